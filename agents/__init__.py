@@ -1,0 +1,1 @@
+"""Everything that learns, plans or plays."""

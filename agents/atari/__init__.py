@@ -1,0 +1,1 @@
+"""The emulator, tapes, per-game features and the planner."""

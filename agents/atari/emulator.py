@@ -1,0 +1,108 @@
+"""A deterministic Atari 2600."""
+
+import hashlib
+from functools import cache, lru_cache
+from pathlib import Path
+
+import ale_py
+from ale_py import ALEInterface, ALEState
+
+from rirl.agents.atari.games import game_id, known_games, rom_path
+from rirl.agents.specs.arrays import Bytes
+from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.tapes import Cartridge
+
+Snapshot = ALEState
+"""Lives in memory only: its bytes change between ALE releases."""
+
+ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
+
+
+@cache
+def cartridge(game: str, mode: int | None = None) -> Cartridge:
+    """Describe the installed ROM of `game`."""
+    digest = hashlib.md5(Path(rom_path(game)).read_bytes(), usedforsecurity=False).hexdigest()
+    return Cartridge(game_id(game), mode, ale_py.__version__, digest)
+
+
+class Emulator:
+    """One console with one cartridge in it."""
+
+    def __init__(self, loaded: Cartridge, *, sound: bool = False) -> None:
+        installed = cartridge(loaded.game, loaded.mode)
+        if loaded != installed:
+            raise InputError(
+                f"this {loaded.game} tape needs ale-py {loaded.ale} and ROM {loaded.rom_md5[:8]}, "
+                f"but ale-py {installed.ale} and ROM {installed.rom_md5[:8]} are installed"
+            )
+        self.cartridge = loaded
+        self.restores = known_games()[loaded.game].restores
+        self.holder: object = None
+        """Whoever last set the console's state, so that several decks can share it."""
+        self._sound = sound
+        self._ale = self._load()
+        self._loaded = self.snapshot()
+        self.first_picture = self.picture()
+        self.actions = tuple(action.value for action in self._ale.getMinimalActionSet())
+        """The ALE actions that this game tells apart."""
+
+    def _load(self) -> ALEInterface:
+        ale = ALEInterface()
+        # A snapshot lacks the previous action, so sticky actions would make branches diverge.
+        ale.setFloat("repeat_action_probability", 0.0)
+        ale.setInt("random_seed", 0)
+        ale.setBool("sound_obs", self._sound)
+        ale.loadROM(rom_path(self.cartridge.game))
+        if (mode := self.cartridge.mode) is not None:
+            if mode not in ale.getAvailableModes():
+                raise InputError(f"{self.cartridge.game} has no game mode {mode}")
+            ale.setMode(mode)
+            ale.reset_game()
+        return ale
+
+    def restart(self) -> None:
+        """Return to frame 0. ALE's own reset is no use: it depends on earlier play."""
+        if self.restores:
+            self.restore(self._loaded)
+        else:
+            self._ale = self._load()
+
+    def act(self, action: int) -> int:
+        """Hold the joystick at an ALE action for one frame, and return the reward."""
+        return self._ale.act(action)
+
+    def snapshot(self) -> Snapshot:
+        return self._ale.cloneState()
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go to a snapshot. The picture is stale until more frames are played."""
+        self.holder = None
+        self._ale.restoreState(snapshot)
+
+    def ram(self) -> Bytes:
+        return self._ale.getRAM()
+
+    def picture(self) -> Bytes:
+        """The screen as (height, width, RGB)."""
+        return self._ale.getScreenRGB()
+
+    def grey_picture(self) -> Bytes:
+        return self._ale.getScreenGrayscale()
+
+    def audio(self) -> Bytes:
+        """The last frame's 512 samples."""
+        return self._ale.getAudio()
+
+    @property
+    def lives(self) -> int:
+        return self._ale.lives()
+
+    @property
+    def game_over(self) -> bool:
+        return self._ale.game_over()
+
+
+@lru_cache(maxsize=16)
+def shared_emulator(loaded: Cartridge) -> Emulator:
+    """One console a cartridge, for a thread that hops between tapes: a ROM load takes 70 ms."""
+    return Emulator(loaded, sound=True)

@@ -1,0 +1,82 @@
+"""What turns an Atari game into a teaching world, and how play in it is scored."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from rirl.agents.atari.deck import Deck
+from rirl.agents.specs.arrays import Bytes, Floats, Integers
+from rirl.agents.specs.worlds import Mark, Plan, Vector, World
+
+CONTEXT = 2
+"""Earlier frames of RAM that a signal may look at."""
+
+
+@dataclass(frozen=True)
+class Errand:
+    """A task reward, and the words that tell it to a person."""
+
+    brief: str
+    reward: Vector
+
+
+@dataclass(frozen=True)
+class Rules:
+    world: World
+    """Its key is the ALE game."""
+    errands: tuple[Errand, ...]
+    modes: tuple[int | None, ...]
+    move_frames: int
+    moves: int
+    """A task's horizon."""
+    beam: int
+    """Positions that the agent's search keeps for its own estimate after each move."""
+    begin: Callable[[Deck, np.random.Generator], None]
+    """Plays from the ROM load to a random start."""
+    choices: Callable[[Bytes], tuple[int, ...]]
+    """From RAM, the actions worth trying for the next move."""
+    position: Callable[[Bytes], Hashable]
+    """From RAM, all that can differ, and matter, between two plans of one task at one frame."""
+    signals: Callable[[Integers], Mapping[str, np.ndarray]]
+    """From (..., CONTEXT + frames, 128) RAM, a (..., frames) signal for each feature and mark."""
+    marks: Mapping[str, tuple[str, bool]]
+    """The signals to show on a timeline, each with its label and whether it is good news."""
+
+    @property
+    def frames(self) -> int:
+        return self.moves * self.move_frames
+
+    def move_values(self, ram: Bytes) -> Floats:
+        """(..., moves, d): each feature's signal, summed over each move and clipped to [-1, 1]."""
+        signals = self.signals(ram.astype(np.int64))
+        stacked = np.stack([signals[f.key] for f in self.world.features], axis=-1, dtype=np.float64)
+        by_move = stacked.reshape(*stacked.shape[:-2], -1, self.move_frames, stacked.shape[-1])
+        values: Floats = np.clip(by_move.sum(axis=-2), -1, 1)
+        return values
+
+    def score(self, deck: Deck, first_frame: int, inputs: bytes) -> Plan:
+        """Record `inputs` from `first_frame` on, and return them as a plan."""
+        ram = context(deck, first_frame)
+        for action in inputs:
+            deck.record(action)
+            ram.append(deck.emulator.ram())
+        signals = self.signals(np.array(ram, np.int64))
+        marks = [
+            Mark(first_frame + int(frame), label, good)
+            for key, (label, good) in self.marks.items()
+            for frame in np.flatnonzero(signals[key])
+        ]
+        features = self.move_values(np.array(ram)).mean(axis=0)
+        return Plan(
+            tuple(features.tolist()), deck.tape(), tuple(sorted(marks, key=lambda m: m.frame))
+        )
+
+
+def context(deck: Deck, frame: int) -> list[Bytes]:
+    """Go to `frame`, and return the RAM of the `CONTEXT` frames that end there."""
+    ram = []
+    for at in range(frame - CONTEXT + 1, frame + 1):
+        deck.seek(at)
+        ram.append(deck.emulator.ram())
+    return ram

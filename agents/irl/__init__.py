@@ -1,0 +1,7 @@
+"""Repeated inverse reinforcement learning (Amin, Jiang and Singh 2017) on feature vectors."""
+
+from rirl.agents.irl.ellipsoid import Ellipsoid
+from rirl.agents.irl.learners import LEARNERS, Learner, make_learner
+from rirl.agents.irl.tasks import BanditTask
+
+__all__ = ["LEARNERS", "BanditTask", "Ellipsoid", "Learner", "make_learner"]

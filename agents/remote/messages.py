@@ -1,0 +1,94 @@
+"""The wire protocol between a window and its worker. docs/protocol.md describes it."""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from rirl.agents.specs.policies import Order, PolicyCard, Progress
+from rirl.agents.specs.worlds import Offer, Search, Vector
+
+PROTOCOL = 1
+MAX_MESSAGE_BYTES = 64 * 2**20
+
+Natural = Annotated[int, Meta(ge=0)]
+
+
+class Message(Struct, frozen=True, tag=True):
+    """A message's `type` field is its class's name."""
+
+
+class Keys(Struct, frozen=True):
+    """Handed to a new worker on its standard input, where no other user can read them."""
+
+    worker_secret: str
+    client_public: str
+
+
+class PlanJob(Message, frozen=True):
+    world: str
+    seed: Natural
+    number: Natural
+    weights: Vector
+    search: Search = Search()
+
+
+class TrainJob(Message, frozen=True):
+    order: Order
+
+
+class Trained(Message, frozen=True):
+    card: PolicyCard
+    file: bytes
+    """The whole policy file. The client decides where it goes."""
+    diverged: bool
+
+
+class Planned(Message, frozen=True):
+    offer: Offer
+
+
+Job = PlanJob | TrainJob
+Result = Planned | Trained
+
+
+class Ping(Message, frozen=True):
+    pass
+
+
+class Submit(Message, frozen=True):
+    ticket: int
+    job: Job
+
+
+class Cancel(Message, frozen=True):
+    ticket: int
+
+
+class Pong(Message, frozen=True):
+    protocol: int
+
+
+class Working(Message, frozen=True):
+    ticket: int
+    progress: Progress
+
+
+class Done(Message, frozen=True):
+    ticket: int
+    result: Result
+
+
+class Failed(Message, frozen=True):
+    """The job ended without a result. `ticket` is None if the request could not be read."""
+
+    ticket: int | None
+    cause: str
+
+
+Request = Ping | Submit | Cancel
+Reply = Pong | Working | Done | Failed
+
+encode = msgspec.msgpack.encode
+REQUESTS: msgspec.msgpack.Decoder[Request] = msgspec.msgpack.Decoder(Request)
+REPLIES: msgspec.msgpack.Decoder[Reply] = msgspec.msgpack.Decoder(Reply)

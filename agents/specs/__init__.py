@@ -1,0 +1,1 @@
+"""Errors and plain descriptions that every layer shares."""

@@ -1,0 +1,49 @@
+"""Where rirl keeps its data, and how it writes a file whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import platformdirs
+
+from rirl.agents.specs.errors import InputError, StorageError
+
+
+def data_folder(part: str = "") -> Path:
+    """`part` of the data folder, which `RIRL_HOME` overrides. It may not exist yet."""
+    home = os.environ.get("RIRL_HOME") or platformdirs.user_data_dir("rirl", appauthor=False)
+    return Path(home).expanduser() / part
+
+
+@contextmanager
+def storing(path: Path) -> Iterator[None]:
+    """Make the folder of `path`, and name `path` in any failure to write."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        cause = "a file is in the way" if isinstance(error, FileExistsError) else error.strerror
+        raise StorageError(f"cannot write {path}: {cause}") from error
+
+
+def refuse_existing(path: Path) -> None:
+    if path.exists():
+        raise InputError(f"{path} already exists; choose another name or remove it")
+
+
+@contextmanager
+def whole(path: Path, *, replace: bool = False) -> Iterator[Path]:
+    """Yield a draft path for a file or folder, which takes the name `path` only once complete."""
+    if not replace:
+        refuse_existing(path)
+    with storing(path), TemporaryDirectory(prefix=".rirl-draft-", dir=path.parent) as folder:
+        draft = Path(folder) / "draft"
+        yield draft
+        for file in draft.iterdir() if draft.is_dir() else [draft]:
+            with file.open("ab") as written:
+                os.fsync(written.fileno())
+        if not replace:
+            refuse_existing(path)
+        draft.replace(path)

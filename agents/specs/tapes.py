@@ -1,0 +1,106 @@
+"""Tapes: every joystick input since a ROM was loaded, from which frames are regenerated."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from operator import eq
+from typing import Annotated, Self
+
+from msgspec import Meta, Struct
+
+FRAME_RATE = 60
+MAX_FRAMES = 12 * 3600 * FRAME_RATE
+"""The longest tape: twelve hours of play."""
+
+JOYSTICK = (
+    "NOOP", "FIRE", "UP", "RIGHT", "LEFT", "DOWN", "UPRIGHT", "UPLEFT", "DOWNRIGHT", "DOWNLEFT",
+    "UPFIRE", "RIGHTFIRE", "LEFTFIRE", "DOWNFIRE",
+    "UPRIGHTFIRE", "UPLEFTFIRE", "DOWNRIGHTFIRE", "DOWNLEFTFIRE",
+)  # fmt: skip
+"""ALE's action names, indexed by its action numbers."""
+
+NOOP, FIRE, UP, RIGHT, LEFT, DOWN = range(6)
+
+Action = Annotated[int, Meta(ge=0, lt=len(JOYSTICK))]
+FrameCount = Annotated[int, Meta(ge=0, le=MAX_FRAMES)]
+
+
+class Cartridge(Struct, frozen=True):
+    """A game and all that decides how it responds. Sticky actions are always off."""
+
+    game: str
+    mode: int | None
+    """None leaves the console as the ROM loads."""
+    ale: str
+    rom_md5: str
+
+
+class Stretch(Struct, frozen=True):
+    """Consecutive frames of play. Frames count from 0 at the ROM load."""
+
+    start: FrameCount
+    runs: tuple[tuple[Action, FrameCount], ...]
+    """(action, frames it was held)."""
+    rewards: tuple[tuple[int, int], ...]
+    """(frame, reward) wherever the reward is not zero."""
+    checksums: tuple[tuple[int, int], ...]
+    """(frame, CRC-32 of the RAM after it)."""
+
+    @property
+    def end(self) -> int:
+        return self.start + sum(held for _, held in self.runs)
+
+    @property
+    def inputs(self) -> bytes:
+        """One action a frame."""
+        return b"".join(bytes([action]) * held for action, held in self.runs)
+
+    @property
+    def score(self) -> int:
+        return sum(reward for _, reward in self.rewards)
+
+    def since(self, frame: int) -> "Stretch":
+        runs = run_lengths(self.inputs[frame - self.start :])
+        return Stretch(
+            frame, runs, notes_from(self.rewards, frame), notes_from(self.checksums, frame)
+        )
+
+    def shared_frames(self, other: "Stretch") -> int:
+        """For how many frames two stretches with the same start have the same inputs."""
+        same = list(map(eq, self.inputs, other.inputs))
+        return [*same, False].index(False)
+
+
+class Tape(Struct, frozen=True):
+    """A whole recording: a cartridge and the play from its frame 0."""
+
+    cartridge: Cartridge
+    play: Stretch
+
+    @classmethod
+    def spliced(cls, cartridge: Cartridge, stretches: Iterable[Stretch]) -> Self:
+        """Join stretches. One that starts early records over what came after its start."""
+        inputs = bytearray()
+        rewards: list[tuple[int, int]] = []
+        checksums: list[tuple[int, int]] = []
+        for stretch in stretches:
+            inputs[stretch.start :] = stretch.inputs
+            for kept, new in ((rewards, stretch.rewards), (checksums, stretch.checksums)):
+                erase_from(kept, stretch.start)
+                kept.extend(new)
+        return cls(cartridge, Stretch(0, run_lengths(inputs), tuple(rewards), tuple(checksums)))
+
+
+def run_lengths(inputs: bytes | bytearray) -> tuple[tuple[int, int], ...]:
+    return tuple((action, len(list(run))) for action, run in groupby(inputs))
+
+
+def notes_from(notes: Sequence[tuple[int, int]], frame: int) -> tuple[tuple[int, int], ...]:
+    """The (frame, value) notes at or after `frame`."""
+    return tuple(notes[bisect_left(notes, (frame,)) :])
+
+
+def erase_from(notes: list[tuple[int, int]], frame: int) -> None:
+    """Drop the (frame, value) notes at or after `frame`."""
+    while notes and notes[-1][0] >= frame:
+        notes.pop()

@@ -1,0 +1,1 @@
+"""The worker process: a server and its jobs."""

@@ -1,0 +1,32 @@
+"""The worker that a window starts: `launcher.WorkerProcess` is the other end of its pipes."""
+
+import os
+import sys
+import threading
+
+import msgspec
+
+from rirl.agents.remote.messages import Keys
+from rirl.agents.worker.server import Server
+
+
+def exit_with_parent() -> None:
+    """However the parent ends, the system closes its end of this pipe."""
+    sys.stdin.buffer.read()
+    os._exit(0)
+
+
+def main() -> None:
+    line = sys.stdin.buffer.readline()
+    if not line:
+        return
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+    if sys.platform != "win32":
+        os.nice(5)  # the window's frames come first
+    server = Server(msgspec.json.decode(line, type=Keys))
+    print(server.address, flush=True)
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    server.serve()
+
+
+main()

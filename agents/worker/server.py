@@ -1,0 +1,96 @@
+"""The worker's socket. Jobs run on other threads, so ping and cancel always answer."""
+
+import traceback
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from queue import SimpleQueue
+from socket import socketpair
+from threading import Event
+
+import msgspec
+import zmq
+from zmq.auth.thread import ThreadAuthenticator
+
+from rirl.agents.remote import messages
+from rirl.agents.specs.errors import RirlError
+from rirl.agents.specs.policies import Progress
+from rirl.agents.worker.jobs import run_job
+
+
+@dataclass(frozen=True)
+class OneClient:
+    """Without this, CURVE would encrypt, but let in anyone who knows the worker's public key."""
+
+    public_key: bytes
+
+    def callback(self, domain: str, key: bytes) -> bool:
+        return key == self.public_key
+
+
+class Server:
+    def __init__(self, keys: messages.Keys) -> None:
+        context = zmq.Context.instance()
+        self._guard = ThreadAuthenticator(context)
+        self._guard.start()
+        self._guard.configure_curve_callback("*", OneClient(keys.client_public.encode()))
+        self._socket = context.socket(zmq.ROUTER)
+        self._socket.curve_secretkey, self._socket.curve_server = keys.worker_secret.encode(), True
+        self._socket.maxmsgsize = messages.MAX_MESSAGE_BYTES
+        self.address = f"tcp://127.0.0.1:{self._socket.bind_to_random_port('tcp://127.0.0.1')}"
+        # One thread for each kind of job: plans never queue behind training.
+        self._lanes: dict[type, ThreadPoolExecutor] = defaultdict(lambda: ThreadPoolExecutor(1))
+        self._stops: dict[tuple[bytes, int], Event] = {}
+        # A ZeroMQ socket belongs to one thread, so jobs queue their replies and ring a bell.
+        self._outbox: SimpleQueue[tuple[bytes, messages.Reply]] = SimpleQueue()
+        self._bell, self._bell_pull = socketpair()
+
+    def serve(self) -> None:
+        poller = zmq.Poller()
+        poller.register(self._socket, zmq.POLLIN)
+        poller.register(self._bell.fileno(), zmq.POLLIN)
+        while True:
+            ready = dict(poller.poll())
+            if self._socket in ready:
+                client, *frames = self._socket.recv_multipart()
+                self._handle(client, frames[-1])
+            if self._bell.fileno() in ready:
+                for _ in self._bell.recv(4096):
+                    client, reply = self._outbox.get()
+                    self._socket.send_multipart([client, messages.encode(reply)])
+
+    def _reply(self, client: bytes, reply: messages.Reply) -> None:
+        self._outbox.put((client, reply))
+        self._bell_pull.send(b"\0")
+
+    def _handle(self, client: bytes, body: bytes) -> None:
+        try:
+            request = messages.REQUESTS.decode(body)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            self._reply(client, messages.Failed(None, f"the worker cannot read a request: {error}"))
+            return
+        match request:
+            case messages.Ping():
+                self._reply(client, messages.Pong(messages.PROTOCOL))
+            case messages.Cancel(ticket) if stop := self._stops.get((client, ticket)):
+                stop.set()
+            case messages.Submit(ticket, job) if (client, ticket) not in self._stops:
+                self._stops[client, ticket] = Event()
+                self._lanes[type(job)].submit(self._work, client, ticket, job)
+
+    def _work(self, client: bytes, ticket: int, job: messages.Job) -> None:
+        def report(progress: Progress) -> None:
+            self._reply(client, messages.Working(ticket, progress))
+
+        stop = self._stops[client, ticket]
+        reply: messages.Reply = messages.Failed(ticket, "cancelled")
+        try:
+            if not stop.is_set() and (result := run_job(job, report, stop)):
+                reply = messages.Done(ticket, result)
+        except RirlError as error:
+            reply = messages.Failed(ticket, str(error))
+        except Exception as error:  # noqa: BLE001 - one job's bug must not end the others
+            traceback.print_exc()
+            reply = messages.Failed(ticket, f"the worker hit a bug: {error!r}")
+        del self._stops[client, ticket]
+        self._reply(client, reply)

@@ -1,0 +1,1 @@
+"""Teaching worlds that need no emulator."""

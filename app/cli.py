@@ -1,0 +1,39 @@
+"""The `rirl` command. Each command imports what it needs when it runs, so `--help` is quick."""
+
+import os
+import sys
+
+import typer
+
+from rirl.agents.specs.errors import RirlError
+from rirl.app.commands import doctor, logs, teaching
+
+cli = typer.Typer(
+    help="Teach an Atari agent what you value. With no command, opens the window.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+cli.callback(invoke_without_command=True)(teaching.home)
+for command in (
+    teaching.teach,
+    teaching.simulate,
+    logs.sessions,
+    logs.verify,
+    logs.export,
+    doctor.doctor,
+):
+    cli.command(command.__name__.rstrip("_"))(command)
+
+
+def main() -> None:
+    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    try:
+        sys.exit(cli(standalone_mode=False))
+    except RirlError as error:
+        cause = str(error)
+    except typer.TyperException as error:
+        cause = error.format_message()
+    print(f"rirl: {' '.join(cause.splitlines())}", file=sys.stderr)
+    sys.exit(2)

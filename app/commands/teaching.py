@@ -1,0 +1,124 @@
+"""`rirl`, `rirl teach` and `rirl simulate`."""
+
+from contextlib import closing
+from typing import Annotated
+
+import typer
+
+from rirl.app.commands.output import Json, print_json, print_table, progress_bar
+
+WorldName = Annotated[str, typer.Argument(metavar="WORLD", help="freeway, or to simulate: bandit.")]
+Tasks = Annotated[int, typer.Option(help="How many tasks, up to 10,000.")]
+Seed = Annotated[int | None, typer.Option(help="Decides the tasks. Drawn at random if not given.")]
+LearnerName = Annotated[str, typer.Option(help="default, ellipsoid (Algorithm 1) or none.")]
+Epsilon = Annotated[float | None, typer.Option(help="The loss beyond which a plan is a mistake.")]
+Noise = Annotated[float, typer.Option(help="How often a simulated teacher errs, up to 0.5.")]
+
+
+def home(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version:
+        from importlib import metadata
+
+        typer.echo(f"rirl {metadata.version('rirl')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        from rirl.app.commands.windows import run_window
+
+        run_window()
+
+
+def teach(
+    world: WorldName = "freeway",
+    tasks: Tasks = 20,
+    role: Annotated[
+        str | None, typer.Option(help="A role, or yourself. Asked if not given.")
+    ] = None,
+    seed: Seed = None,
+    learner: LearnerName = "default",
+    epsilon: Epsilon = None,
+    simulated: Annotated[
+        bool, typer.Option("--simulated", help="Let a simulated teacher drive.")
+    ] = False,
+    noise: Noise = 0.0,
+    resume: Annotated[
+        str | None, typer.Option(metavar="SESSION", help="Go on with a session, or `last`.")
+    ] = None,
+) -> None:
+    """Teach an agent in the window."""
+    from rirl.app.commands.windows import run_window
+    from rirl.app.scenes import home as scenes
+    from rirl.human.sessions import find_session
+    from rirl.human.teaching import Settings
+
+    if resume is not None:
+        path = find_session(resume)
+        run_window(lambda window: scenes.resume(window, path))
+        return
+    settings = Settings(
+        world=world,
+        tasks=tasks,
+        seed=seed,
+        learner=learner,
+        epsilon=epsilon,
+        role=None if role == "yourself" else role,
+        simulated=simulated,
+        noise=noise,
+    )
+    settings.setup()  # bad settings are named before any window opens
+    run_window(lambda window: scenes.teach(window, settings, ask_role=role is None))
+
+
+def simulate(
+    world: WorldName,
+    tasks: Tasks = 20,
+    seed: Annotated[int, typer.Option(help="Decides the tasks and the hidden weights.")] = 0,
+    learner: LearnerName = "default",
+    noise: Noise = 0.0,
+    role: Annotated[str | None, typer.Option(help="A role, in place of random weights.")] = None,
+    epsilon: Epsilon = None,
+    json: Json = False,
+) -> None:
+    """Let a simulated person teach, with no window. It is logged like any session."""
+    from rirl.human import simulated
+    from rirl.human.teaching import Settings, Teaching
+
+    settings = Settings(
+        world=world,
+        tasks=tasks,
+        seed=seed,
+        learner=learner,
+        epsilon=epsilon,
+        role=role,
+        simulated=True,
+        noise=noise,
+    )
+    teaching = Teaching.begin(settings)
+    with closing(teaching.log), progress_bar() as bar:
+        for _ in bar.track(simulated.simulate(teaching), total=tasks, description="Teaching"):
+            pass
+    lesson, name = teaching.lesson, teaching.log.path.stem
+    mistaken, features = simulated.true_mistakes(lesson), lesson.setup.world.features
+    assert lesson.truth is not None
+    if json:
+        print_json(
+            {
+                "session": name,
+                "tasks": tasks,
+                "mistakes": sum(mistaken),
+                "mistaken_tasks": [n for n, wrong in enumerate(mistaken, 1) if wrong],
+                "corrections": lesson.corrections,
+                "features": [feature.key for feature in features],
+                "estimate": lesson.belief.centre,
+                "truth": lesson.truth,
+            }
+        )
+        return
+    weights = zip(features, lesson.belief.centre, lesson.truth, strict=True)
+    rows = [[feature.name, f"{found:+.2f}", f"{true:+.2f}"] for feature, found, true in weights]
+    print_table(["Feature", "Estimate", "Truth"], rows)
+    late = sum(mistaken[tasks // 2 :])
+    typer.echo(f"\nMistakes: {sum(mistaken)} of {tasks}, {late} of them in the second half.")
+    typer.echo(f"Session: {name} (simulated teacher)")

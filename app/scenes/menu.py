@@ -1,0 +1,140 @@
+"""A list to choose from, beside a picture and a few words about the selected item."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from rirl.app.scenes.preview import Preview
+from rirl.app.ui import theme, widgets
+from rirl.app.ui.canvas import Canvas
+from rirl.app.ui.layout import Box, Point
+from rirl.app.ui.scene import Command, Scene, Target
+from rirl.app.ui.theme import PADDING
+from rirl.app.ui.window import Window
+
+ROW_HEIGHT = 66
+LIST_WIDTH = 520
+ROWS = 8
+
+
+@dataclass(frozen=True)
+class Item:
+    name: str
+    note: str
+    run: Callable[[], object]
+    about: str = ""
+    game: str = "freeway"
+    commands: tuple[Command, ...] = ()
+    """What else can be done with it."""
+
+
+class Menu(Scene):
+    def __init__(
+        self,
+        window: Window,
+        title: str,
+        subtitle: str,
+        items: Callable[[], Sequence[Item]],
+        *,
+        searchable: bool = False,
+    ) -> None:
+        self.title, self._subtitle = title, subtitle
+        self._window, self._list_items, self._searchable = window, items, searchable
+        self._all: Sequence[Item] = ()
+        self._stale = True
+        self._typed = ""
+        self._selected = self._top = 0
+        self._preview = Preview()
+
+    @property
+    def items(self) -> list[Item]:
+        return [item for item in self._all if self._typed in item.name.lower().replace(" ", "")]
+
+    @property
+    def selected(self) -> Item | None:
+        return next(iter(self.items[self._selected :]), None)
+
+    @property
+    def subtitle(self) -> str:
+        if self._searchable:
+            return f"{self._subtitle}  ·  {self._typed + '…' if self._typed else 'type to search'}"
+        return self._subtitle
+
+    @property
+    def help(self) -> str:
+        return "Choose with the arrow keys, the mouse or a gamepad. " + (
+            self.selected.about if self.selected else ""
+        )
+
+    def commands(self) -> list[Command]:
+        leave = "Back" if len(self._window.scenes) > 1 else "Quit"
+        return [
+            Command(("enter", "pad a"), "Choose", self._choose),
+            Command(("up", "pad up"), "Up", partial(self._move, -1), repeats=True),
+            Command(("down", "pad down"), "Down", partial(self._move, 1), repeats=True),
+            *(self.selected.commands if self.selected else ()),
+            Command(("escape", "pad b"), leave, self._window.back),
+        ]
+
+    def claim(self, key: str) -> bool:
+        if not self._searchable or not (key == "backspace" or (len(key) == 1 and key.isalnum())):
+            return False
+        self._typed = self._typed[:-1] if key == "backspace" else self._typed + key
+        self._selected = self._top = 0
+        return True
+
+    def targets(self, area: Box) -> list[Target]:
+        return [
+            Target(row, partial(self._click, n), hover=partial(self._select, n))
+            for n, row in self._visible(area)
+        ]
+
+    def update(self) -> None:
+        if self._stale:
+            self._all, self._stale = self._list_items(), False
+            self._select(min(self._selected, max(0, len(self.items) - 1)))
+        if self.selected:
+            self._preview.update(self.selected.game)
+
+    def draw(self, canvas: Canvas, area: Box) -> None:
+        items, (left, right) = self.items, area.cut_left(LIST_WIDTH, gap=20)
+        for n, row in self._visible(area):
+            chosen = n == self._selected
+            canvas.panel(row, theme.AGENT_DIM if chosen else theme.PANEL)
+            name, note = row.inset(PADDING, 9).cut_top(26, gap=0)
+            canvas.text(items[n].name, name, theme.HEADING)
+            canvas.text(items[n].note, note, theme.Style(14, theme.TEXT if chosen else theme.MUTED))
+        if not items:
+            canvas.text("Nothing here yet.", left.cut_top(ROW_HEIGHT)[0], theme.QUIET)
+        elif len(items) > ROWS:
+            rest = left.cut_top(ROWS * (ROW_HEIGHT + theme.GAP) - 6, gap=0)[1].cut_top(20)[0]
+            canvas.text(f"{self._selected + 1} of {len(items)}", rest, theme.SMALL)
+        canvas.panel(right)
+        picture, words = right.inset(PADDING).cut_bottom(124)
+        widgets.screen(canvas, picture, self._preview.picture)
+        if self.selected:
+            canvas.paragraph(self.selected.about, words.inset(4, 0), theme.LARGE)
+
+    def _visible(self, area: Box) -> list[tuple[int, Box]]:
+        numbers = range(len(self.items))[self._top : self._top + ROWS]
+        step = ROW_HEIGHT + theme.GAP
+        return [
+            (n, Box(area.x, area.y + (n - self._top) * step, LIST_WIDTH, ROW_HEIGHT))
+            for n in numbers
+        ]
+
+    def _select(self, n: int) -> None:
+        self._selected = n
+        self._top = max(min(self._top, n), n - ROWS + 1)
+
+    def _move(self, step: int) -> None:
+        self._select((self._selected + step) % max(1, len(self.items)))
+
+    def _click(self, n: int, _: Point) -> None:
+        self._select(n)
+        self._choose()
+
+    def _choose(self) -> None:
+        if self.selected:
+            self._stale = True  # whatever it opens may change the list
+            self.selected.run()

@@ -1,0 +1,1 @@
+"""The teaching screen: one stage for each phase of the state machine."""

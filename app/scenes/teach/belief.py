@@ -1,0 +1,85 @@
+"""The side panel: what the agent believes, what is still possible, and corrections over time."""
+
+from itertools import accumulate, combinations
+
+import numpy as np
+
+from rirl.agents.specs.arrays import Floats
+from rirl.agents.specs.worlds import Vector
+from rirl.app.ui import plots, theme, widgets
+from rirl.app.ui.canvas import CENTRE, Canvas
+from rirl.app.ui.layout import Box
+from rirl.app.ui.scene import Command, Target
+from rirl.human.lesson import Lesson, Phase
+
+EASING = 0.1
+"""The share of the way to a new belief that the bars move each frame."""
+
+
+class BeliefPanel:
+    def __init__(self, lesson: Lesson) -> None:
+        self._lesson = lesson
+        self._names = [feature.name for feature in lesson.setup.world.features]
+        self._bars = self._goal()
+        self._pairs = list(combinations(range(len(self._names)), 2))
+        if lesson.setup.teacher == "person" or lesson.truth is None:
+            return
+        strength = np.abs(lesson.truth)
+        self._pairs.sort(key=lambda pair: -strength[list(pair)].sum())
+
+    def command(self) -> Command:
+        return Command(("tab", "pad rs"), "Plot two other features", self._turn, in_footer=False)
+
+    def target(self, box: Box) -> Target:
+        return Target(self._layout(box)[1], lambda _: self._turn())
+
+    def update(self) -> None:
+        self._bars += EASING * (self._goal() - self._bars)
+
+    def draw(self, canvas: Canvas, box: Box) -> None:
+        top, plane, history = self._layout(box)
+        truth, person = self._truth(), self._lesson.setup.teacher == "person"
+        heading = f"What it believes {'you value' if person else 'the teacher values'}"
+        room = widgets.card(canvas, top, heading)
+        if truth:
+            room, key = room.cut_bottom(theme.SMALL.line, gap=2)
+            plots.pointer(canvas, (key.x + 6, key.y + 4))
+            error = np.abs(np.subtract(self._lesson.belief.centre, truth)).mean()
+            words = f"the role's true weight: the estimate is {error:.2f} off on average"
+            canvas.text(words, key.cut_left(8)[1], theme.SMALL)
+        plots.weight_bars(canvas, room, self._names, self._bars, truth)
+        self._draw_plane(canvas, widgets.card(canvas, plane, "Still possible"), truth)
+        self._draw_history(canvas, widgets.card(canvas, history, "Corrections"))
+
+    def _draw_plane(self, canvas: Canvas, box: Box, truth: Vector | None) -> None:
+        lesson, axes = self._lesson, self._pairs[0]
+        plot, captions = box.cut_bottom(2 * theme.SMALL.line, gap=4)
+        beliefs = [lesson.setup.prior, *(done.judged.belief for done in lesson.rounds)]
+        plots.ellipses(canvas, plot, beliefs, axes, truth)
+        for way, axis, row in zip(("across", "up"), axes, captions.rows(2, gap=0), strict=True):
+            canvas.text(f"{way}: {self._names[axis].lower()}", row, theme.SMALL, CENTRE)
+
+    def _draw_history(self, canvas: Canvas, box: Box) -> None:
+        rounds = self._lesson.rounds
+        counts = [0, *accumulate(int(done.judged.verdict == "corrected") for done in rounds)]
+        steps = [(n, counts[max(0, n - back)]) for n in range(len(counts)) for back in (1, 0)]
+        corners = (0, 0), (max(1, self._lesson.tasks), max(5, counts[-1]))
+        plots.chart(canvas, box.inset(0, 6), steps, corners, "task", theme.TEACHER)
+
+    def _truth(self) -> Vector | None:
+        """Hidden from a person until the end, so that they teach the role and not the plot."""
+        lesson = self._lesson
+        shown = lesson.setup.teacher == "simulated" or lesson.phase is Phase.FINISHED
+        return lesson.truth if shown else None
+
+    def _goal(self) -> Floats:
+        belief = self._lesson.belief.ellipsoid
+        return belief.centre + np.outer([-1, 0, 1], belief.half_widths)
+
+    def _turn(self) -> None:
+        self._pairs.append(self._pairs.pop(0))
+
+    def _layout(self, box: Box) -> tuple[Box, Box, Box]:
+        top, bottom = box.cut_bottom(300)
+        plane, history = bottom.cut_left(box.width * 0.56)
+        return top, plane, history

@@ -1,0 +1,93 @@
+"""Two plans side by side, with their differences in words."""
+
+from collections.abc import Sequence
+
+from rirl.agents.specs.worlds import Feature, Plan
+from rirl.app.scenes.teach.desk import BRIEF_HEIGHT, Desk
+from rirl.app.scenes.teach.stage import Stage
+from rirl.app.ui import theme, timeline, widgets
+from rirl.app.ui.canvas import Canvas
+from rirl.app.ui.layout import Box
+from rirl.app.ui.playback import Playback
+from rirl.app.ui.scene import Command, Target
+from rirl.human.comparison import differences
+
+COLOURS = theme.AGENT, theme.TEACHER
+
+
+class SideBySide:
+    def __init__(
+        self, desk: Desk, plans: tuple[Plan, Plan], labels: tuple[str, str], first_frame: int
+    ) -> None:
+        self.playback = desk.playback(plans, first_frame)
+        self._plans, self._labels = plans, labels
+
+    def targets(self, box: Box) -> list[Target]:
+        return [timeline.scrubber(bar, self.playback) for _, bar in self._panes(box)]
+
+    def draw(self, canvas: Canvas, box: Box, colours: Sequence[theme.Colour] = COLOURS) -> None:
+        for n, (picture, bar) in enumerate(self._panes(box)):
+            widgets.screen(canvas, picture, self.playback.pictures[n], self._labels[n], colours[n])
+            timeline.draw_timeline(canvas, bar, self.playback, self._plans[n].marks, colours[n])
+
+    def _panes(self, box: Box) -> list[tuple[Box, Box]]:
+        return [column.cut_bottom(timeline.HEIGHT) for column in box.columns(2)]
+
+
+def draw_differences(
+    canvas: Canvas, box: Box, features: Sequence[Feature], plans: tuple[Plan, Plan], columns: int
+) -> None:
+    changes = differences(features, *plans)
+    if not changes:
+        canvas.paragraph("No difference that the agent can measure.", box, theme.QUIET)
+    rows = -(-len(features) // columns)
+    for n, column in enumerate(box.columns(columns, gap=40)):
+        widgets.pairs(canvas, column, changes[n * rows : (n + 1) * rows], theme.TEACHER)
+
+
+class Comparing(Stage):
+    help = (
+        "Both plans are scored from the same state over the same frames. Keep the one on the "
+        "right only if it is better, by the task and your role together: the agent then learns "
+        "that it beats its own, and no more than that. It need not be perfect."
+    )
+    playback: Playback
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        attempt = self._attempt = desk.teaching.attempt
+        assert attempt.shown is not None
+        self._plans = attempt.offer.proposal, attempt.shown.plan
+        self._whose = "Your" if desk.lesson.setup.teacher == "person" else "The teacher's"
+        labels = "AGENT'S PLAN", f"{self._whose.upper()} PLAN"
+        self._pair = SideBySide(
+            desk, self._plans, labels, attempt.flag or attempt.offer.first_frame
+        )
+        self.playback = self._pair.playback
+
+    def answers(self) -> list[Command]:
+        teaching, flag = self.teaching, self._attempt.flag
+        commands = [Command(("escape", "d", "pad b"), "Discard", teaching.discard)]
+        if flag is not None:
+            commands.insert(0, Command(("r", "pad x"), "Retry", lambda: teaching.flag(flag)))
+        if differences(self.desk.features, *self._plans):
+            label = "Keep it: mine is better"
+            commands.insert(0, Command(("enter", "pad a"), label, self._keep))
+        return commands
+
+    def targets(self, area: Box) -> list[Target]:
+        return self._pair.targets(self._layout(area)[1])
+
+    def draw(self, canvas: Canvas, area: Box) -> None:
+        brief, panes, words = self._layout(area)
+        self.desk.draw_brief(canvas, brief, self._attempt.offer)
+        self._pair.draw(canvas, panes)
+        room = widgets.card(canvas, words, f"{self._whose} plan, against the agent's")
+        draw_differences(canvas, room, self.desk.features, self._plans, columns=3)
+
+    def _keep(self) -> None:
+        self.teaching.judge("corrected")
+
+    def _layout(self, area: Box) -> tuple[Box, Box, Box]:
+        brief, rest = area.cut_top(BRIEF_HEIGHT)
+        return brief, *rest.cut_bottom(112)

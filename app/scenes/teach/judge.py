@@ -1,0 +1,104 @@
+"""Waiting for a proposal, and judging it."""
+
+from rirl.agents.specs.tapes import FRAME_RATE
+from rirl.app.scenes.teach.desk import Desk, single_layout
+from rirl.app.scenes.teach.stage import Stage
+from rirl.app.ui import theme, timeline, widgets
+from rirl.app.ui.canvas import Canvas
+from rirl.app.ui.layout import Box
+from rirl.app.ui.playback import Playback
+from rirl.app.ui.scene import Command, Target
+
+SHORTEST_DEMONSTRATION = FRAME_RATE // 2
+LEAD = FRAME_RATE * 2 // 3
+"""How long before an event a jump lands: time enough to avoid it."""
+
+
+class Waiting(Stage):
+    help = "The agent is searching the emulator for its best plan under what it believes so far."
+
+    def answers(self) -> list[Command]:
+        return self.undo()
+
+    def commands(self) -> list[Command]:
+        again = Command(("enter", "pad a"), "Try again", lambda: self.desk.order([]))
+        return [again] if self.desk.failure else []
+
+    def draw(self, canvas: Canvas, area: Box) -> None:
+        brief, picture, bar, side = single_layout(area)
+        self.desk.draw_brief(canvas, brief, None)
+        failure = self.desk.failure
+        headline = "Planning failed. Your answers are saved." if failure else "Planning…"
+        widgets.banner(canvas, widgets.screen(canvas, picture, None), headline, failure or "")
+        canvas.panel(bar)
+        self.desk.belief.draw(canvas, side)
+
+
+class Judging(Stage):
+    help = (
+        "This is the agent's plan for the task. Judge it by the task and your role together. "
+        "If it goes wrong, move to just before that moment, flag it and play on from there "
+        "yourself; or pick one of its other plans. The bars show how much it thinks you like each "
+        "feature, and how sure it is. Every answer narrows them, except 'Not sure'."
+    )
+    playback: Playback
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.offer = desk.teaching.attempt.offer
+        self.playback = desk.playback([self.offer.proposal], self.offer.first_frame)
+
+    def answers(self) -> list[Command]:
+        if self.playback.pictures[0] is None:
+            return self.undo()  # no verdict on a plan that has not been on screen
+        judge = self.teaching.judge
+        pick = Command(("b", "pad y"), "Pick a better plan", self._pick)
+        return [
+            Command(("enter", "pad a"), "That's fine", lambda: judge("accepted")),
+            Command(("f", "pad x"), "Flag here and show it", self._flag),
+            *([pick] if len(self.offer.plans) > 1 else []),
+            Command(("n", "pad rb"), "Not sure", lambda: judge("unsure")),
+            *self.undo(),
+            Command(("end",), "Finish now and see the summary", self._finish, in_footer=False),
+        ]
+
+    def commands(self) -> list[Command]:
+        return [
+            *self.playback.commands(),
+            Command(("up", "pad up"), "Just before the next event", lambda: self._jump(1), False),
+            Command(("down", "pad down"), "Before the last event", lambda: self._jump(-1), False),
+            self.desk.belief.command(),
+        ]
+
+    def targets(self, area: Box) -> list[Target]:
+        _, picture, bar, side = single_layout(area)
+        toggle = Target(picture.fitted(), lambda _: self.playback.toggle())
+        return [toggle, timeline.scrubber(bar, self.playback), self.desk.belief.target(side)]
+
+    def draw(self, canvas: Canvas, area: Box) -> None:
+        brief, picture, bar, side = single_layout(area)
+        self.desk.draw_brief(canvas, brief, self.offer)
+        widgets.screen(canvas, picture, self.playback.pictures[0], "AGENT'S PLAN")
+        hint = "drag, or use the arrow keys, to find a moment"
+        marks = self.offer.proposal.marks
+        timeline.draw_timeline(canvas, bar, self.playback, marks, theme.AGENT, hint)
+        self.desk.belief.draw(canvas, side)
+
+    def _flag(self) -> None:
+        frame = self.playback.frame
+        if self.playback.last - frame < SHORTEST_DEMONSTRATION:
+            frame = self.playback.first
+            self.desk.window.say("That was the end of the plan, so you play it from the start.")
+        self.teaching.flag(frame)
+
+    def _pick(self) -> None:
+        self.picking = True
+
+    def _finish(self) -> None:
+        self.teaching.resize(len(self.desk.lesson.rounds))
+
+    def _jump(self, way: int) -> None:
+        stops = [max(self.playback.first, m.frame - LEAD) for m in self.offer.proposal.marks]
+        ahead = [stop for stop in stops[::way] if (stop - self.playback.frame) * way > 0]
+        if ahead:
+            self.playback.seek(ahead[0])

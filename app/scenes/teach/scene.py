@@ -1,0 +1,126 @@
+"""Shows the stage that fits the state machine's phase, and keeps the worker a task ahead."""
+
+from rirl.agents.remote.messages import PlanJob
+from rirl.agents.specs.worlds import Search
+from rirl.app.scenes.exporting import export_command
+from rirl.app.scenes.teach.autopilot import Autopilot
+from rirl.app.scenes.teach.compare import Comparing
+from rirl.app.scenes.teach.demonstrate import Demonstrating
+from rirl.app.scenes.teach.desk import Desk
+from rirl.app.scenes.teach.judge import Judging, Waiting
+from rirl.app.scenes.teach.pick import Picking
+from rirl.app.scenes.teach.stage import Stage
+from rirl.app.scenes.teach.summary import Summary
+from rirl.app.ui.canvas import Canvas
+from rirl.app.ui.layout import Box
+from rirl.app.ui.scene import Command, Scene, Target
+from rirl.app.ui.window import Window
+from rirl.human.lesson import Phase
+from rirl.human.sessions import counted
+from rirl.human.teaching import Teaching
+
+STAGES: dict[Phase, type[Stage]] = {
+    Phase.PLANNING: Waiting,
+    Phase.JUDGING: Judging,
+    Phase.DEMONSTRATING: Demonstrating,
+    Phase.COMPARING: Comparing,
+    Phase.FINISHED: Summary,
+}
+
+
+class TeachScene(Scene):
+    title = "Teach"
+
+    def __init__(self, window: Window, teaching: Teaching) -> None:
+        self.desk = Desk(window, teaching)
+        self.lesson = teaching.lesson
+        simulated = self.lesson.setup.teacher == "simulated"
+        self._autopilot = Autopilot(self.desk) if simulated else None
+        self._stage: Stage = Waiting(self.desk)
+        self._attempt: object = None
+
+    @property
+    def stage(self) -> Stage:
+        """Built anew whenever the lesson has moved on, so no key can reach an outdated one."""
+        kind = STAGES[self.lesson.phase]
+        if kind is Summary and self.lesson.summary is None:
+            kind = Waiting
+        moved_on = self.lesson.attempt is not self._attempt
+        if kind is Judging and self._stage.picking and not moved_on:
+            kind = Picking
+        if moved_on or type(self._stage) is not kind:
+            self._stage, self._attempt = kind(self.desk), self.lesson.attempt
+        return self._stage
+
+    @property
+    def subtitle(self) -> str:
+        lesson, done = self.lesson, len(self.lesson.rounds)
+        finished = lesson.phase is Phase.FINISHED
+        place = (
+            f"{counted(done, 'task')} done" if finished else f"task {done + 1} of {lesson.tasks}"
+        )
+        words = [lesson.setup.world.title, place, counted(lesson.corrections, "correction")]
+        return "  ·  ".join([*words, "simulated teacher"] if self._autopilot else words)
+
+    @property
+    def status(self) -> str:
+        return "NOT SAVED" if self.desk.teaching.log.failure else "saved"
+
+    @property
+    def help(self) -> str:
+        return self.stage.help
+
+    def commands(self) -> list[Command]:
+        stage, window, finished = self.stage, self.desk.window, self.lesson.phase is Phase.FINISHED
+        answers = [self._autopilot.command()] if self._autopilot else stage.answers()
+        commands = [*answers, *stage.commands()]
+        if not any("escape" in command.keys for command in commands):
+            export = export_command(window, self.desk.teaching.log, in_footer=finished)
+            commands.insert(0 if finished else len(commands), export)
+            roomy = self.lesson.phase is not Phase.JUDGING or self._autopilot is not None
+            commands.append(Command(("escape", "pad b"), "Leave", window.back, in_footer=roomy))
+        return commands
+
+    def targets(self, area: Box) -> list[Target]:
+        return self.stage.targets(area)
+
+    def claim(self, key: str) -> bool:
+        return self.stage.claim(key)
+
+    def update(self) -> None:
+        self._collect_plans()
+        if self._autopilot:
+            self._autopilot.act(self.stage)
+        self.desk.belief.update()
+        self.stage.update()
+
+    def draw(self, canvas: Canvas, area: Box) -> None:
+        self.stage.draw(canvas, area)
+
+    def pause(self) -> None:
+        self.stage.pause()
+
+    def close(self) -> None:
+        self.stage.close()
+        self.desk.teaching.log.close()
+        self.desk.order([])
+        self.desk.window.speed = min(self.desk.window.speed, 1.0)
+
+    def _collect_plans(self) -> None:
+        desk, lesson, number = self.desk, self.lesson, len(self.lesson.rounds)
+        jobs: list[PlanJob] = []
+        if lesson.phase is Phase.PLANNING:
+            jobs = [desk.job(number)]
+            if offer := desk.offer(jobs[0]):
+                desk.teaching.propose(offer)
+        if lesson.phase is not Phase.FINISHED:
+            # The verdict will change the estimate, but the worker keeps most of this search.
+            jobs += [self._autopilot.job()] if self._autopilot else []
+            jobs += [desk.job(number + 1)] if lesson.attempt else []
+        elif lesson.summary is None:
+            beliefs = lesson.setup.prior, lesson.belief
+            jobs = [desk.job(number, belief.centre, Search(alternatives=0)) for belief in beliefs]
+            before, after = map(desk.offer, jobs)
+            if before and after:
+                desk.teaching.summarise(before, after)
+        desk.order(list(dict.fromkeys(jobs)))

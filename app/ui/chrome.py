@@ -1,0 +1,77 @@
+"""What surrounds every screen: the header, the footer, notices and the help."""
+
+from collections.abc import Sequence
+
+from rirl.app.ui import theme, widgets
+from rirl.app.ui.canvas import RIGHT, Canvas
+from rirl.app.ui.controls import cap
+from rirl.app.ui.layout import Box
+from rirl.app.ui.scene import Command, Scene
+from rirl.app.ui.theme import MARGIN, PADDING, Colour
+
+
+def regions(canvas: Canvas) -> tuple[Box, Box, Box]:
+    """The header, the scene's area and the footer."""
+    header, rest = canvas.box.inset(MARGIN, 0).cut_top(68, gap=0)
+    return header, *rest.cut_bottom(60, gap=0)
+
+
+def draw_header(canvas: Canvas, box: Box, scene: Scene, status: str, light: Colour) -> None:
+    title, rest = box.cut_left(canvas.width_of(scene.title, theme.TITLE), gap=PADDING)
+    canvas.text(scene.title, title, theme.TITLE)
+    subtitle, corner = rest.cut_right(canvas.width_of(status, theme.SMALL) + 24)
+    canvas.text(scene.subtitle, subtitle, theme.QUIET)
+    canvas.text(status, corner.cut_right(10, gap=10)[0], theme.SMALL, RIGHT)
+    canvas.dot((corner.right - 6, corner.at(0, 0.5)[1]), 5, light)
+
+
+def footer_places(
+    canvas: Canvas, box: Box, commands: Sequence[Command], pad: bool
+) -> list[tuple[Command, Box]]:
+    shown = [command for command in commands if command.in_footer]
+    widths = [
+        widgets.keycap_width(canvas, c.cap(pad)) + 8 + canvas.width_of(c.label, theme.QUIET)
+        for c in shown
+    ]
+    gap = min(MARGIN, (box.width - sum(widths)) / max(1, len(shown) - 1))
+    places = []
+    for command, width in zip(shown, widths, strict=True):
+        place, box = box.cut_left(width, gap)
+        places.append((command, place.centred(width, 36)))
+    return places
+
+
+def draw_footer(canvas: Canvas, places: Sequence[tuple[Command, Box]], pad: bool) -> None:
+    for command, place in places:
+        canvas.text(command.label, widgets.keycap(canvas, command.cap(pad), place), theme.QUIET)
+
+
+def draw_notice(canvas: Canvas, area: Box, text: str, colour: Colour) -> None:
+    room = area.width - 4 * MARGIN
+    lines = 1 + int(canvas.width_of(text, theme.BODY) // (room * 0.9))
+    width = min(room, canvas.width_of(text, theme.BODY) + 4) + 2 * PADDING
+    height = lines * theme.BODY.line + 20
+    box = area.inset(0, 84).cut_top(height)[0].centred(width, height)
+    canvas.panel(box.inset(-2), colour)
+    canvas.panel(box, theme.BACKGROUND, radius=8)
+    canvas.paragraph(text, box.inset(PADDING, 10))
+
+
+def draw_help(canvas: Canvas, scene: Scene, commands: Sequence[Command]) -> None:
+    canvas.veil(canvas.box, 190)
+    rows = (len(commands) + 1) // 2
+    sheet = canvas.box.centred(980, 270 + 34 * rows)
+    canvas.panel(sheet)
+    heading, rest = sheet.inset(32, MARGIN).cut_top(36)
+    canvas.text(f"Help: {scene.title}", heading, theme.TITLE)
+    canvas.text("Any key closes this", heading, theme.SMALL, RIGHT)
+    words, table = rest.cut_bottom(34 * rows)
+    canvas.paragraph(scene.help, words)
+    cells = [cell for column in table.columns(2, gap=40) for cell in column.rows(rows, gap=0)]
+    for command, cell in zip(commands, cells, strict=False):
+        key, label = cell.cut_left(76)
+        widgets.keycap(canvas, command.cap(pad=False), key)
+        canvas.text(command.label, label)
+        for button in [key for key in command.keys if key.startswith("pad ")][:1]:
+            name = button[4:] if button[4:] in ("up", "down", "left", "right") else cap(button)
+            canvas.text(f"gamepad {name}", label, theme.SMALL, RIGHT)

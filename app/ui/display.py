@@ -1,0 +1,52 @@
+"""Opens the window, and keeps its frames to time."""
+
+import os
+import time
+
+import pygame
+
+from rirl.agents.specs.errors import RirlError
+from rirl.agents.specs.tapes import FRAME_RATE
+from rirl.app.ui import theme
+from rirl.app.ui.speaker import quiet_libraries
+
+PERIOD = 1 / FRAME_RATE
+
+
+def start_video() -> str:
+    """Return the name of SDL's video driver."""
+    try:
+        with quiet_libraries():
+            pygame.display.init()
+    except pygame.error as error:
+        raise RirlError(f"cannot open a window: {error}") from error
+    driver = pygame.display.get_driver()
+    # With no display, SDL quietly falls back to a window that nobody can see.
+    if driver in ("offscreen", "dummy") and os.environ.get("SDL_VIDEODRIVER") != driver:
+        pygame.display.quit()
+        raise RirlError("cannot open a window: there is no display (`rirl simulate` needs none)")
+    return driver
+
+
+def open_window() -> pygame.Window:
+    start_video()
+    pygame.font.init()
+    desktop, design = pygame.display.get_desktop_sizes()[0], theme.DESIGN_SIZE
+    shrink = min(1, *(0.95 * have / want for have, want in zip(desktop, design, strict=True)))
+    window = pygame.Window("rirl", [round(side * shrink) for side in design], resizable=True)
+    window.minimum_size = theme.SMALLEST_SIZE
+    pygame.key.stop_text_input()
+    return window
+
+
+class Metronome:
+    """Sleeps until each frame is due. Pygame's clock counts whole milliseconds: 62.5 Hz."""
+
+    def __init__(self) -> None:
+        self._due = time.perf_counter()
+
+    def wait(self) -> None:
+        now = time.perf_counter()
+        # After a stall, start afresh: hurrying to catch up would speed the game under a player.
+        self._due = max(self._due + PERIOD, now)
+        time.sleep(self._due - now)

@@ -1,0 +1,72 @@
+"""What a screen is: commands, places to click, an update and a drawing."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from rirl.app.ui.canvas import Canvas
+from rirl.app.ui.controls import cap
+from rirl.app.ui.layout import Box, Point
+
+
+@dataclass(frozen=True)
+class Command:
+    """Listed once, it answers its keys, appears in the footer and the help, and can be clicked."""
+
+    keys: tuple[str, ...]
+    """The first is the one shown, or the first that starts with `pad` on a gamepad."""
+    label: str
+    run: Callable[[], object]
+    in_footer: bool = True
+    repeats: bool = False
+    """Whether it runs again and again while its key is held."""
+
+    def cap(self, pad: bool) -> str:
+        return cap(next((key for key in self.keys if key.startswith("pad ") == pad), self.keys[0]))
+
+
+@dataclass(frozen=True)
+class Target:
+    box: Box
+    press: Callable[[Point], object]
+    drags: bool = False
+    """Whether `press` also follows the pointer until the button is released."""
+    hover: Callable[[], object] | None = None
+
+
+class Scene:
+    title = "rirl"
+
+    @property
+    def subtitle(self) -> str:
+        return ""
+
+    @property
+    def status(self) -> str:
+        """Shown at the top right, beside the worker's state."""
+        return ""
+
+    @property
+    def help(self) -> str:
+        return ""
+
+    def commands(self) -> list[Command]:
+        return []
+
+    def targets(self, area: Box) -> list[Target]:
+        return []
+
+    def claim(self, key: str) -> bool:
+        """Take a key before any command sees it."""
+        return False
+
+    def update(self) -> None:
+        """Move on by one frame."""
+
+    def draw(self, canvas: Canvas, area: Box) -> None:
+        """Changes no state."""
+
+    def pause(self) -> None:
+        """The person has looked away."""
+
+    def close(self) -> None:
+        """Save, and let go of everything. If it raises, the scene stays open."""

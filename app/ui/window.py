@@ -1,0 +1,217 @@
+"""The window's loop: events, then update, then draw."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property, partial
+
+import pygame
+
+from rirl.agents.remote.client import Status, Worker
+from rirl.agents.specs.arrays import Bytes
+from rirl.agents.specs.errors import RirlError
+from rirl.app.ui import chrome, theme
+from rirl.app.ui.canvas import Canvas, forget_fonts
+from rirl.app.ui.controls import Controls
+from rirl.app.ui.display import Metronome, open_window
+from rirl.app.ui.layout import Box, Point
+from rirl.app.ui.preferences import Preferences
+from rirl.app.ui.scene import Command, Scene, Target
+from rirl.app.ui.speaker import Speaker
+
+SPEEDS = (1.0, 0.5, 0.25)
+REPEAT_AFTER, REPEAT_EVERY = 15, 3
+"""In frames, for a held key."""
+LIGHTS = {Status.READY: theme.GOOD, Status.STARTING: theme.MUTED}
+
+
+class Window:
+    def __init__(self) -> None:
+        self.native = open_window()
+        self.preferences = Preferences.load()
+        self.controls = Controls(self.preferences)
+        self.worker = Worker()
+        self.canvas = Canvas(self.native.get_surface())
+        self.scenes: list[Scene] = []
+        """The last is on screen."""
+        self.chores: dict[str, Callable[[], str]] = {}
+        """Work that goes on behind every scene. Each returns its words for the header."""
+        self.speed = SPEEDS[0]
+        self.helping = False
+        self.notice: tuple[str, theme.Colour, float] | None = None
+        self._chore_words: list[str] = []
+        self._dragged: Target | None = None
+        self._held_frames = 0
+        self._full_screen = False
+
+    @cached_property
+    def speaker(self) -> Speaker:
+        return Speaker()
+
+    def open(self, scene: Scene) -> None:
+        self.scenes.append(scene)
+
+    def back(self) -> None:
+        self.scenes[-1].close()
+        self.scenes.pop()
+
+    def replace(self, scene: Scene) -> None:
+        self.back()
+        self.open(scene)
+
+    def quit(self) -> None:
+        while self.scenes:
+            self.back()
+
+    def say(self, text: str, colour: theme.Colour = theme.AGENT) -> None:
+        self.notice = text, colour, time.monotonic() + 2.5 + len(text) / 20
+
+    def sound(self, samples: Bytes) -> None:
+        if not self.preferences.muted:
+            self.speaker.play(samples, self.speed)
+
+    def slow_motion(self) -> Command:
+        def change() -> None:
+            self.speed = next((speed for speed in SPEEDS if speed < self.speed), SPEEDS[0])
+
+        label = f"Speed {self.speed:.0%}" if self.speed < 1 else "Slow"
+        return Command(("s", "pad ls"), label, change)
+
+    def run(self) -> None:
+        metronome = Metronome()
+        while self.scenes:
+            self.tick()
+            metronome.wait()
+
+    def tick(self) -> None:
+        for event in pygame.event.get():
+            with self._reporting():
+                self._handle(event)
+        if self.scenes:
+            with self._reporting():
+                self._update()
+        if self.scenes:
+            self._draw()
+
+    def close(self) -> None:
+        try:
+            self.quit()
+        finally:
+            self.worker.close()
+            forget_fonts()
+            pygame.quit()
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        """A full disk or a bad file is told on screen, and the person's work stays open."""
+        try:
+            yield
+        except RirlError as error:
+            self.say(str(error), theme.BAD)
+
+    def _commands(self) -> list[Command]:
+        sound = "Sound on" if self.preferences.muted else "Mute"
+        return [
+            *self.scenes[-1].commands(),
+            Command(("m",), sound, self._toggle_sound, in_footer=False),
+            Command(("f11",), "Full screen", self._toggle_full_screen, in_footer=False),
+            Command(("?", "pad back"), "Help", self._show_help),
+        ]
+
+    def _footer(self) -> list[tuple[Command, Box]]:
+        box = chrome.regions(self.canvas)[2]
+        return chrome.footer_places(self.canvas, box, self._commands(), self.controls.using_pad)
+
+    def _handle(self, event: pygame.Event) -> None:
+        key = self.controls.translate(event)
+        if not self.scenes:
+            return
+        if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
+            self.quit()
+        elif event.type in (pygame.WINDOWFOCUSLOST, pygame.CONTROLLERDEVICEREMOVED):
+            self.scenes[-1].pause()
+        elif self.helping:
+            self.helping = not key and event.type != pygame.MOUSEBUTTONDOWN
+        elif key:
+            self._held_frames = 0
+            if not self.scenes[-1].claim(key):
+                self._press(key)
+        elif event.type == pygame.MOUSEWHEEL and event.y:
+            self._press("up" if event.y > 0 else "down")
+        elif event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP, pygame.MOUSEMOTION):
+            self._point(event, (event.pos[0] / self.canvas.scale, event.pos[1] / self.canvas.scale))
+
+    def _press(self, key: str, *, again: bool = False) -> None:
+        for command in self._commands():
+            if key in command.keys and (command.repeats or not again):
+                command.run()
+                return
+
+    def _point(self, event: pygame.Event, point: Point) -> None:
+        targets = self.scenes[-1].targets(chrome.regions(self.canvas)[1])
+        targets += [Target(box, partial(click, command)) for command, box in self._footer()]
+        target = next((target for target in targets if target.box.holds(point)), None)
+        down = event.type == pygame.MOUSEBUTTONDOWN
+        if event.type == pygame.MOUSEMOTION:
+            if self._dragged:
+                self._dragged.press(point)
+            elif target and target.hover:
+                target.hover()
+        elif event.button == pygame.BUTTON_RIGHT:
+            self.controls.switch("mouse fire", down)
+        elif event.button == pygame.BUTTON_LEFT:
+            self._dragged = target if down and target and target.drags else None
+            for direction in ("up", "down", "left", "right"):
+                self.controls.switch(f"mouse {direction}", False)
+            if down and target:
+                target.press(point)
+
+    def _update(self) -> None:
+        self.worker.poll()
+        self._chore_words = [chore() for chore in list(self.chores.values())]
+        if self.notice and time.monotonic() > self.notice[2]:
+            self.notice = None
+        if self.helping:
+            return
+        self._held_frames += 1
+        due = self._held_frames > REPEAT_AFTER and self._held_frames % REPEAT_EVERY == 0
+        if due and self.controls.held:
+            self._press(self.controls.held[-1], again=True)
+        self.scenes[-1].update()
+
+    def _draw(self) -> None:
+        canvas = self.canvas = Canvas(self.native.get_surface())
+        scene, (header, area, _) = self.scenes[-1], chrome.regions(canvas)
+        canvas.surface.fill(theme.BACKGROUND)
+        scene.draw(canvas, area)
+        muted = "muted" if self.preferences.muted else ""
+        words = [*self._chore_words, muted, scene.status, f"worker {self.worker.status.value}"]
+        light = LIGHTS.get(self.worker.status, theme.BAD)
+        chrome.draw_header(canvas, header, scene, "  ·  ".join(filter(None, words)), light)
+        chrome.draw_footer(canvas, self._footer(), self.controls.using_pad)
+        if self.notice:
+            chrome.draw_notice(canvas, area, *self.notice[:2])
+        if self.helping:
+            chrome.draw_help(canvas, scene, self._commands())
+        self.native.flip()
+
+    def _show_help(self) -> None:
+        self.helping = True
+        self.scenes[-1].pause()
+
+    def _toggle_sound(self) -> None:
+        self.preferences.muted = not self.preferences.muted
+        self.preferences.save()
+        if self.speaker.trouble:
+            self.say(f"There is no sound: {self.speaker.trouble}")
+
+    def _toggle_full_screen(self) -> None:
+        self._full_screen = not self._full_screen
+        if self._full_screen:
+            self.native.set_fullscreen(desktop=True)
+        else:
+            self.native.set_windowed()
+
+
+def click(command: Command, _: Point) -> None:
+    command.run()

@@ -1,0 +1,1 @@
+"""The person's side: teaching, recording, the session log and its exports."""

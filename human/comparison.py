@@ -1,0 +1,26 @@
+"""The difference between two plans, in words."""
+
+from collections.abc import Sequence
+
+from rirl.agents.irl.learners import differ
+from rirl.agents.specs.worlds import Feature, Plan
+
+
+def differences(features: Sequence[Feature], old: Plan, new: Plan) -> list[tuple[str, str]]:
+    """(name, change) for each feature that differs, such as ("Close calls", "2 fewer")."""
+    changes = [
+        (after - before, feature)
+        for feature, before, after in zip(features, old.features, new.features, strict=True)
+        if differ([after], [before])
+    ]
+    changes.sort(key=lambda change: -abs(change[0]))
+    return [(feature.name, in_words(feature, change)) for change, feature in changes]
+
+
+def in_words(feature: Feature, change: float) -> str:
+    size = abs(change) * feature.scale
+    amount = f"{round(size, 1):g}" if size >= 0.1 else f"{size:.1g}"
+    if not feature.unit:
+        return f"{amount} {'more' if change > 0 else 'fewer'}"
+    unit = feature.unit.removesuffix("s") if amount == "1" and feature.unit != "s" else feature.unit
+    return f"{amount} {unit} {'more' if change > 0 else 'less'}"

@@ -1,0 +1,128 @@
+"""What a session log holds. Events are only ever appended; docs/formats.md lists them."""
+
+import platform
+from importlib.metadata import version
+from typing import Literal, Self
+
+import numpy as np
+from msgspec import Struct
+
+from rirl.agents.irl.ellipsoid import Ellipsoid
+from rirl.agents.specs.tapes import Cartridge, Stretch
+from rirl.agents.specs.worlds import Offer, Plan, Role, Vector, World
+
+SESSION_FORMAT = 1
+
+Verdict = Literal["accepted", "unsure", "corrected"]
+
+
+class Belief(Struct, frozen=True):
+    """A learner's ellipsoid: the points `centre + factor @ u` with |u| ≤ 1."""
+
+    centre: Vector
+    factor: tuple[Vector, ...]
+
+    @classmethod
+    def of(cls, ellipsoid: Ellipsoid) -> Self:
+        return cls(tuple(ellipsoid.centre.tolist()), tuple(map(tuple, ellipsoid.factor.tolist())))
+
+    @property
+    def ellipsoid(self) -> Ellipsoid:
+        return Ellipsoid(np.array(self.centre), np.array(self.factor))
+
+
+class Tagged(Struct, frozen=True, tag_field="event", tag=str.lower):
+    """An event's `event` field is its class's name in lower case."""
+
+
+class Teach(Tagged, frozen=True, kw_only=True):
+    """Opens a teaching session."""
+
+    world: World
+    learner: str
+    learner_version: int
+    epsilon: float
+    seed: int
+    tasks: int
+    teacher: Literal["person", "simulated"]
+    noise: float
+    """How often a simulated teacher errs."""
+    role: Role | None
+    """None when people teach as themselves."""
+    prior: Belief
+    versions: dict[str, str]
+
+
+class Proposed(Tagged, frozen=True):
+    offer: Offer
+
+
+class Flagged(Tagged, frozen=True):
+    """The teacher takes over after `frame` frames of the proposal's tape."""
+
+    frame: int
+
+
+class Played(Tagged, frozen=True):
+    stretch: Stretch
+
+
+class Shown(Tagged, frozen=True):
+    """A rival to the proposal: a finished demonstration, or the offer's plan number `picked`."""
+
+    plan: Plan
+    picked: int | None = None
+
+
+class Discarded(Tagged, frozen=True):
+    """The demonstration or the pick is dropped, and the proposal is open again."""
+
+
+class Judged(Tagged, frozen=True):
+    verdict: Verdict
+    belief: Belief
+    """After the verdict."""
+    loss: float | None = None
+    """The proposal's true shortfall, which only a simulated teacher knows."""
+
+
+class Undone(Tagged, frozen=True):
+    """The last verdict that still stands is withdrawn."""
+
+
+class Resized(Tagged, frozen=True):
+    """The session now ends after `tasks` tasks."""
+
+    tasks: int
+
+
+class Summarised(Tagged, frozen=True):
+    """A task that the agent has not seen, planned before and after all the teaching."""
+
+    before: Offer
+    after: Offer
+
+
+class Record(Tagged, frozen=True):
+    """Opens a session of recorded games."""
+
+    cartridge: Cartridge
+    source: Literal["person", "import"]
+    versions: dict[str, str]
+
+
+class Ended(Tagged, frozen=True):
+    """Ends a recorded game. The next `played` event begins another."""
+
+    kept: bool
+
+
+Event = (
+    Teach | Proposed | Flagged | Played | Shown | Discarded | Judged | Undone | Resized
+    | Summarised | Record | Ended
+)  # fmt: skip
+
+
+def versions() -> dict[str, str]:
+    packages = {name: version(name) for name in ("rirl", "ale-py", "numpy", "scipy")}
+    return packages | {"python": platform.python_version(), "system": platform.system()}

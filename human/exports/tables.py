@@ -1,0 +1,107 @@
+"""Tidy CSV tables in a folder: a row for each session, verdict, plan feature, belief and frame."""
+
+import csv
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from rirl.agents.specs.tapes import JOYSTICK, Tape
+from rirl.human import events
+from rirl.human.lesson import Lesson, Round
+from rirl.human.log import read_log
+from rirl.human.sessions import describe, read_session
+from rirl.human.takes import Takes
+
+COLUMNS = {
+    "sessions": "kind world started summary learner learner_version epsilon seed role noise",
+    "rounds": "task brief mode verdict seconds flagged_frame picked_plan true_loss",
+    "plans": "task plan feature value task_reward",
+    "beliefs": "tasks_done feature estimate low high truth",
+    "inputs": "task_or_game frame action reward",
+}
+"""Each table's columns, after `session`."""
+
+Row = tuple[str, Sequence[object]]
+"""A table's name, and a row for it."""
+
+
+def write_tables(sessions: Sequence[Path], out: Path) -> None:
+    out.mkdir()
+    with ExitStack() as files:
+        writers = {}
+        for table, columns in COLUMNS.items():
+            file = (out / f"{table}.csv").open("w", encoding="utf-8", newline="")
+            writers[table] = csv.writer(files.enter_context(file))
+            writers[table].writerow(["session", *columns.split()])
+        for path in sessions:
+            for table, cells in rows(path):
+                writers[table].writerow([inert(cell) for cell in (path.stem, *cells)])
+
+
+def inert(cell: object) -> object:
+    """Keep a spreadsheet from running text as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell
+
+
+def rows(path: Path) -> Iterator[Row]:
+    session, listing = read_session(path), describe(path)
+    about = (listing.kind, listing.world, listing.started, listing.summary)
+    if isinstance(session, Takes):
+        yield "sessions", (*about, *[None] * 6)
+        for number, tape in enumerate(session.tapes, 1):
+            yield from input_rows(number, tape, 0)
+        return
+    setup = session.setup
+    learning = (setup.learner, setup.learner_version, setup.epsilon, setup.seed)
+    yield "sessions", (*about, *learning, setup.role and setup.role.key, setup.noise)
+    yield from belief_rows(session, 0, setup.prior)
+    seconds = answer_times(path)
+    for task, done in enumerate(session.rounds, 1):
+        yield from round_rows(session, task, done, seconds[task - 1])
+        yield from belief_rows(session, task, done.judged.belief)
+
+
+def answer_times(path: Path) -> list[float]:
+    """Seconds from each task's appearance to its verdict, for the verdicts that stand."""
+    seconds: list[float] = []
+    opened = 0.0
+    for entry in read_log(path):
+        match entry.event:
+            case events.Proposed():
+                opened = entry.time
+            case events.Undone():
+                opened = entry.time
+                seconds.pop()
+            case events.Judged():
+                seconds.append(round(entry.time - opened, 3))
+    return seconds
+
+
+def round_rows(lesson: Lesson, task: int, done: Round, seconds: float) -> Iterator[Row]:
+    offer, shown, flag = done.attempt.offer, done.attempt.shown, done.attempt.flag
+    mode = offer.proposal.tape and offer.proposal.tape.cartridge.mode
+    answer = (done.judged.verdict, seconds, flag, shown and shown.picked, done.judged.loss)
+    yield "rounds", (task, offer.brief, mode, *answer)
+    plans = {f"alternative {n}" if n else "proposal": plan for n, plan in enumerate(offer.plans)}
+    if shown:
+        plans["correction"] = shown.plan
+    for name, plan in plans.items():
+        for feature, value, reward in zip(
+            lesson.setup.world.features, plan.features, offer.task_reward, strict=False
+        ):
+            yield "plans", (task, name, feature.key, value, reward)
+    if shown and shown.plan.tape and flag is not None:
+        yield from input_rows(task, shown.plan.tape, flag)
+
+
+def belief_rows(lesson: Lesson, tasks_done: int, belief: events.Belief) -> Iterator[Row]:
+    features, widths = lesson.setup.world.features, belief.ellipsoid.half_widths.tolist()
+    truths = lesson.truth or [None] * len(features)
+    for feature, centre, width, truth in zip(features, belief.centre, widths, truths, strict=False):
+        yield "beliefs", (tasks_done, feature.key, centre, centre - width, centre + width, truth)
+
+
+def input_rows(number: int, tape: Tape, first_frame: int) -> Iterator[Row]:
+    rewards = dict(tape.play.rewards)
+    for frame, action in enumerate(tape.play.inputs[first_frame:], first_frame):
+        yield "inputs", (number, frame, JOYSTICK[action], rewards.get(frame, 0))

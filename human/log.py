@@ -1,0 +1,148 @@
+"""The session log: one append-only SQLite file."""
+
+import secrets
+import sqlite3
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from rirl.agents.specs.errors import InputError, StorageError
+from rirl.agents.specs.files import data_folder, storing, whole
+from rirl.human.events import SESSION_FORMAT, Event
+
+SUFFIX = ".sqlite"
+APPLICATION_ID = int.from_bytes(b"rirl")
+SCHEMA = f"""
+    BEGIN;
+    PRAGMA application_id = {APPLICATION_ID};
+    PRAGMA user_version = {SESSION_FORMAT};
+    CREATE TABLE events (number INTEGER PRIMARY KEY, time REAL NOT NULL, body TEXT NOT NULL);
+    COMMIT;
+"""
+INSERT = "INSERT INTO events (time, body) VALUES (?, ?)"
+DECODER: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
+
+
+@dataclass(frozen=True)
+class Entry:
+    number: int
+    time: float
+    """Seconds since 1970."""
+    event: Event
+
+
+class SessionLog:
+    """The one writer of a session. It commits on a thread, so a slow disk drops no frame."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.failure: StorageError | None = None
+        """Why the events given to `append_soon` are not yet on disk."""
+        self._lock = claim(path)
+        self._pending: list[tuple[float, str]] = []
+        self._thread = ThreadPoolExecutor(1)
+        with writing(path):
+            self._database = sqlite3.connect(path, check_same_thread=False)
+
+    @classmethod
+    def create(cls, name: str, *events: Event) -> Self:
+        """A new session in the data folder, which appears with `events` in it or not at all."""
+        stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{name}-{secrets.token_hex(2)}"
+        path = data_folder("sessions") / f"{stem}{SUFFIX}"
+        with whole(path) as draft, writing(path), closing(sqlite3.connect(draft)) as database:
+            database.executescript(SCHEMA)
+            with database:
+                database.executemany(INSERT, map(row, events))
+        return cls(path)
+
+    def append(self, event: Event) -> None:
+        """Return once `event` is on disk. If that fails, raise, and never write it."""
+        self._thread.submit(self._commit, [row(event)]).result()
+
+    def append_soon(self, event: Event) -> None:
+        """Return at once. If the write fails, set `failure` and try again with the next one."""
+        self._thread.submit(self._keep, row(event))
+
+    def flush(self) -> None:
+        self._thread.submit(self._commit, []).result()
+
+    def close(self) -> None:
+        try:
+            self.flush()
+        finally:
+            self._thread.shutdown()
+            self._database.close()
+            self._lock.release()
+
+    def _keep(self, new: tuple[float, str]) -> None:
+        self._pending.append(new)
+        try:
+            self._commit([])
+        except StorageError as error:
+            self.failure = error
+
+    def _commit(self, rows: list[tuple[float, str]]) -> None:
+        with writing(self.path), self._database:
+            self._database.executemany(INSERT, self._pending + rows)
+        self._pending, self.failure = [], None
+
+
+def row(event: Event) -> tuple[float, str]:
+    return time.time(), msgspec.json.encode(event).decode()
+
+
+def claim(path: Path) -> FileLock:
+    lock_path = data_folder("locks") / f"{path.stem}.lock"
+    lock = FileLock(lock_path, blocking=False, thread_local=False)
+    with storing(lock_path):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise InputError(f"session {path.stem} is open in another window") from None
+    return lock
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        raise StorageError(f"cannot write {path}: {error}") from error
+
+
+def damaged(path: Path, cause: object) -> StorageError:
+    return StorageError(f"{path} is damaged or is no rirl session: {cause}")
+
+
+def read_log(path: Path) -> Iterator[Entry]:
+    """Stream a session's events, in short reads so that its writer is never held up."""
+    try:
+        # Not read-only: after a crash, SQLite has to roll back the unfinished write.
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True)) as database:
+            check_format(path, database)
+            count, query = 0, "SELECT * FROM events WHERE number > ? ORDER BY number LIMIT 500"
+            while rows := database.execute(query, (count,)).fetchall():
+                for number, moment, body in rows:
+                    count += 1
+                    if number != count:
+                        raise damaged(path, f"event {count} is missing")
+                    yield Entry(number, float(moment), DECODER.decode(body))
+    except (sqlite3.Error, msgspec.DecodeError, TypeError, ValueError) as error:
+        raise damaged(path, error) from error
+    if not count:
+        raise damaged(path, "it holds no events")
+
+
+def check_format(path: Path, database: sqlite3.Connection) -> None:
+    if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        raise damaged(path, "it lacks rirl's mark")
+    found = database.execute("PRAGMA user_version").fetchone()[0]
+    if found != SESSION_FORMAT:
+        raise StorageError(f"{path} has session format {found}; it needs a newer rirl")

@@ -1,0 +1,44 @@
+"""The state of a session of recorded games, as a function of its events."""
+
+from collections.abc import Iterable
+from typing import Self
+
+from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.tapes import Stretch, Tape
+from rirl.human import events
+
+
+class Takes:
+    def __init__(self, setup: events.Record) -> None:
+        self.setup = setup
+        self.kept: list[Tape] = []
+        self.open: list[Stretch] = []
+        """The game that is neither kept nor discarded yet."""
+
+    @classmethod
+    def replay(cls, setup: events.Record, later: Iterable[events.Event]) -> Self:
+        takes = cls(setup)
+        for event in later:
+            takes.apply(event)
+        return takes
+
+    @property
+    def unfinished(self) -> Tape:
+        return Tape.spliced(self.setup.cartridge, self.open)
+
+    @property
+    def tapes(self) -> list[Tape]:
+        """Every game that was not discarded: one that a crash cut short counts as kept."""
+        return [*self.kept, self.unfinished] if self.open else self.kept
+
+    def apply(self, event: events.Event) -> None:
+        match event:
+            case events.Played(stretch) if stretch.start <= (self.open[-1].end if self.open else 0):
+                self.open.append(stretch)
+            case events.Ended(kept):
+                if kept and self.open:
+                    self.kept.append(self.unfinished)
+                self.open = []
+            case _:
+                name = type(event).__name__.lower()
+                raise InputError(f"this {name!r} event is not possible in a recording")

@@ -1,0 +1,115 @@
+"""Checks a session against the emulator and the learner, by doing it all again."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from rirl.agents.atari.deck import Deck, first_divergence
+from rirl.agents.atari.emulator import shared_emulator
+from rirl.agents.catalog import GAMES
+from rirl.agents.irl import LEARNERS
+from rirl.agents.specs.tapes import Tape
+from rirl.agents.specs.worlds import Offer, Plan
+from rirl.human import events
+from rirl.human.lesson import Lesson, Phase
+from rirl.human.log import read_log
+from rirl.human.sessions import read_session
+from rirl.human.takes import Takes
+
+
+@dataclass
+class Report:
+    tapes: int = 0
+    beliefs: int = 0
+    problems: list[str] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
+    """What this release cannot do again, as the session used an older version of it."""
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+    def replay(self, tape: Tape, where: str, deck: Deck | None = None) -> Deck:
+        deck = deck or Deck(shared_emulator(tape.cartridge))
+        self.tapes += 1
+        if (frame := first_divergence(tape, deck)) is not None:
+            self.problems.append(f"{where}: the tape replays differently at frame {frame}")
+        return deck
+
+
+def verify(path: Path) -> Report:
+    session, report = read_session(path), Report()
+    if isinstance(session, Takes):
+        for number, tape in enumerate(session.tapes, 1):
+            report.replay(tape, f"game {number}")
+        return report
+    check = LessonCheck(session.setup, report)
+    for entry in read_log(path):
+        if entry.number > 1:
+            check.step(entry.event, f"event {entry.number}")
+    if check.lesson.attempt and check.lesson.phase is Phase.DEMONSTRATING:
+        report.replay(check.lesson.attempt.demonstration(), "the unfinished demonstration")
+    return report
+
+
+class LessonCheck:
+    """Follows a teaching log event by event, undone verdicts included."""
+
+    def __init__(self, setup: events.Teach, report: Report) -> None:
+        self.lesson, self._report = Lesson(setup), report
+        game, kind = GAMES.get(setup.world.key), LEARNERS.get(setup.learner)
+        self._rules = game.rules if game and game.world.version == setup.world.version else None
+        if game and not self._rules:
+            report.unchecked.append(f"features of version {setup.world.version}")
+        current = kind is not None and kind.version == setup.learner_version
+        self._learner = self.lesson.trained_learner() if current else None
+        if not current:
+            report.unchecked.append(f"beliefs of {setup.learner} version {setup.learner_version}")
+
+    def step(self, event: events.Event, where: str) -> None:
+        attempt = self.lesson.attempt
+        match event:
+            case events.Proposed(offer):
+                self._check_plans(offer, offer.plans, where)
+            case events.Summarised(before, after):
+                self._check_plans(after, before.plans + after.plans, where)
+            case events.Shown(plan, picked) if attempt:
+                if picked is None and attempt.flag is not None:
+                    self._check_plans(attempt.offer, (plan,), where)
+                    matches = plan.tape == attempt.demonstration()
+                else:
+                    matches = (picked, plan) in enumerate(attempt.offer.plans)
+                if not matches:
+                    self._report.problems.append(f"{where}: not the plan that was played or picked")
+            case events.Judged(verdict, belief) if attempt and self._learner:
+                attempt.teach(self._learner, verdict)
+                self._report.beliefs += 1
+                again = self._learner.belief
+                # Another machine's rounding can end the learner's iteration a sweep earlier.
+                if not (
+                    same(belief.centre, again.centre, 2e-3)
+                    and same(belief.factor, again.factor, 2e-3)
+                ):
+                    self._report.problems.append(f"{where}: the learner reaches another belief")
+        self.lesson.apply(event)
+        if isinstance(event, events.Undone) and self._learner:
+            self._learner = self.lesson.trained_learner()
+
+    def _check_plans(self, offer: Offer, plans: tuple[Plan, ...], where: str) -> None:
+        deck = None
+        for plan in plans:
+            if plan.tape is None:
+                continue
+            deck = self._report.replay(plan.tape, where, deck)
+            inputs = plan.tape.play.inputs[offer.first_frame :]
+            if self._rules and not (
+                len(inputs) == self._rules.frames
+                and same(plan.features, self._rules.score(deck, offer.first_frame, inputs).features)
+            ):
+                self._report.problems.append(f"{where}: a plan's features differ from its tape's")
+
+
+def same(stored: object, again: object, tolerance: float = 1e-9) -> bool:
+    first, second = np.asarray(stored, float), np.asarray(again, float)
+    return first.shape == second.shape and bool(np.allclose(first, second, rtol=0, atol=tolerance))
