@@ -6,7 +6,7 @@ import sys
 import typer
 
 from rirl.agents.specs.errors import RirlError
-from rirl.app.commands import doctor, logs, teaching
+from rirl.app.commands import doctor, logs, policies, recording, teaching, training
 
 cli = typer.Typer(
     help="Teach an Atari agent what you value. With no command, opens the window.",
@@ -19,12 +19,18 @@ cli.callback(invoke_without_command=True)(teaching.home)
 for command in (
     teaching.teach,
     teaching.simulate,
+    recording.play,
+    recording.import_,
+    policies.evaluate,
+    policies.policies,
+    policies.directions,
     logs.sessions,
     logs.verify,
     logs.export,
     doctor.doctor,
 ):
     cli.command(command.__name__.rstrip("_"))(command)
+cli.add_typer(training.train, name="train")
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -74,12 +74,11 @@ class SessionLog:
         self._thread.submit(self._commit, []).result()
 
     def close(self) -> None:
-        try:
-            self.flush()
-        finally:
-            self._thread.shutdown()
-            self._database.close()
-            self._lock.release()
+        """If some events still cannot be written, raise and stay open."""
+        self.flush()
+        self._thread.shutdown()
+        self._database.close()
+        self._lock.release()
 
     def _keep(self, new: tuple[float, str]) -> None:
         self._pending.append(new)
@@ -115,6 +114,12 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except sqlite3.Error as error:
         raise StorageError(f"cannot write {path}: {error}") from error
+
+
+def is_sqlite(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(6) == b"SQLite"
+    return False
 
 
 def damaged(path: Path, cause: object) -> StorageError:

@@ -14,6 +14,7 @@ class Takes:
         self.kept: list[Tape] = []
         self.open: list[Stretch] = []
         """The game that is neither kept nor discarded yet."""
+        self.played = False
 
     @classmethod
     def replay(cls, setup: events.Record, later: Iterable[events.Event]) -> Self:
@@ -35,6 +36,7 @@ class Takes:
         match event:
             case events.Played(stretch) if stretch.start <= (self.open[-1].end if self.open else 0):
                 self.open.append(stretch)
+                self.played = True
             case events.Ended(kept):
                 if kept and self.open:
                     self.kept.append(self.unfinished)

@@ -79,7 +79,7 @@ class LessonCheck:
                     self._check_plans(attempt.offer, (plan,), where)
                     matches = plan.tape == attempt.demonstration()
                 else:
-                    matches = (picked, plan) in enumerate(attempt.offer.plans)
+                    matches = dict(enumerate(attempt.offer.plans)).get(picked or -1) == plan
                 if not matches:
                     self._report.problems.append(f"{where}: not the plan that was played or picked")
             case events.Judged(verdict, belief) if attempt and self._learner:

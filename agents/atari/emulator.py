@@ -1,6 +1,7 @@
 """A deterministic Atari 2600."""
 
 import hashlib
+import threading
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -102,7 +103,11 @@ class Emulator:
         return self._ale.game_over()
 
 
-@lru_cache(maxsize=16)
 def shared_emulator(loaded: Cartridge) -> Emulator:
-    """One console a cartridge, for a thread that hops between tapes: a ROM load takes 70 ms."""
+    """This thread's console for a cartridge, kept because a ROM load takes 70 ms."""
+    return kept_emulator(loaded, threading.get_ident())
+
+
+@lru_cache(maxsize=32)
+def kept_emulator(loaded: Cartridge, thread: int) -> Emulator:
     return Emulator(loaded, sound=True)

@@ -140,8 +140,8 @@ FREEWAY = Rules(
     position=position,
     signals=signals,
     marks={
-        "hit": ("hit", False),
-        "close_call": ("close call", False),
-        "crossed": ("crossed", True),
+        "hit": ("hit", "bad"),
+        "close_call": ("close call", "warning"),
+        "crossed": ("crossed", "good"),
     },
 )

@@ -7,7 +7,7 @@ import numpy as np
 
 from rirl.agents.atari.deck import Deck
 from rirl.agents.specs.arrays import Bytes, Floats, Integers
-from rirl.agents.specs.worlds import Mark, Plan, Vector, World
+from rirl.agents.specs.worlds import Mark, Plan, Tone, Vector, World
 
 CONTEXT = 2
 """Earlier frames of RAM that a signal may look at."""
@@ -40,8 +40,8 @@ class Rules:
     """From RAM, all that can differ, and matter, between two plans of one task at one frame."""
     signals: Callable[[Integers], Mapping[str, np.ndarray]]
     """From (..., CONTEXT + frames, 128) RAM, a (..., frames) signal for each feature and mark."""
-    marks: Mapping[str, tuple[str, bool]]
-    """The signals to show on a timeline, each with its label and whether it is good news."""
+    marks: Mapping[str, tuple[str, Tone]]
+    """The signals to show on a timeline, each with its label and its tone."""
 
     @property
     def frames(self) -> int:
@@ -63,8 +63,8 @@ class Rules:
             ram.append(deck.emulator.ram())
         signals = self.signals(np.array(ram, np.int64))
         marks = [
-            Mark(first_frame + int(frame), label, good)
-            for key, (label, good) in self.marks.items()
+            Mark(first_frame + int(frame), label, tone)
+            for key, (label, tone) in self.marks.items()
             for frame in np.flatnonzero(signals[key])
         ]
         features = self.move_values(np.array(ram)).mean(axis=0)

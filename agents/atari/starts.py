@@ -13,6 +13,9 @@ from rirl.agents.specs.tapes import NOOP
 FRAME_SKIP = 4
 """Frames for which an agent holds each action."""
 
+MAX_GAME_FRAMES = 108_000
+"""Where an agent's game is cut off: the customary half hour."""
+
 OpeningKind = Literal["varied", "noop"]
 
 

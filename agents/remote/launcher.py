@@ -25,7 +25,7 @@ class WorkerProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,
-            start_new_session=True,  # Ctrl-C is for the parent, which then stops the worker
+            process_group=0,  # Ctrl-C is for the parent, which then stops the worker
         )
         keys = Keys(worker_secret.decode(), self._public.decode())
         assert self._process.stdin is not None
@@ -43,7 +43,7 @@ class WorkerProcess:
 
     def connect(self) -> zmq.Socket[bytes]:
         assert self.address is not None
-        socket = zmq.Context.instance().socket(zmq.DEALER)
+        socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
         socket.curve_serverkey = self._worker_public
         socket.curve_publickey, socket.curve_secretkey = self._public, self._secret
         socket.linger, socket.maxmsgsize = 0, MAX_MESSAGE_BYTES

@@ -5,7 +5,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from rirl.agents.specs.policies import Order, PolicyCard, Progress
+from rirl.agents.specs.policies import Demonstration, Order, PolicyCard, Progress
 from rirl.agents.specs.worlds import Offer, Search, Vector
 
 PROTOCOL = 1
@@ -37,6 +37,20 @@ class TrainJob(Message, frozen=True):
     order: Order
 
 
+class PlayJob(Message, frozen=True):
+    """Let a policy play whole games from the demonstration starts of `seed`."""
+
+    policy: bytes
+    """Its whole file."""
+    games: Annotated[int, Meta(ge=1, le=1000)]
+    seed: Natural
+    max_frames: Natural | None = None
+
+
+class Games(Message, frozen=True):
+    games: tuple[Demonstration, ...]
+
+
 class Trained(Message, frozen=True):
     card: PolicyCard
     file: bytes
@@ -48,8 +62,8 @@ class Planned(Message, frozen=True):
     offer: Offer
 
 
-Job = PlanJob | TrainJob
-Result = Planned | Trained
+Job = PlanJob | PlayJob | TrainJob
+Result = Planned | Games | Trained
 
 
 class Ping(Message, frozen=True):

@@ -16,6 +16,10 @@ class StorageError(RirlError):
     """A file that cannot be written or read back."""
 
 
+class CancelledError(RirlError):
+    """Ends a job that the user no longer wants."""
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     """Return the error for a `name` that is not among `known`, with the likeliest cure."""
     choices = sorted(known)

@@ -1,16 +1,18 @@
 """Plain descriptions of policies: how one is trained, and what its file says of it."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from rirl.agents.specs.ranges import validated
 from rirl.agents.specs.tapes import Tape
 
 POLICY_FORMAT = 1
 
 Architecture = Literal["centred", "plain"]
 Method = Literal["dqn", "iq", "iq-online", "bc"]
-Positive = Annotated[int, Meta(gt=0)]
+Positive = Annotated[int, Meta(gt=0, le=10**10)]
 
 
 class Recipe(Struct, frozen=True, kw_only=True):
@@ -18,10 +20,10 @@ class Recipe(Struct, frozen=True, kw_only=True):
 
     method: Method
     game: str
-    seed: Annotated[int, Meta(ge=0)] = 0
+    seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 0
     network: Architecture = "centred"
     batch_size: Annotated[int, Meta(ge=8, le=4096)] = 64
-    learning_rate: Annotated[float, Meta(gt=0)] = 2.5e-4
+    learning_rate: Annotated[float, Meta(gt=0, le=1e6)] = 2.5e-4
     discount: float = 0.99
     environments: Annotated[int, Meta(ge=1, le=256)] = 16
     """Games played at once. Each update follows one step in each."""
@@ -51,6 +53,7 @@ class Budget(Struct, frozen=True):
     """Agent steps of play: its own, or those in its demonstrations if it learned offline."""
     updates: int
     seconds: float
+    """Spent learning. Validation and scoring are not counted."""
     device: str
     precision: str
 
@@ -63,6 +66,11 @@ class Score(Struct, frozen=True):
     """The standard error of the mean; None for a single game."""
     scores: tuple[int, ...]
 
+    def __str__(self) -> str:
+        if self.sem is None:
+            return f"{self.mean:,.0f} in one game"
+        return f"{self.mean:,.1f} ± {self.sem:,.1f} over {len(self.scores)} games"
+
 
 class PolicyCard(Struct, frozen=True, kw_only=True):
     """The metadata of a policy file."""
@@ -72,6 +80,8 @@ class PolicyCard(Struct, frozen=True, kw_only=True):
     pipeline: Literal["ale"] = "ale"
     recipe: Recipe
     budget: Budget
+    curve: tuple[tuple[int, float], ...]
+    """(steps or updates done, validation score). The weights are those of its best point."""
     score: Score
     """Measured on the weights as stored, from starts that played no part in choosing them."""
     command: str
@@ -89,7 +99,8 @@ class Order(Struct, frozen=True, kw_only=True):
     demonstrations: tuple[Demonstration, ...] = ()
     device: str = "auto"
     float32: bool = False
-    evaluation_games: Positive = 30
+    threads: Annotated[int, Meta(ge=1, le=1024)] | None = None
+    evaluation_games: Annotated[int, Meta(ge=1, le=1000)] = 30
     keep_checkpoint: bool = False
     command: str = ""
 
@@ -102,3 +113,17 @@ class Progress(Struct, frozen=True):
     loss: float | None
     curve: tuple[tuple[int, float], ...]
     """(done, validation score)."""
+
+
+Report = Callable[[Progress | None], None]
+"""Called often by a long job, with news or without. It raises to cancel the job."""
+
+
+def recipe_for(method: Method, game: str, length: int, **choices: object) -> Recipe:
+    """The measured recipe for a run of `length`, with the user's `choices` that are not None."""
+    defaults: dict[str, object] = {"warm_up": min(8_000, max(512, length // 4))}
+    if method != "dqn":
+        defaults = {"learning_rate": 3e-4, "validate_every": 4_000, "environments": 4}
+        defaults |= {"warm_up": 1_000, "replay": 50_000}
+    given = {name: value for name, value in choices.items() if value is not None}
+    return validated(Recipe, **defaults | given, method=method, game=game)

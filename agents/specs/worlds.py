@@ -1,7 +1,7 @@
 """Plain descriptions of teaching worlds, and of the plans that an agent offers in them."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -10,6 +10,9 @@ from rirl.agents.specs.tapes import Tape
 
 Vector = tuple[float, ...]
 """One number for each feature of a world."""
+
+
+Tone = Literal["good", "warning", "bad"]
 
 
 class Feature(Struct, frozen=True):
@@ -54,7 +57,7 @@ class Mark(Struct, frozen=True):
 
     frame: int
     label: str
-    good: bool = False
+    tone: Tone = "warning"
 
 
 class Plan(Struct, frozen=True):

@@ -13,7 +13,7 @@ import zmq
 from zmq.auth.thread import ThreadAuthenticator
 
 from rirl.agents.remote import messages
-from rirl.agents.specs.errors import RirlError
+from rirl.agents.specs.errors import CancelledError, RirlError
 from rirl.agents.specs.policies import Progress
 from rirl.agents.worker.jobs import run_job
 
@@ -30,7 +30,7 @@ class OneClient:
 
 class Server:
     def __init__(self, keys: messages.Keys) -> None:
-        context = zmq.Context.instance()
+        context: zmq.Context[zmq.Socket[bytes]] = zmq.Context.instance()
         self._guard = ThreadAuthenticator(context)
         self._guard.start()
         self._guard.configure_curve_callback("*", OneClient(keys.client_public.encode()))
@@ -79,14 +79,16 @@ class Server:
                 self._lanes[type(job)].submit(self._work, client, ticket, job)
 
     def _work(self, client: bytes, ticket: int, job: messages.Job) -> None:
-        def report(progress: Progress) -> None:
-            self._reply(client, messages.Working(ticket, progress))
+        def report(progress: Progress | None) -> None:
+            if self._stops[client, ticket].is_set():
+                raise CancelledError("cancelled")
+            if progress:
+                self._reply(client, messages.Working(ticket, progress))
 
-        stop = self._stops[client, ticket]
-        reply: messages.Reply = messages.Failed(ticket, "cancelled")
+        reply: messages.Reply
         try:
-            if not stop.is_set() and (result := run_job(job, report, stop)):
-                reply = messages.Done(ticket, result)
+            report(None)
+            reply = messages.Done(ticket, run_job(job, report))
         except RirlError as error:
             reply = messages.Failed(ticket, str(error))
         except Exception as error:  # noqa: BLE001 - one job's bug must not end the others

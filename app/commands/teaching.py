@@ -50,12 +50,13 @@ def teach(
     """Teach an agent in the window."""
     from rirl.app.commands.windows import run_window
     from rirl.app.scenes import home as scenes
+    from rirl.app.scenes import sessions
     from rirl.human.sessions import find_session
     from rirl.human.teaching import Settings
 
     if resume is not None:
         path = find_session(resume)
-        run_window(lambda window: scenes.resume(window, path))
+        run_window(lambda window: sessions.resume(window, path))
         return
     settings = Settings(
         world=world,

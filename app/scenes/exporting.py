@@ -24,4 +24,4 @@ def export_command(window: Window, log: SessionLog, *, in_footer: bool) -> Comma
         log.flush()
         export_session(window, log.path)
 
-    return Command(("e", "pad y"), "Export the log", run, in_footer)
+    return Command(("e", "pad y") if in_footer else ("e",), "Export the log", run, in_footer)

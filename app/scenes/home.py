@@ -1,22 +1,33 @@
-"""The home screen, and the ways from it into teaching."""
+"""The home screen, and the ways from it into teaching, playing and watching."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from rirl.agents.atari.games import known_games, title
 from rirl.agents.catalog import find_world
 from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.policy_files import named_policies, read_card, read_policy
 from rirl.agents.specs.worlds import Role, World
-from rirl.app.scenes.exporting import export_session
 from rirl.app.scenes.guide import Guide
 from rirl.app.scenes.menu import Item, Menu
+from rirl.app.scenes.play import PlayScene
+from rirl.app.scenes.replay import PolicyShow
+from rirl.app.scenes.sessions import resume, session_item, sessions_menu
 from rirl.app.scenes.teach.scene import TeachScene
-from rirl.app.ui.scene import Command
 from rirl.app.ui.window import Window
-from rirl.human.sessions import Listing, describe, session_paths
+from rirl.human.recording import Recording
+from rirl.human.sessions import describe, session_paths
 from rirl.human.teaching import Settings, Teaching
 
-LISTED_SESSIONS = 40
+FAVOURITES = ("pong", "breakout", "seaquest", "beam_rider", "freeway", "ms_pacman")
+METHODS = {
+    "dqn": "Trained on the game's reward, by dueling double DQN.",
+    "iq": "Learned from demonstrations alone, by inverse soft-Q learning.",
+    "iq-online": "Learned from demonstrations and its own play, by inverse soft-Q learning.",
+    "bc": "Cloned from demonstrations.",
+}
 
 
 def home(window: Window) -> Menu:
@@ -30,7 +41,7 @@ def home_items(window: Window) -> list[Item]:
             "Judge its plans in Freeway, and correct its mistakes",
             partial(teach, window, Settings(), ask_role=True),
             "The agent plans for a task. You accept the plan or show a better one, and it works "
-            "out what you value. Twenty tasks take about five minutes.",
+            "out what you value.",
         ),
         Item(
             "Watch a simulated teacher",
@@ -40,19 +51,36 @@ def home_items(window: Window) -> list[Item]:
             "agent's belief closes in on the role's true weights.",
         ),
         Item(
+            "Record demonstrations",
+            "Play any Atari game, and train an agent on your play",
+            lambda: window.open(
+                Menu(window, "Play", "Choose a game", partial(game_items, window), searchable=True)
+            ),
+            "Play at full speed or slowly, rewind your mistakes and keep the good games. "
+            "One key then trains an inverse-Q agent on them.",
+            "seaquest",
+        ),
+        Item(
+            "Watch a trained agent",
+            "The bundled agents, and your own",
+            lambda: window.open(Menu(window, "Agents", "", partial(policy_items, window))),
+            "Agents trained on the game's reward, and agents that learned from their play.",
+            "pong",
+        ),
+        Item(
             "Sessions",
-            "Go on with one, look at it again or export it",
-            lambda: window.open(Menu(window, "Sessions", "", partial(session_items, window))),
+            "Go on with one, replay it or export it",
+            lambda: window.open(sessions_menu(window)),
             "Every session is saved as it happens, and can be resumed where it stopped.",
         ),
         Item("How teaching works", "Four short pages", lambda: window.open(Guide(window))),
     ]
-    newest = [describe(path) for path in session_paths()[:1]]
-    return [
-        replace(session_item(window, listing), name=f"Continue {listing.world.title()}")
-        for listing in newest
-        if listing.unfinished
-    ] + items
+    for last in map(describe, session_paths()[:1]):
+        if last.unfinished:
+            go_on = partial(resume, window, Path(last.path))
+            name = f"Continue {title(last.world)}"
+            items.insert(0, replace(session_item(window, last), name=name, run=go_on, commands=()))
+    return items
 
 
 def teach(window: Window, settings: Settings, *, ask_role: bool) -> None:
@@ -104,26 +132,23 @@ def tastes(world: World, role: Role) -> str:
     return " ".join([*sentences, "Minds nothing else, beyond what each task pays."])
 
 
-def session_items(window: Window) -> list[Item]:
-    return [session_item(window, describe(path)) for path in session_paths()[:LISTED_SESSIONS]]
+def game_items(window: Window) -> list[Item]:
+    def begin(game: str) -> None:
+        window.replace(PlayScene(window, Recording.begin(game)))
+
+    games = sorted(known_games(), key=lambda game: (game not in FAVOURITES, game))
+    return [
+        Item(title(game), f"rirl play {game}", partial(begin, game), "", game) for game in games
+    ]
 
 
-def session_item(window: Window, listing: Listing) -> Item:
-    path = Path(listing.path)
-    export = Command(("e", "pad y"), "Export the log", partial(export_session, window, path))
-    return Item(
-        f"{listing.world.title()} {listing.kind}".strip(),
-        f"{listing.started[:16].replace('T', ' ')}  ·  {listing.summary}",
-        partial(resume, window, path),
-        listing.summary if listing.kind == "damaged" else f"Session {listing.session}",
-        "" if listing.world == "bandit" else listing.world,
-        (export,),
-    )
+def policy_items(window: Window) -> Iterator[Item]:
+    def watch(name: str) -> None:
+        window.open(PolicyShow(window, name))
 
-
-def resume(window: Window, path: Path) -> None:
-    teaching = Teaching.resume(path)
-    if not teaching.lesson.setup.world.roles:
-        teaching.log.close()
-        raise InputError(f"{path.stem} has nothing to look at, but it can be exported")
-    window.open(TeachScene(window, teaching))
+    for name in named_policies():
+        card = read_card(read_policy(name), name)
+        about = f"{METHODS[card.recipe.method]} It scores {card.score}."
+        yield Item(
+            name, f"{title(card.game)}  ·  {card.score}", partial(watch, name), about, card.game
+        )

@@ -1,6 +1,7 @@
 """A list to choose from, beside a picture and a few words about the selected item."""
 
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -15,6 +16,8 @@ from rirl.app.ui.window import Window
 ROW_HEIGHT = 66
 LIST_WIDTH = 520
 ROWS = 8
+LISTING_SECONDS = 0.006
+"""A frame's time for reading a long list, which fills over several frames."""
 
 
 @dataclass(frozen=True)
@@ -34,13 +37,14 @@ class Menu(Scene):
         window: Window,
         title: str,
         subtitle: str,
-        items: Callable[[], Sequence[Item]],
+        items: Callable[[], Iterable[Item]],
         *,
         searchable: bool = False,
     ) -> None:
         self.title, self._subtitle = title, subtitle
         self._window, self._list_items, self._searchable = window, items, searchable
-        self._all: Sequence[Item] = ()
+        self._all: list[Item] = []
+        self._unlisted: Iterator[Item] = iter(())
         self._stale = True
         self._typed = ""
         self._selected = self._top = 0
@@ -89,9 +93,18 @@ class Menu(Scene):
             for n, row in self._visible(area)
         ]
 
+    def uncover(self) -> None:
+        self._stale = True  # what was opened from here may have changed the list
+
     def update(self) -> None:
         if self._stale:
-            self._all, self._stale = self._list_items(), False
+            self._all, self._unlisted, self._stale = [], iter(self._list_items()), False
+        due = time.perf_counter() + LISTING_SECONDS
+        for item in self._unlisted:
+            self._all.append(item)
+            if time.perf_counter() > due:
+                break
+        else:
             self._select(min(self._selected, max(0, len(self.items) - 1)))
         if self.selected:
             self._preview.update(self.selected.game)
@@ -136,5 +149,4 @@ class Menu(Scene):
 
     def _choose(self) -> None:
         if self.selected:
-            self._stale = True  # whatever it opens may change the list
             self.selected.run()

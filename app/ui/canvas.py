@@ -38,6 +38,15 @@ def wrapped(text: str, face: str, pixels: int, colour: Colour, room: int) -> pyg
     return font(face, pixels).render(text, True, colour, wraplength=room)
 
 
+@lru_cache(maxsize=128)
+def disc(radius: int, colour: Colour) -> pygame.Surface:
+    """A smooth corner for panels: Pygame's own rounded rectangles have jagged ones."""
+    large = pygame.Surface((8 * radius, 8 * radius), pygame.SRCALPHA)
+    large.fill((*colour, 0))
+    pygame.draw.circle(large, colour, (4 * radius, 4 * radius), 4 * radius)
+    return pygame.transform.smoothscale(large, (2 * radius, 2 * radius))
+
+
 def forget_fonts() -> None:
     """Fonts die with `pygame.quit`, and using one after that crashes the process."""
     for cached in (font, lettering, wrapped):
@@ -54,11 +63,11 @@ class Canvas:
     def panel(self, box: Box, colour: Colour = theme.PANEL, radius: float = theme.RADIUS) -> None:
         rect = self._rect(box)
         corner = min(round(radius * self.scale), rect.width // 2, rect.height // 2)
-        if corner > 1:
-            for x in (rect.left + corner, rect.right - corner - 1):
-                for y in (rect.top + corner, rect.bottom - corner - 1):
-                    pygame.draw.aacircle(self.surface, colour, (x, y), corner)
-        pygame.draw.rect(self.surface, colour, rect, border_radius=corner + 1 if corner > 1 else 0)
+        pygame.draw.rect(self.surface, colour, rect.inflate(-2 * corner, 0))
+        pygame.draw.rect(self.surface, colour, rect.inflate(0, -2 * corner))
+        for x in (rect.left, rect.right - 2 * corner):
+            for y in (rect.top, rect.bottom - 2 * corner):
+                self.surface.blit(disc(corner, colour), (x, y))
 
     def veil(self, box: Box, opacity: int = 170) -> None:
         """Darken what has been drawn."""
@@ -76,7 +85,7 @@ class Canvas:
         self, points: Sequence[Point], colour: Colour, width: float = 1, within: Box | None = None
     ) -> None:
         path = [self._point(point) for point in points]
-        self.surface.set_clip(within and self._rect(within))
+        self.surface.set_clip(self._rect(within or self.box))
         for shift in range(max(1, round(width * self.scale))):
             for dx, dy in {(shift, 0), (0, shift)}:
                 pygame.draw.aalines(
@@ -97,6 +106,12 @@ class Canvas:
         image = wrapped(text, style.face, self._pixels(style), style.colour, rect.width)
         self.surface.blit(image, rect)
         return box.cut_top(image.get_height() / self.scale)[1]
+
+    def height_of(self, text: str, width: float, style: Style = theme.BODY) -> float:
+        room = round(width * self.scale)
+        return (
+            wrapped(text, style.face, self._pixels(style), style.colour, room).height / self.scale
+        )
 
     def width_of(self, text: str, style: Style) -> float:
         return font(style.face, self._pixels(style)).size(text)[0] / self.scale + 1

@@ -46,12 +46,10 @@ def draw_footer(canvas: Canvas, places: Sequence[tuple[Command, Box]], pad: bool
         canvas.text(command.label, widgets.keycap(canvas, command.cap(pad), place), theme.QUIET)
 
 
-def draw_notice(canvas: Canvas, area: Box, text: str, colour: Colour) -> None:
-    room = area.width - 4 * MARGIN
-    lines = 1 + int(canvas.width_of(text, theme.BODY) // (room * 0.9))
-    width = min(room, canvas.width_of(text, theme.BODY) + 4) + 2 * PADDING
-    height = lines * theme.BODY.line + 20
-    box = area.inset(0, 84).cut_top(height)[0].centred(width, height)
+def draw_notice(canvas: Canvas, header: Box, text: str, colour: Colour) -> None:
+    width = min(header.width - 240, canvas.width_of(text, theme.BODY) + 4)
+    height = canvas.height_of(text, width) + 20
+    box = header.inset(0, 12).cut_top(height)[0].cut_right(width + 2 * PADDING)[1]
     canvas.panel(box.inset(-2), colour)
     canvas.panel(box, theme.BACKGROUND, radius=8)
     canvas.paragraph(text, box.inset(PADDING, 10))
@@ -60,7 +58,7 @@ def draw_notice(canvas: Canvas, area: Box, text: str, colour: Colour) -> None:
 def draw_help(canvas: Canvas, scene: Scene, commands: Sequence[Command]) -> None:
     canvas.veil(canvas.box, 190)
     rows = (len(commands) + 1) // 2
-    sheet = canvas.box.centred(980, 270 + 34 * rows)
+    sheet = canvas.box.centred(980, 124 + canvas.height_of(scene.help, 916) + 34 * rows)
     canvas.panel(sheet)
     heading, rest = sheet.inset(32, MARGIN).cut_top(36)
     canvas.text(f"Help: {scene.title}", heading, theme.TITLE)

@@ -21,6 +21,10 @@ def surface_of(deck: Deck) -> pygame.Surface:
     return pygame.image.frombuffer(picture.data, picture.shape[1::-1], "RGB").convert(32)
 
 
+def minutes(frames: int) -> str:
+    return "{}:{:02}".format(*divmod(frames // FRAME_RATE, 60))
+
+
 class Playback:
     def __init__(
         self, window: Window, decks: Sequence[Deck], first: int, *, loop: bool = True
@@ -44,6 +48,10 @@ class Playback:
 
     def seek(self, frame: int) -> None:
         self.frame, self.playing = max(self.first, min(frame, self.last)), False
+
+    def refresh(self) -> None:
+        """The tapes have been recorded over, so the pictures are out of date."""
+        self._shown, self.pictures = [None] * len(self.decks), [None] * len(self.decks)
 
     def toggle(self) -> None:
         if self.frame == self.last and not self.playing:
@@ -79,7 +87,7 @@ class Playback:
         now, total = ((frame - self.first) / FRAME_RATE for frame in (self.frame, self.last))
         if total < 60:
             return f"{now:.1f} s of {total:.1f} s"
-        return " of ".join(f"{int(t // 60)}:{int(t % 60):02}" for t in (now, total))
+        return f"{minutes(self.frame - self.first)} of {minutes(self.last - self.first)}"
 
     def _goal(self, n: int) -> int:
         return min(self.frame, self.decks[n].length)

@@ -68,5 +68,8 @@ class Scene:
     def pause(self) -> None:
         """The person has looked away."""
 
+    def uncover(self) -> None:
+        """The scene above this one has closed."""
+
     def close(self) -> None:
         """Save, and let go of everything. If it raises, the scene stays open."""

@@ -42,18 +42,22 @@ class Window:
         self._chore_words: list[str] = []
         self._dragged: Target | None = None
         self._held_frames = 0
-        self._full_screen = False
+        self._full_screen = self._warned = False
 
     @cached_property
     def speaker(self) -> Speaker:
         return Speaker()
 
     def open(self, scene: Scene) -> None:
+        if self.scenes:
+            self.scenes[-1].pause()
         self.scenes.append(scene)
 
     def back(self) -> None:
         self.scenes[-1].close()
         self.scenes.pop()
+        if self.scenes:
+            self.scenes[-1].uncover()
 
     def replace(self, scene: Scene) -> None:
         self.back()
@@ -126,8 +130,8 @@ class Window:
         key = self.controls.translate(event)
         if not self.scenes:
             return
-        if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
-            self.quit()
+        if event.type == pygame.QUIT:
+            self._close_button()
         elif event.type in (pygame.WINDOWFOCUSLOST, pygame.CONTROLLERDEVICEREMOVED):
             self.scenes[-1].pause()
         elif self.helping:
@@ -140,6 +144,16 @@ class Window:
             self._press("up" if event.y > 0 else "down")
         elif event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP, pygame.MOUSEMOTION):
             self._point(event, (event.pos[0] / self.canvas.scale, event.pos[1] / self.canvas.scale))
+
+    def _close_button(self) -> None:
+        """The first try stays open if something cannot be saved. The second gives it up."""
+        try:
+            self.quit()
+        except RirlError as error:
+            if self._warned:
+                self.scenes.clear()
+            self._warned = True
+            raise RirlError(f"{error}. Free some space, or close again to lose it.") from error
 
     def _press(self, key: str, *, again: bool = False) -> None:
         for command in self._commands():
@@ -190,7 +204,7 @@ class Window:
         chrome.draw_header(canvas, header, scene, "  ·  ".join(filter(None, words)), light)
         chrome.draw_footer(canvas, self._footer(), self.controls.using_pad)
         if self.notice:
-            chrome.draw_notice(canvas, area, *self.notice[:2])
+            chrome.draw_notice(canvas, header, *self.notice[:2])
         if self.helping:
             chrome.draw_help(canvas, scene, self._commands())
         self.native.flip()

@@ -22,9 +22,7 @@ class BeliefPanel:
         self._names = [feature.name for feature in lesson.setup.world.features]
         self._bars = self._goal()
         self._pairs = list(combinations(range(len(self._names)), 2))
-        if lesson.setup.teacher == "person" or lesson.truth is None:
-            return
-        strength = np.abs(lesson.truth)
+        strength = np.abs(lesson.truth or np.zeros(len(self._names)))
         self._pairs.sort(key=lambda pair: -strength[list(pair)].sum())
 
     def command(self) -> Command:

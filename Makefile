@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: run test lint
+
+run: .venv/installed
+	$(BIN)/rirl
+
+test: .venv/installed-dev
+	$(BIN)/pytest
+
+lint: .venv/installed-dev .lint/rirl
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	cd .lint && ../$(BIN)/mypy --config-file ../pyproject.toml --strict -p rirl
+	PYTHONPATH=.lint $(BIN)/lint-imports
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing rirl into .venv; the first time takes a few minutes."
+	$(INSTALL) .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) ".[dev]"
+	@touch $@ .venv/installed
+
+# mypy and import-linter need the four folders laid out as the one package that they install as.
+.lint/rirl:
+	mkdir -p $@
+	touch $@/__init__.py
+	for folder in agents app assets human; do ln -s ../../$$folder $@/$$folder; done

@@ -1,0 +1,1 @@
+"""What a neural policy sees, its network, its losses and its file."""

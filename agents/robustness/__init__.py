@@ -1,0 +1,1 @@
+"""Playing policies, scoring them and finding where they break."""

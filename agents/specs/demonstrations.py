@@ -1,0 +1,24 @@
+"""Which demonstrations can be learned from."""
+
+from collections.abc import Sequence
+
+from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.policies import Demonstration
+from rirl.agents.specs.tapes import FRAME_RATE
+
+FEWEST_SECONDS = 60
+MOST_HOURS = 8
+"""Their frames then take 3 GB."""
+
+
+def check_demonstrations(demonstrations: Sequence[Demonstration], game: str) -> None:
+    if others := {shown.tape.cartridge.game for shown in demonstrations} - {game}:
+        raise InputError(f"the demonstrations are of {min(others)}, not of {game}")
+    seconds = sum(shown.tape.play.end - shown.first_frame for shown in demonstrations) / FRAME_RATE
+    if seconds < FEWEST_SECONDS:
+        raise InputError(
+            f"too few demonstrations: {int(seconds)} s of play, "
+            f"and training needs at least {FEWEST_SECONDS} s"
+        )
+    if seconds > MOST_HOURS * 3600:
+        raise InputError(f"too many demonstrations: the limit is {MOST_HOURS} hours of play")

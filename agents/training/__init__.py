@@ -1,0 +1,1 @@
+"""Training by reward (DQN) and from demonstrations (inverse Q, cloning)."""

@@ -1,0 +1,46 @@
+"""The saved state of an unfinished run, found again by what was ordered."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor
+
+from rirl.agents.specs.errors import StorageError
+from rirl.agents.specs.files import data_folder, whole
+from rirl.agents.specs.policies import Order
+
+
+class Ledger(msgspec.Struct):
+    """What a run must remember besides its tensors."""
+
+    done: int = 0
+    steps: int = 0
+    seconds: float = 0.0
+    curve: list[tuple[int, float]] = []
+    rng: dict[str, Any] = {}
+
+
+def checkpoint_path(order: Order) -> Path:
+    """Orders that differ only in when they stop share a checkpoint, so a run can be extended."""
+    course = msgspec.msgpack.encode((order.recipe, order.demonstrations, order.float32))
+    name = f"{order.recipe.game}-{order.recipe.method}-{hashlib.sha256(course).hexdigest()[:12]}"
+    return data_folder("checkpoints") / f"{name}.checkpoint"
+
+
+def write_checkpoint(path: Path, ledger: Ledger, tensors: dict[str, Tensor]) -> None:
+    packed = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
+    with whole(path, replace=True) as draft:
+        draft.write_bytes(save(packed, {"ledger": msgspec.json.encode(ledger).decode()}))
+
+
+def read_checkpoint(path: Path) -> tuple[Ledger, dict[str, Tensor]]:
+    try:
+        with safe_open(path, "pt") as file:
+            ledger = msgspec.json.decode(file.metadata()["ledger"], type=Ledger)
+            return ledger, {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+    except (SafetensorError, msgspec.DecodeError) as error:
+        raise StorageError(f"{path} is damaged; remove it to train afresh") from error

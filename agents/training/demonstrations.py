@@ -1,0 +1,63 @@
+"""Turns tapes, on which the joystick may change every frame, into an agent's steps."""
+
+from collections.abc import Iterator, Sequence
+
+import torch
+
+from rirl.agents.atari.emulator import Emulator, shared_emulator
+from rirl.agents.atari.starts import FRAME_SKIP
+from rirl.agents.deep.pipeline import STACK, Episode
+from rirl.agents.deep.replay import Replay
+from rirl.agents.specs.arrays import Bytes
+from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.joystick import CLOSED, nearest_action
+from rirl.agents.specs.policies import Demonstration, Report
+
+Facts = tuple[int, int, bool, bool]
+CONTEXT_ONLY: Facts = (0, 0, False, False)
+
+
+def step_action(inputs: bytes, actions: Sequence[int]) -> int:
+    """The index in `actions` that best stands for one step's `inputs`.
+
+    A direction counts if it was held for at least half the step, net of its opposite. Fire counts
+    if it was pressed at all: a vote would drop the taps that shoot.
+    """
+    held = {s: sum(s in CLOSED[a] for a in inputs) for s in ("up", "down", "left", "right", "fire")}
+    switches = {"fire"} if held["fire"] else set()
+    for one, other in (("up", "down"), ("left", "right")):
+        if 2 * abs(held[one] - held[other]) >= len(inputs):
+            switches.add(one if held[one] > held[other] else other)
+    return actions.index(nearest_action(switches, actions))
+
+
+def steps_of(shown: Demonstration, emulator: Emulator) -> Iterator[tuple[Bytes, Facts]]:
+    """Rows for a replay. Each frame is labelled with the inputs that follow it.
+
+    The emulator gets the inputs as recorded, never the labels, so the game stays the one played.
+    """
+    inputs, first = shown.tape.play.inputs, max(shown.first_frame, FRAME_SKIP)
+    episode = Episode(emulator, inputs[:first])
+    for frame in list(episode.frames)[:-1]:
+        yield frame, CONTEXT_ONLY
+    for start in range(first, len(inputs), FRAME_SKIP):
+        frame, held = episode.frames[-1], inputs[start : start + FRAME_SKIP]
+        usable = not emulator.game_over
+        episode.play(held)
+        ended = episode.life_lost or emulator.game_over
+        yield frame, (step_action(held, emulator.actions), 0, ended, usable)
+    yield episode.frames[-1], CONTEXT_ONLY
+    if episode.deck.stretch() != shown.tape.play:
+        raise InputError("a demonstration does not replay as it was recorded; try `rirl verify`")
+
+
+def replay_of(
+    demonstrations: Sequence[Demonstration], device: torch.device, report: Report
+) -> Replay:
+    frames = [shown.tape.play.end - shown.first_frame for shown in demonstrations]
+    replay = Replay(sum(count // FRAME_SKIP + STACK + 1 for count in frames), 1, device)
+    for shown in demonstrations:
+        for frame, facts in steps_of(shown, shared_emulator(shown.tape.cartridge)):
+            replay.add(frame[None], [facts])
+            report(None)
+    return replay

@@ -1,0 +1,61 @@
+"""Dueling double DQN: the robustness paper's "vanilla" agent."""
+
+from copy import deepcopy
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rirl.agents.deep.losses import double_q_target, td_loss
+from rirl.agents.specs.policies import Recipe
+from rirl.agents.training.collector import Collector
+from rirl.agents.training.optimiser import Optimiser, nest, unnest
+
+LEAST_EXPLORATION = 0.01
+
+
+class DoubleDQN:
+    def __init__(self, recipe: Recipe, optimiser: Optimiser, rng: np.random.Generator) -> None:
+        self._recipe, self._optimiser, self._rng = recipe, optimiser, rng
+        self._collector = Collector(recipe, optimiser.network.mean_frame.device)
+        self._target = deepcopy(optimiser.network).requires_grad_(False)
+
+    @property
+    def steps(self) -> int:
+        return self._collector.steps
+
+    def advance(self) -> Tensor | None:
+        """Play one step in each game, learn from one batch, and return its loss."""
+        self._collector.step(self._choose())
+        if self.steps < self._recipe.warm_up:
+            return None
+        loss = self._loss()
+        self._optimiser.descend(loss)
+        if self._optimiser.updates % self._recipe.target_period == 0:
+            self._target.load_state_dict(self._optimiser.network.state_dict())
+        return loss.detach()
+
+    def state(self) -> dict[str, Tensor]:
+        return nest("games", self._collector.state()) | nest("target", self._target.state_dict())
+
+    def restore(self, state: dict[str, Tensor]) -> None:
+        self._collector.restore(unnest("games", state))
+        self._target.load_state_dict(unnest("target", state))
+
+    def _choose(self) -> bytes:
+        width = self._collector.width
+        exploration = max(LEAST_EXPLORATION, 1 - self.steps / self._recipe.exploration)
+        with torch.no_grad():
+            greedy = self._optimiser.network(self._collector.observations()).argmax(1).cpu().numpy()
+        random = self._rng.integers(self._optimiser.actions, size=width)
+        return bytes(np.where(self._rng.random(width) < exploration, random, greedy).tolist())
+
+    def _loss(self) -> Tensor:
+        recipe, replay, network = self._recipe, self._collector.replay, self._optimiser.network
+        runs = replay.sample(recipe.batch_size, recipe.lookahead, self._rng)
+        with torch.no_grad():
+            after = network.centre(replay.observations(runs.places[:, -1]))
+            online, target = network.from_centred(after), self._target.from_centred(after)
+            targets = double_q_target(runs.rewards, runs.ends, online, target, recipe.discount)
+        scores = network(replay.observations(runs.places[:, 0]))
+        return td_loss(scores, runs.actions[:, 0], targets, runs.usable[:, 0])

@@ -1,0 +1,95 @@
+"""A network in training: its Adam state, and the running average that becomes the policy."""
+
+from copy import deepcopy
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rirl.agents.atari.emulator import Emulator, cartridge
+from rirl.agents.atari.starts import Purpose, Start
+from rirl.agents.deep.network import QNetwork
+from rirl.agents.deep.pipeline import Episode
+from rirl.agents.specs.arrays import Bytes
+from rirl.agents.specs.policies import Recipe
+
+AVERAGE_EVERY = 10
+AVERAGE_OVER = 500
+"""The average's time constant in updates. It plays more steadily than the newest weights."""
+MAX_GRADIENT_NORM = 10.0
+LARGEST_WEIGHT = 1e3
+
+
+class Optimiser:
+    def __init__(self, recipe: Recipe, device: torch.device, bfloat16: bool) -> None:
+        emulator = Emulator(cartridge(recipe.game))
+        self.actions = len(emulator.actions)
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(recipe.seed)
+            self.network = QNetwork(self.actions, recipe.network)
+            self.network.prepare(mean_frame(emulator))
+        self.network.to(device).reduced_precision = bfloat16
+        self.average = deepcopy(self.network).requires_grad_(False)
+        self.updates = 0
+        self._adam = torch.optim.Adam(
+            self.network.parameters(), recipe.learning_rate, eps=1e-5, fused=True
+        )
+
+    def descend(self, loss: Tensor) -> None:
+        self._adam.zero_grad()
+        torch.autograd.backward(loss)
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), MAX_GRADIENT_NORM)
+        self._adam.step()
+        self.updates += 1
+        if self.updates % AVERAGE_EVERY == 0:
+            share = AVERAGE_EVERY / min(AVERAGE_OVER, max(AVERAGE_EVERY, self.updates / 4))
+            for kept, new in zip(self.average.parameters(), self.network.parameters(), strict=True):
+                kept.lerp_(new.detach(), share)
+
+    @property
+    def runaway(self) -> bool:
+        """Layer normalisation can hide exploding weights from the loss."""
+        return not self.network.conv3.weight.detach().abs().max() < LARGEST_WEIGHT
+
+    def state(self) -> dict[str, Tensor]:
+        state = {"updates": torch.tensor(self.updates)}
+        state |= nest("network", self.network.state_dict())
+        state |= nest("average", self.average.state_dict())
+        for name, parameter in self.network.named_parameters():
+            state |= nest(f"adam.{name}", self._adam.state[parameter])
+        return state
+
+    def restore(self, state: dict[str, Tensor]) -> None:
+        self.updates = int(state["updates"])
+        self.network.load_state_dict(unnest("network", state))
+        self.average.load_state_dict(unnest("average", state))
+        for name, parameter in self.network.named_parameters():
+            # Fused Adam walks raw memory, so its moments need the parameter's own layout.
+            self._adam.state[parameter] = {
+                key: torch.empty_like(parameter).copy_(x) if x.ndim else x.to(parameter.device)
+                for key, x in unnest(f"adam.{name}", state).items()
+            }
+
+
+def mean_frame(emulator: Emulator) -> Tensor:
+    """The mean of 500 frames of random play, the same for every seed."""
+    rng, frames = np.random.default_rng(0), list[Bytes]()
+    episode = Episode(emulator, Start(Purpose.TRAINING, 0, 0).opening(emulator))
+    for action in rng.integers(len(emulator.actions), size=500):
+        if episode.over:
+            episode = Episode(emulator, Start(Purpose.TRAINING, 0, len(frames)).opening(emulator))
+        episode.step(action)
+        frames.append(episode.frames[-1])
+    return torch.from_numpy(np.mean(frames, axis=0))
+
+
+def nest(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {f"{prefix}.{name}": tensor for name, tensor in tensors.items()}
+
+
+def unnest(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {
+        name.removeprefix(f"{prefix}."): tensor
+        for name, tensor in tensors.items()
+        if name.startswith(f"{prefix}.")
+    }

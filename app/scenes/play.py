@@ -1,0 +1,157 @@
+"""A person plays any game, and keeps the games worth learning from."""
+
+from functools import partial
+
+from rirl.agents.atari.deck import Deck
+from rirl.agents.atari.emulator import shared_emulator
+from rirl.agents.atari.games import title
+from rirl.agents.specs.tapes import FRAME_RATE
+from rirl.app.scenes.remap import RemapScene
+from rirl.app.scenes.train import train_command
+from rirl.app.ui import theme, timeline, widgets
+from rirl.app.ui.canvas import Canvas
+from rirl.app.ui.layout import Box
+from rirl.app.ui.live import LivePlay
+from rirl.app.ui.playback import Playback, minutes
+from rirl.app.ui.scene import Command, Scene, Target
+from rirl.app.ui.window import Window
+from rirl.human.recorder import Recorder
+from rirl.human.recording import Recording
+from rirl.human.sessions import counted
+
+REWIND = 2 * FRAME_RATE
+SIDE_WIDTH = 340
+
+
+class PlayScene(Scene):
+    title = "Play"
+    help = (
+        "Every frame is recorded and saved as you play. To undo a mistake, rewind and go on: that "
+        "records over what followed. Keep a game to start the next one. Training uses all your "
+        "games of this title that you have not discarded."
+    )
+
+    def __init__(self, window: Window, recording: Recording) -> None:
+        self._window, self.recording = window, recording
+        self._game = recording.takes.setup.cartridge.game
+        self._discarding = False
+        self._load()
+
+    @property
+    def subtitle(self) -> str:
+        return f"{title(self._game)}  ·  {counted(len(self.recording.takes.kept), 'game')} kept"
+
+    @property
+    def status(self) -> str:
+        return "NOT SAVED" if self.recording.log.failure else "saved"
+
+    def commands(self) -> list[Command]:
+        window = self._window
+        rewind = Command(("backspace", "pad lb"), "Rewind", self._rewind, repeats=True)
+        if not self.live.paused:
+            pause = Command(("p", "escape", "pad start"), "Pause", self.pause)
+            return [pause, rewind, window.slow_motion()]
+        played = self.live.deck.length > 0
+        go = Command(("p", "space", "pad start"), "Go on" if played else "Start", self._go_on)
+        ends = [
+            Command(("enter", "pad x"), "Keep", partial(self._end, kept=True)),
+            Command(("d", "pad b"), "Discard", self._discard),
+        ]
+        return [
+            *([] if self._over else [go]),
+            *([rewind, *ends] if played else []),
+            *self.review.commands()[1:],
+            Command(("k",), "Keys", lambda: window.open(RemapScene(window))),
+            train_command(window, self._game, self.recording.log.flush),
+            Command(("escape", "pad rb"), "Leave", window.back),
+        ]
+
+    def claim(self, key: str) -> bool:
+        self._discarding &= key in ("d", "pad b")
+        return not self.live.paused and self.live.steers(key)
+
+    def targets(self, area: Box) -> list[Target]:
+        picture, bar, _ = self._layout(area)
+        return [
+            timeline.scrubber(bar, self.review) if self.live.paused else self.live.mouse(picture)
+        ]
+
+    def update(self) -> None:
+        if self.live.paused:
+            self.review.update()
+            return
+        try:
+            self.live.update()
+        finally:
+            self.review.seek(self.live.deck.position)
+        if self.live.deck.emulator.game_over:
+            self.pause()
+
+    def pause(self) -> None:
+        if not self.live.paused:
+            self.live.pause()
+            self.review.refresh()
+
+    def close(self) -> None:
+        self.pause()
+        self.recording.close()
+
+    def draw(self, canvas: Canvas, area: Box) -> None:
+        picture, bar, side = self._layout(area)
+        deck = self.live.deck
+        if not self.live.paused:
+            self.live.draw(canvas, picture, "")
+        else:
+            frame = widgets.screen(canvas, picture, self.review.pictures[0] or self.live.picture)
+            if self._over:
+                widgets.banner(canvas, frame, "Game over", "Keep it, discard it, or rewind.")
+            elif not deck.length:
+                widgets.banner(canvas, frame, "Ready", "Press Space to start.")
+        timeline.draw_timeline(
+            canvas, bar, self.review, (), theme.TEACHER, live=not self.live.paused
+        )
+        score, rest = side.cut_top(112)
+        points = sum(reward for frame, reward in deck.rewards if frame < self.review.frame)
+        canvas.text(f"{points:,}", widgets.card(canvas, score, "Score"), theme.FIGURE)
+        controls, kept = rest.cut_top(250)
+        self.live.draw_legend(canvas, widgets.card(canvas, controls, "Controls").rows(5, gap=0))
+        games = list(enumerate(self.recording.takes.kept, 1))[-8:]
+        lines = [(f"Game {n}  ·  {minutes(t.play.end)}", f"{t.play.score:,}") for n, t in games]
+        widgets.pairs(canvas, widgets.card(canvas, kept, "Kept"), lines, theme.TEACHER)
+
+    @property
+    def _over(self) -> bool:
+        return self.review.frame == self.live.deck.position and self.live.deck.emulator.game_over
+
+    def _load(self) -> None:
+        tape = self.recording.takes.unfinished
+        deck = Deck.holding(tape, shared_emulator(tape.cartridge))
+        self.live = LivePlay(self._window, Recorder(deck, self.recording.play), self.recording.log)
+        self.live.paused = True
+        self.review = Playback(self._window, [deck], 0, loop=False)
+        self.review.seek(deck.length)
+
+    def _go_on(self) -> None:
+        if self.review.caught_up:
+            self.live.go_on()
+
+    def _rewind(self) -> None:
+        self.pause()
+        self.review.seek(self.review.frame - REWIND)
+
+    def _discard(self) -> None:
+        if self._discarding:
+            self._end(kept=False)
+        else:
+            self._discarding = True
+            self._window.say("Press it again to discard this game.", theme.TEACHER)
+
+    def _end(self, *, kept: bool) -> None:
+        self.recording.end(kept=kept)
+        self._discarding = False
+        self._window.say("Kept." if kept else "Discarded.")
+        self._load()
+
+    def _layout(self, area: Box) -> tuple[Box, Box, Box]:
+        main, side = area.cut_right(SIDE_WIDTH, gap=20)
+        return *main.cut_bottom(timeline.HEIGHT), side

@@ -1,0 +1,138 @@
+"""Replays and scrubs recorded games, a person's or a policy's."""
+
+from collections.abc import Sequence
+from functools import partial
+from secrets import randbelow
+
+from rirl.agents.atari.deck import Deck
+from rirl.agents.atari.emulator import shared_emulator
+from rirl.agents.atari.games import title
+from rirl.agents.remote.messages import Games, PlayJob
+from rirl.agents.specs.errors import RirlError
+from rirl.agents.specs.policies import Demonstration
+from rirl.agents.specs.policy_files import read_policy
+from rirl.agents.specs.tapes import FRAME_RATE, JOYSTICK
+from rirl.agents.specs.worlds import Mark
+from rirl.app.ui import theme, timeline, widgets
+from rirl.app.ui.canvas import Canvas
+from rirl.app.ui.layout import Box
+from rirl.app.ui.playback import Playback, minutes
+from rirl.app.ui.scene import Command, Scene, Target
+from rirl.app.ui.window import Window
+
+MOST_MARKS = 100
+LISTED = 14
+SHOW_FRAMES = 3 * 60 * FRAME_RATE
+
+
+class ReplayScene(Scene):
+    title = "Replay"
+    help = (
+        "The frames are made again from the recorded joystick inputs. Dots on the timeline are "
+        "points won and squares are points lost. A first jump far ahead takes a moment."
+    )
+
+    def __init__(
+        self,
+        window: Window,
+        name: str,
+        games: Sequence[Demonstration],
+        extra: Sequence[Command] = (),
+    ) -> None:
+        self._window, self._name, self._games, self._extra = window, name, games, extra
+        self._show(0)
+
+    @property
+    def subtitle(self) -> str:
+        return f"{title(self._games[0].tape.cartridge.game)}  ·  {self._name}"
+
+    def commands(self) -> list[Command]:
+        turns = [
+            Command(("down", "pad down"), "Next game", lambda: self._show(self._number + 1)),
+            Command(("up", "pad up"), "Game before", lambda: self._show(self._number - 1), False),
+        ]
+        return [
+            *self.playback.commands(),
+            *(turns if len(self._games) > 1 else []),
+            *self._extra,
+            Command(("escape", "pad b"), "Back", self._window.back),
+        ]
+
+    def targets(self, area: Box) -> list[Target]:
+        picture, bar, _ = self._layout(area)
+        toggle = Target(picture.fitted(), lambda _: self.playback.toggle())
+        return [toggle, timeline.scrubber(bar, self.playback)]
+
+    def update(self) -> None:
+        self.playback.update()
+
+    def pause(self) -> None:
+        self.playback.playing = False
+
+    def draw(self, canvas: Canvas, area: Box) -> None:
+        picture, bar, side = self._layout(area)
+        playback, deck = self.playback, self.playback.decks[0]
+        widgets.screen(canvas, picture, playback.pictures[0])
+        timeline.draw_timeline(canvas, bar, playback, self._marks)
+        now, games = side.cut_top(124)
+        points = sum(reward for frame, reward in deck.rewards if frame < playback.frame)
+        held = JOYSTICK[deck.inputs[max(0, playback.frame - 1)]].lower()
+        lines = [("Score", f"{points:,}"), ("Joystick", "centred" if held == "noop" else held)]
+        widgets.pairs(canvas, widgets.card(canvas, now, "Now"), lines, theme.AGENT)
+        first = max(0, self._number - LISTED + 1)
+        lines = [
+            (
+                f"{'›' if n == self._number else ''} Game {n + 1}  ·  {minutes(play.end)}",
+                f"{play.score:,}",
+            )
+            for n, play in list(enumerate(game.tape.play for game in self._games))[
+                first : first + LISTED
+            ]
+        ]
+        widgets.pairs(canvas, widgets.card(canvas, games, "Games"), lines, theme.MUTED)
+
+    def _show(self, number: int) -> None:
+        self._number = number % len(self._games)
+        game = self._games[self._number]
+        deck = Deck.holding(game.tape, shared_emulator(game.tape.cartridge))
+        self.playback = Playback(self._window, [deck], game.first_frame, loop=False)
+        rewards = deck.rewards[:: 1 + len(deck.rewards) // MOST_MARKS]
+        self._marks = [Mark(frame, "", "good" if won > 0 else "bad") for frame, won in rewards]
+
+    def _layout(self, area: Box) -> tuple[Box, Box, Box]:
+        main, side = area.cut_right(340, gap=20)
+        return *main.cut_bottom(timeline.HEIGHT), side
+
+
+class PolicyShow(Scene):
+    """Waits while the worker lets a policy play, and then shows the game."""
+
+    title = "Replay"
+    help = "The policy is playing up to three minutes from a new start, faster than real time."
+
+    def __init__(self, window: Window, name: str) -> None:
+        self._window, self._name = window, name
+        job = PlayJob(read_policy(name), 1, randbelow(10**6), SHOW_FRAMES)
+        self._ticket = window.worker.submit(job)
+
+    def commands(self) -> list[Command]:
+        return [Command(("escape", "pad b"), "Back", self._window.back)]
+
+    def update(self) -> None:
+        window = self._window
+        if isinstance(self._ticket.result, Games):
+            again = Command(("n", "pad x"), "New game", partial(show_again, window, self._name))
+            window.replace(ReplayScene(window, self._name, self._ticket.result.games, [again]))
+        elif self._ticket.failure:
+            window.back()
+            raise RirlError(self._ticket.failure)
+
+    def close(self) -> None:
+        self._window.worker.cancel(self._ticket)
+
+    def draw(self, canvas: Canvas, area: Box) -> None:
+        widgets.banner(canvas, widgets.screen(canvas, area, None), f"{self._name} is playing…")
+
+
+def show_again(window: Window, name: str) -> None:
+    window.replace(PolicyShow(window, name))

@@ -1,0 +1,65 @@
+"""A session in which a person records games, and the demonstrations that any session holds."""
+
+from pathlib import Path
+from typing import Self
+
+from rirl.agents.atari.emulator import cartridge
+from rirl.agents.specs.errors import RirlError
+from rirl.agents.specs.policies import Demonstration
+from rirl.agents.specs.tapes import Stretch
+from rirl.human import events
+from rirl.human.log import SessionLog
+from rirl.human.sessions import describe, read_session, session_paths
+from rirl.human.takes import Takes
+
+
+class Recording:
+    def __init__(self, log: SessionLog, takes: Takes) -> None:
+        self.log, self.takes = log, takes
+
+    @classmethod
+    def begin(cls, game: str, mode: int | None = None) -> Self:
+        setup = events.Record(cartridge(game, mode), "person", events.versions())
+        return cls(SessionLog.create(setup.cartridge.game, setup), Takes(setup))
+
+    @classmethod
+    def resume(cls, path: Path) -> Self:
+        log = SessionLog(path)
+        try:
+            takes = read_session(path)
+        except RirlError:
+            log.close()
+            raise
+        assert isinstance(takes, Takes)
+        return cls(log, takes)
+
+    def play(self, stretch: Stretch) -> None:
+        self.takes.apply(events.Played(stretch))
+        self.log.append_soon(events.Played(stretch))
+
+    def end(self, *, kept: bool) -> None:
+        self.log.append(events.Ended(kept))
+        self.takes.apply(events.Ended(kept))
+
+    def close(self) -> None:
+        self.log.close()
+        if not self.takes.played:
+            self.log.path.unlink(missing_ok=True)
+
+
+def demonstrations_in(path: Path) -> list[Demonstration]:
+    """A session's recorded games, or the demonstrations that its teacher kept."""
+    session = read_session(path)
+    if isinstance(session, Takes):
+        return [Demonstration(tape) for tape in session.tapes]
+    attempts = [done.attempt for done in session.rounds]
+    return [Demonstration(a.demonstration(), a.flag) for a in attempts if a.flag is not None]
+
+
+def recorded_games(game: str) -> list[Demonstration]:
+    """Every game of this title in the data folder's recordings, oldest first."""
+    listings = [describe(path) for path in sorted(session_paths()) if f"-{game}-" in path.name]
+    paths = [
+        Path(found.path) for found in listings if (found.kind, found.world) == ("recording", game)
+    ]
+    return [shown for path in paths for shown in demonstrations_in(path)]

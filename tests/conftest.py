@@ -1,0 +1,72 @@
+import json
+import os
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ |= {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
+os.environ["OMP_NUM_THREADS"] = "1"  # a thread pool crawls when a worker competes for the cores
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+RIRL = str(Path(sys.executable).with_name("rirl"))
+ROOT = Path(__file__).parent.parent
+OUTSIDE_DATA = ROOT.parent / "shared" / "data"
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("RIRL_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+class Command:
+    """The installed `rirl`, run as a user runs it."""
+
+    def __call__(self, *arguments, **options):
+        command = [RIRL, *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, timeout=240, **options)
+
+    def json(self, *arguments):
+        done = self(*arguments, "--json")
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    def refusal(self, *arguments, **options):
+        done = self(*arguments, **options)
+        assert (done.returncode, done.stdout) == (2, ""), done.stderr
+        assert len(done.stderr.splitlines()) == 1, done.stderr
+        return done.stderr
+
+
+@pytest.fixture
+def rirl():
+    return Command()
+
+
+@pytest.fixture
+def driver():
+    from driving import Driver
+
+    driver = Driver()
+    with closing(driver.window):
+        yield driver
+
+
+@pytest.fixture(scope="session")
+def freeway_session(tmp_path_factory):
+    """Three tasks taught by a simulated dancer. Copy the file before changing it."""
+    from rirl.human.simulated import simulate
+    from rirl.human.teaching import Settings, Teaching
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RIRL_HOME", str(tmp_path_factory.mktemp("taught")))
+        teaching = Teaching.begin(Settings(tasks=3, seed=1, role="dancer", simulated=True))
+        with closing(teaching.log):
+            list(simulate(teaching))
+    assert teaching.lesson.corrections
+    return teaching.log.path

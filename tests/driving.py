@@ -1,0 +1,75 @@
+"""Drives the real window, with its real worker, by posting input events."""
+
+import time
+
+import pygame
+
+from rirl.app.scenes.home import home
+from rirl.app.ui import chrome
+from rirl.app.ui.window import Window
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.002)
+    return found
+
+
+class Driver:
+    def __init__(self):
+        self.window = Window()
+        self.window.open(home(self.window))
+        self.tick()
+
+    @property
+    def scene(self):
+        return self.window.scenes[-1]
+
+    @property
+    def notice(self):
+        return self.window.notice[0] if self.window.notice else ""
+
+    def tick(self, frames=1):
+        for _ in range(frames):
+            self.window.tick()
+
+    def post(self, kind, **fields):
+        pygame.event.post(pygame.Event(kind, fields))
+
+    def hold(self, name, down=True):
+        self.post(pygame.KEYDOWN if down else pygame.KEYUP, key=pygame.key.key_code(name))
+
+    def press(self, *names):
+        for name in names:
+            self.hold(name)
+            self.hold(name, down=False)
+            self.tick()
+
+    def button(self, button):
+        self.post(pygame.CONTROLLERBUTTONDOWN, button=button)
+        self.post(pygame.CONTROLLERBUTTONUP, button=button)
+        self.tick()
+
+    def click(self, point):
+        position = [round(axis * self.window.canvas.scale) for axis in point]
+        for kind in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+            self.post(kind, pos=position, button=pygame.BUTTON_LEFT)
+        self.tick()
+
+    @property
+    def area(self):
+        return chrome.regions(self.window.canvas)[1]
+
+    def until(self, condition, seconds=60):
+        wait_for(lambda: self.tick() or condition(), seconds)
+
+    def until_stage(self, name):
+        """Until a stage of teaching is on screen, pictures and all."""
+
+        def there():
+            stage = self.scene.stage
+            return type(stage).__name__ == name and (not stage.playback or stage.playback.caught_up)
+
+        self.until(there)

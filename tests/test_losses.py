@@ -1,0 +1,59 @@
+from math import log
+
+import pytest
+import torch
+from torch import tensor
+
+from rirl.agents.deep import losses
+from rirl.agents.robustness.directions import shortest_flip
+
+
+def test_the_double_q_target_worked_by_hand():
+    targets = losses.double_q_target(
+        rewards=tensor([[1.0, 2.0], [1.0, 2.0]]),
+        ends=tensor([[0.0, 0.0], [1.0, 0.0]]),
+        online_next=tensor([[0.0, 1.0], [0.0, 1.0]]),
+        target_next=tensor([[100.0, 8.0], [100.0, 8.0]]),
+        discount=0.5,
+    )
+    assert targets.tolist() == [1 + 0.5 * 2 + 0.25 * 8, 1]
+
+
+# One step from a state with exp(Q/τ) = (1, 3) to one with (2, 6).
+LOGITS = tensor([[[1.0, 3.0], [2.0, 6.0]]]).log()
+ONE, ZERO, ACTION = torch.ones(1, 1), torch.zeros(1, 1), tensor([[1]])
+REWARD = log(3) - 0.5 * log(8)
+
+
+def test_the_recovered_reward_worked_by_hand():
+    assert losses.recovered_reward(LOGITS, ACTION, ZERO, 0.5).item() == pytest.approx(
+        REWARD, abs=1e-6
+    )
+    assert losses.recovered_reward(LOGITS, ACTION, ONE, 0.5).item() == pytest.approx(log(3))
+
+
+def test_the_offline_loss_is_cloning_plus_a_penalty():
+    cloning = losses.cloning_loss(LOGITS[:, :1], ACTION, ONE).item()
+    offline = losses.inverse_q_loss(LOGITS, ACTION, ONE, ONE, ONE, 0.5, 0.1).item()
+    assert cloning == pytest.approx(log(4 / 3))
+    assert offline == pytest.approx(cloning + 0.05 * log(3) ** 2)
+
+
+def test_the_online_loss_takes_rewards_from_the_expert_and_the_rest_from_both():
+    both = torch.ones(2, 1)
+    loss = losses.inverse_q_loss(
+        LOGITS.repeat(2, 1, 1), tensor([[1], [0]]), 0 * both, both, tensor([[1], [0]]), 0.5, 0.1
+    )
+    penalty = 0.05 * (REWARD**2 + (0.5 * log(8)) ** 2) / 2
+    assert loss.item() == pytest.approx(log(4) - 0.5 * log(8) + penalty - REWARD, abs=1e-6)
+
+
+def test_the_shortest_flip_of_a_linear_policy_is_the_distance_to_its_nearest_border():
+    weights = torch.randn(5, 4 * 8 * 8, generator=torch.Generator().manual_seed(0))
+    state = torch.full((4, 8, 8), 0.5)
+    scores = weights @ state.flatten()
+    leader = scores.argmax()
+    distances = (scores[leader] - scores) / (weights[leader] - weights).norm(dim=1)
+    flip = shortest_flip(lambda x: x.flatten(1) @ weights.T, state)
+    assert (weights @ (state + flip).flatten()).argmax() != leader
+    assert flip.norm().item() == pytest.approx(distances.nan_to_num(99).min().item(), rel=2e-3)

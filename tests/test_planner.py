@@ -1,0 +1,45 @@
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+
+from rirl.agents.atari.deck import Deck
+from rirl.agents.atari.emulator import Emulator, cartridge
+from rirl.agents.atari.freeway import FREEWAY
+from rirl.agents.atari.planner import Planner
+from rirl.agents.atari.world import AtariTask
+from rirl.agents.specs.worlds import Search
+
+
+@pytest.mark.parametrize(("mode", "wait"), [(2, 110), (7, 170)])
+def test_a_wide_beam_finds_what_trying_every_plan_finds(mode, wait):
+    rules, rng = replace(FREEWAY, moves=4), np.random.default_rng(mode)
+    deck = Deck(Emulator(cartridge("freeway", mode)))
+    for action in [0] * wait + [2] * 32:
+        deck.record(action)
+    first, weights = deck.length, rng.uniform(-1, 1, (10, 6))
+    found = Planner(rules, deck).search(weights, [100] * len(weights))
+    every = {
+        bytes(moves): rules.score(deck, first, bytes(np.repeat(moves, 16).tolist())).features
+        for moves in product([0, 2, 5], repeat=4)
+    }
+    assert any(features[1] for features in every.values())
+    for row, route in zip(weights, found, strict=True):
+        assert route.features == pytest.approx(every[route.actions])
+        assert row @ route.features == pytest.approx((np.array([*every.values()]) @ row).max())
+
+
+def test_planning_ahead_changes_the_cost_of_a_plan_but_not_the_plan():
+    weights = np.array([0.2, -0.9, -0.8, 0.1, 0.0, -0.2])
+    cold, warm = AtariTask(FREEWAY, 5, 0), AtariTask(FREEWAY, 5, 0)
+    warm.offer(weights + 0.1, Search())
+    ahead = warm.planner.frames_emulated
+    offer = warm.offer(weights, Search())
+    assert offer == cold.offer(weights, Search())
+    assert warm.planner.frames_emulated - ahead < cold.planner.frames_emulated / 2
+
+    features = np.array([plan.features for plan in offer.plans])
+    assert len(np.unique(features, axis=0)) == 5
+    assert (features @ (weights + offer.task_reward)).argmax() == 0
+    assert np.abs(features).max() <= 1

@@ -1,0 +1,57 @@
+import pytest
+
+from rirl import assets
+from rirl.agents.deep.policy import Policy
+from rirl.agents.specs.policy_files import named_policies, read_policy
+
+
+def test_evaluate_repeats_the_score_on_a_bundled_policys_card(rirl):
+    found = rirl.json("evaluate", "pong-dqn", "--episodes", 2)
+    assert found["scores"] == list(Policy.load("pong-dqn").card.score.scores[:2])
+    assert found["sem"] == pytest.approx(abs(found["scores"][0] - found["scores"][1]) / 2)
+
+
+def test_bundled_policies_load_and_fit_their_budget():
+    for name in named_policies():
+        policy = Policy.load(name)
+        assert name == f"{policy.card.game}-{policy.card.recipe.method}"
+        assert bool(policy.demonstrations) == name.endswith("-iq")
+    assert sum(file.stat().st_size for file in assets.FOLDER.rglob("*")) < 44e6
+
+
+def test_training_on_a_policys_games_keeps_them_in_the_file(rirl, tmp_path):
+    out = tmp_path / "pupil.safetensors"
+    options = ["--demos", "pong-dqn", "--games", 1, "--updates", 20, "--episodes", 1, "--out", out]
+    found = rirl.json("train", "iq", "ALE/Pong-v5", *options)
+    policy = Policy.load(str(out))
+    assert (found["updates"], found["batch_size"]) == (20, 64)
+    assert [shown.tape.play.score > 15 for shown in policy.demonstrations] == [True]
+    assert policy.card.command == (
+        "rirl train iq pong --demos pong-dqn --out pupil.safetensors --updates 20 --games 1 --episodes 1"
+    )
+    before = out.read_bytes()
+    assert "already exists" in rirl.refusal("train", "iq", "pong", *options)
+    assert out.read_bytes() == before
+
+
+def test_unfit_demonstrations_are_named(rirl, tmp_path):
+    (tmp_path / "short.csv").write_text("action\n" + "UP\n" * 120)
+    session = rirl.json("import", tmp_path / "short.csv", "--game", "pong")["session"]
+    for game, source, cause in [
+        ("pong", session, "too few demonstrations: 2 s"),
+        ("breakout", session, "are of pong, not of breakout"),
+        ("breakout", "pong-dqn", "plays pong, not breakout"),
+    ]:
+        assert cause in rirl.refusal(
+            "train", "iq", game, "--demos", source, "--out", tmp_path / "f"
+        )
+    assert "batch_size" in rirl.refusal(
+        "train", "dqn", "pong", "--batch-size", 0, "--out", tmp_path / "f"
+    )
+    assert not (tmp_path / "f").exists()
+
+
+@pytest.mark.parametrize("kept", [0, 100, 1_000_000])
+def test_a_truncated_policy_is_named(rirl, tmp_path, kept):
+    (tmp_path / "cut").write_bytes(read_policy("pong-dqn")[:kept])
+    assert "cut short" in rirl.refusal("evaluate", tmp_path / "cut")

@@ -1,0 +1,147 @@
+import os
+import signal
+
+import pygame
+import pytest
+
+from rirl.agents.specs.tapes import DOWN, NOOP, UP
+from rirl.app.scenes.home import teach
+from rirl.app.scenes.teach.desk import single_layout
+from rirl.app.ui import chrome, timeline
+from rirl.app.ui.live import COUNTDOWN
+from rirl.human.sessions import read_session
+from rirl.human.teaching import Settings
+from rirl.human.verify import verify
+
+
+def begin(driver, **settings):
+    driver.window.preferences.guide_seen = True
+    teach(driver.window, Settings(seed=3, role="careful_parent", **settings), ask_role=False)
+    driver.until_stage("Judging")
+    return driver.scene.lesson
+
+
+def test_a_newcomer_teaches_a_whole_session_by_keys(driver, home):
+    driver.press("return")
+    assert driver.scene.title == "How teaching works"
+    driver.press(*["return"] * 4)
+    assert driver.scene.title == "Choose a role"
+    driver.press("return")
+    driver.until_stage("Judging")
+    lesson = driver.scene.lesson
+    offer, prior = lesson.attempt.offer, lesson.belief
+
+    driver.press("home", "right", "right", "f")
+    assert lesson.attempt.flag == offer.first_frame + 8
+    driver.tick(COUNTDOWN - 1)
+    driver.hold("up")
+    driver.tick(21)
+    driver.hold("up", down=False)
+    driver.press("down")  # shorter than a frame
+    driver.until_stage("Comparing")
+    assert lesson.attempt.shown.plan.tape.play.since(lesson.attempt.flag).runs == (
+        (UP, 21),
+        (DOWN, 1),
+        (NOOP, 258),
+    )
+    driver.press("return")
+    assert lesson.corrections == 1
+    assert lesson.belief.ellipsoid.log_volume < prior.ellipsoid.log_volume
+
+    driver.until_stage("Judging")
+    driver.press("b", "down", "return")
+    assert lesson.attempt.shown.picked == 2
+    driver.press("escape")
+    driver.until_stage("Judging")
+    driver.press("n")
+    driver.press("u")
+    driver.until_stage("Judging")
+    driver.press("return")
+    driver.until_stage("Judging")
+    driver.press("end")
+    driver.until_stage("Summary")
+    driver.press("e")
+
+    path = driver.scene.desk.teaching.log.path
+    assert [done.judged.verdict for done in read_session(path).rounds] == ["corrected", "accepted"]
+    assert verify(path).ok
+    exported = {file.name for file in (home / "exports").rglob("*")}
+    assert {"events.jsonl", "rounds.csv"} <= exported
+
+
+def test_mouse_and_gamepad_do_what_keys_do(driver):
+    lesson = begin(driver)
+    offer = lesson.attempt.offer
+    driver.click(timeline.track(single_layout(driver.area)[2]).at(0.5, 0.5))
+    assert driver.scene.stage.playback.frame == pytest.approx(offer.first_frame + 144, abs=1)
+    driver.button(pygame.CONTROLLER_BUTTON_X)
+    driver.post(pygame.CONTROLLERAXISMOTION, axis=pygame.CONTROLLER_AXIS_LEFTY, value=-30_000)
+    driver.until_stage("Comparing")
+    assert set(lesson.attempt.demonstration().play.inputs[lesson.attempt.flag :]) == {UP}
+    driver.button(pygame.CONTROLLER_BUTTON_B)
+    driver.until_stage("Judging")
+    footer = chrome.regions(driver.window.canvas)[2]
+    driver.click((footer.x + 10, footer.at(0, 0.5)[1]))
+    assert lesson.rounds[0].judged.verdict == "accepted"
+
+
+def test_losing_focus_pauses_and_slow_motion_slows(driver):
+    begin(driver)
+    driver.press("f", "s")
+    driver.tick(COUNTDOWN)
+    deck = driver.scene.stage.live.deck
+    before = deck.position
+    driver.tick(20)
+    assert deck.position == before + 10
+    driver.post(pygame.WINDOWFOCUSLOST)
+    driver.tick(200)
+    assert deck.position == before + 10
+    assert driver.scene.lesson.attempt.demonstration().play.end == deck.position
+
+
+def test_teaching_goes_on_when_the_worker_is_killed(driver):
+    lesson = begin(driver)
+    os.kill(driver.window.worker.process.pid, signal.SIGKILL)
+    driver.press("return")
+    driver.until_stage("Judging")
+    assert lesson.attempt.offer.number == 1
+
+
+def test_a_full_disk_is_told_and_the_verdict_can_be_given_again(driver):
+    lesson = begin(driver)
+    log = driver.scene.desk.teaching.log
+    log.flush()
+    log._database.execute("PRAGMA query_only = 1")
+    driver.press("return")
+    assert "cannot write" in driver.notice
+    assert not lesson.rounds
+    log._database.execute("PRAGMA query_only = 0")
+    driver.press("return")
+    assert len(read_session(log.path).rounds) == 1
+
+
+def test_a_simulated_teacher_in_the_window_teaches_as_it_does_headless(driver, freeway_session):
+    teach(driver.window, Settings(tasks=3, seed=1, role="dancer", simulated=True), ask_role=False)
+    driver.press("f")
+    driver.until_stage("Summary")
+    headless = read_session(freeway_session)
+    assert [r.judged for r in driver.scene.lesson.rounds] == [r.judged for r in headless.rounds]
+
+
+def test_help_opens_anywhere_and_swallows_the_key_that_closes_it(driver):
+    lesson = begin(driver)
+    driver.press("f1")
+    assert driver.window.helping
+    driver.press("return")
+    assert not driver.window.helping
+    assert not lesson.rounds
+    assert not driver.scene.stage.playback.playing
+
+
+def test_sound_reaches_the_mixer_unless_muted(driver):
+    begin(driver)
+    driver.until(pygame.mixer.get_busy)
+    driver.press("m")
+    pygame.mixer.stop()
+    driver.tick(30)
+    assert not pygame.mixer.get_busy()

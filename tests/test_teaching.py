@@ -1,0 +1,144 @@
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from rirl.agents.catalog import WORLDS
+from rirl.agents.specs.errors import InputError, StorageError
+from rirl.agents.specs.worlds import Feature, Offer, Plan, Search
+from rirl.human import simulated
+from rirl.human.comparison import differences
+from rirl.human.lesson import Phase
+from rirl.human.log import read_log
+from rirl.human.sessions import read_session
+from rirl.human.teaching import Settings, Teaching
+from rirl.human.verify import verify
+
+
+@pytest.fixture
+def teaching():
+    teaching = Teaching.begin(Settings(world="bandit", tasks=3, seed=0))
+    yield teaching
+    teaching.log.close()
+
+
+def propose(teaching):
+    lesson = teaching.lesson
+    teaching.propose(WORLDS["bandit"].offer(0, len(lesson.rounds), lesson.belief.centre, Search()))
+
+
+def correct(teaching):
+    teaching.pick(3)
+    teaching.judge("corrected")
+
+
+def test_undo_is_a_new_event_that_restores_the_belief(teaching):
+    propose(teaching)
+    teaching.judge("accepted")
+    before = teaching.lesson.belief
+    propose(teaching)
+    correct(teaching)
+    assert teaching.lesson.belief != before
+    teaching.undo()
+    assert (teaching.lesson.belief, teaching.lesson.phase) == (before, Phase.JUDGING)
+    teaching.judge("unsure")
+    assert teaching.lesson.belief == before
+    kinds = [type(entry.event).__name__ for entry in read_log(teaching.log.path)]
+    assert kinds[-5:] == ["Proposed", "Shown", "Judged", "Undone", "Judged"]
+    assert verify(teaching.log.path).ok
+
+
+def test_steps_out_of_order_are_refused_and_not_logged(teaching):
+    for step in (teaching.undo, teaching.discard, lambda: teaching.judge("accepted")):
+        with pytest.raises(InputError, match="not possible while waiting"):
+            step()
+    propose(teaching)
+    with pytest.raises(InputError, match="not possible while judging"):
+        teaching.judge("corrected")
+    teaching.log.flush()
+    assert len(list(read_log(teaching.log.path))) == 2
+
+
+def test_a_resumed_session_learns_exactly_as_an_unbroken_one():
+    settings = Settings(world="bandit", tasks=30, seed=4, simulated=True, noise=0.1)
+    whole, broken = Teaching.begin(settings), Teaching.begin(settings)
+    with closing(whole.log), closing(broken.log):
+        list(simulated.simulate(whole))
+        list(zip(range(11), simulated.simulate(broken), strict=False))
+    resumed = Teaching.resume(broken.log.path)
+    with closing(resumed.log):
+        list(simulated.simulate(resumed))
+    assert resumed.lesson.belief == whole.lesson.belief
+
+
+def test_a_second_writer_is_refused(teaching):
+    with pytest.raises(InputError, match="open in another window"):
+        Teaching.resume(teaching.log.path)
+
+
+def test_a_full_disk_loses_nothing_and_teaches_nothing_twice(teaching):
+    database = teaching.log._database
+    propose(teaching)
+    teaching.pick(3)
+    database.execute("PRAGMA query_only = 1")
+    with pytest.raises(StorageError, match="cannot write"):
+        teaching.judge("corrected")
+    assert teaching.lesson.phase is Phase.COMPARING
+    database.execute("PRAGMA query_only = 0")
+    teaching.judge("corrected")
+
+    database.execute("PRAGMA max_page_count = 1")
+    propose(teaching)
+    with pytest.raises(StorageError, match="disk is full"):
+        teaching.log.flush()
+    assert teaching.log.failure
+    database.execute("PRAGMA max_page_count = 100000")
+    teaching.judge("accepted")
+    assert teaching.log.failure is None
+    assert len(read_session(teaching.log.path).rounds) == 2
+    assert verify(teaching.log.path).ok
+
+
+def test_a_demonstration_shares_the_proposals_play_up_to_the_flag(freeway_session):
+    attempts = [done.attempt for done in read_session(freeway_session).rounds if done.attempt.shown]
+    for attempt in attempts:
+        own, shown = attempt.offer.proposal.tape.play, attempt.shown.plan.tape.play
+        assert own.end == shown.end
+        assert own.shared_frames(shown) == attempt.flag >= attempt.offer.first_frame
+    assert attempts
+
+
+@pytest.mark.parametrize(
+    ("event", "path", "value", "problem"),
+    [
+        ("judged", "$.belief.centre[0]", 0.987, "another belief"),
+        ("proposed", "$.offer.plans[1].features[1]", 0.987, "features differ"),
+        ("proposed", "$.offer.plans[0].tape.play.checksums[2][1]", 7, "at frame 179"),
+        ("played", "$.stretch.runs[0][0]", 1, "not the plan that was played"),
+    ],
+)
+def test_verify_catches_a_changed_log(freeway_session, tmp_path, event, path, value, problem):
+    copy = tmp_path / "copy.sqlite"
+    copy.write_bytes(freeway_session.read_bytes())
+    with closing(sqlite3.connect(copy)) as database, database:
+        change = "UPDATE events SET body = json_set(body, ?, ?) WHERE body ->> '$.event' = ?"
+        database.execute(change, (path, value, event))
+    assert problem in " ".join(verify(copy).problems)
+
+
+def test_the_simulated_teacher_errs_at_its_stated_rate():
+    setup = Settings(world="bandit", seed=0, simulated=True, noise=0.2).setup()
+    best = np.sign(setup.role.weights)
+    plans = tuple(Plan(tuple(share * best)) for share in (0.0, 0.5, 1.0))
+    offers = [Offer(number, "", (0.0,) * 10, plans) for number in range(1000)]
+    shown = [simulated.decide(setup, offer, offer).better for offer in offers]
+    assert shown.count(None) == pytest.approx(200, abs=40)
+    assert shown.count(plans[1]) == pytest.approx(160, abs=40)
+
+
+def test_differences_in_words():
+    features = Feature("a", "Hits", scale=18), Feature("b", "Progress", "lanes", 18)
+    old, new = Plan((3 / 18, 0.0)), Plan((1 / 18, 1 / 18))
+    assert differences(features, old, new) == [("Hits", "2 fewer"), ("Progress", "1 lane more")]
+    assert differences(features, old, old) == []

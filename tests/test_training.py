@@ -1,0 +1,129 @@
+"""Short real runs, on every device that this machine has."""
+
+import os
+import signal
+from contextlib import closing
+from functools import cache
+
+import msgspec
+import pytest
+import torch
+from driving import wait_for
+
+from rirl.agents.atari.starts import Purpose, starts
+from rirl.agents.deep.policy import Policy
+from rirl.agents.remote.client import Worker
+from rirl.agents.remote.messages import TrainJob
+from rirl.agents.robustness.rollout import play_games, rollout
+from rirl.agents.specs.errors import CancelledError, RirlError
+from rirl.agents.specs.policies import Order, Recipe
+from rirl.agents.training.checkpoint import checkpoint_path
+from rirl.agents.training.run import Run
+
+DEVICES = [
+    "cpu",
+    pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA")),
+    pytest.param(
+        "mps", marks=pytest.mark.skipif(not torch.backends.mps.is_available(), reason="no MPS")
+    ),
+]
+
+
+@cache
+def pong_games():
+    begins = starts(Purpose.DEMONSTRATION, 0, 2)
+    return tuple(play_games(Policy.load("pong-dqn").network, "pong", begins, max_frames=2100))
+
+
+def order(method, length, device="cpu", **changes):
+    small = {"batch_size": 16, "environments": 4, "warm_up": 64, "replay": 4096, "target_period": 7}
+    game = "breakout" if method == "dqn" else "pong"
+    recipe = Recipe(method=method, game=game, validation_games=1, **small | changes)
+    shown = () if method == "dqn" else pong_games()
+    return Order(
+        recipe=recipe, length=length, demonstrations=shown, device=device, evaluation_games=1
+    )
+
+
+def advanced(run, updates):
+    for _ in range(updates):
+        run.advance()
+    return run
+
+
+@pytest.mark.parametrize("method", ["dqn", "iq-online"])
+def test_a_resumed_run_equals_an_unbroken_one(method):
+    # The replay wraps, and games end, before the break.
+    wanted = order(method, 10_000, replay=120)
+    before = 170 if method == "dqn" else 40
+    unbroken = advanced(Run(wanted), before)
+    unbroken.save()
+    resumed = advanced(Run(wanted), 15)
+    expected, found = advanced(unbroken, 15).optimiser.state(), resumed.optimiser.state()
+    assert expected.keys() == found.keys()
+    assert all(torch.equal(expected[name], found[name]) for name in expected)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize(("method", "network"), [("iq", "centred"), ("bc", "plain")])
+def test_imitation_comes_to_agree_with_its_teacher(method, network, device):
+    run, teacher = Run(order(method, 10_000, device, network=network)), Policy.load("pong-dqn")
+    steps = list(rollout(teacher.network, "pong", starts(Purpose.DEMONSTRATION, 0, 1), 1200))
+    states = torch.cat([step.observations for step in steps]).to(device)
+    actions = torch.tensor([step.actions[0] for step in steps], device=device)
+
+    def surprise():
+        with torch.no_grad():
+            return torch.nn.functional.cross_entropy(run.optimiser.network(states), actions)
+
+    before = surprise()
+    advanced(run, 150)
+    assert surprise() < before - 0.05
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_a_finished_run_scores_the_weights_that_it_stores(device):
+    wanted = order("dqn", 200, device, validate_every=100)
+    policy = Policy.from_bytes(Run(wanted).finish().to_bytes(), "it")
+    (game,) = play_games(policy.network.to(device), "breakout", starts(Purpose.EVALUATION, 0, 1))
+    assert policy.card.score.scores == (game.tape.play.score,)
+    assert (policy.card.budget.steps, policy.card.budget.updates) == (200, 35)
+    assert [done for done, _ in policy.card.curve] == [100, 200]
+    assert not checkpoint_path(wanted).exists()
+
+
+def test_divergence_stops_the_run_and_keeps_the_best_policy():
+    run = advanced(Run(order("dqn", 10_000, validate_every=80)), 22)
+    best = run.optimiser.average.hidden.weight.clone()
+    run.optimiser.network.hidden.weight.data.fill_(torch.nan)
+    policy = run.finish()
+    assert run.diverged
+    assert policy.card.budget.updates < 10
+    assert torch.equal(policy.network.hidden.weight, best.half().float())
+
+    with pytest.raises(RirlError, match="diverged after"):
+        Run(order("dqn", 10_000, learning_rate=1e5)).finish()
+
+
+def test_cancelling_saves_the_run():
+    def report(progress):
+        if run.ledger.done >= 100:
+            raise CancelledError
+
+    run = Run(order("dqn", 10_000), report)
+    with pytest.raises(CancelledError):
+        run.finish()
+    assert Run(run.order).ledger.done == 100
+
+
+def test_a_worker_killed_in_mid_run_ends_with_the_same_policy():
+    wanted = msgspec.structs.replace(order("dqn", 800, validate_every=400), threads=1)
+    with closing(Worker()) as worker:
+        unbroken = worker.finish(worker.submit(TrainJob(wanted)))
+        ticket = worker.submit(TrainJob(wanted))
+        wait_for(lambda: worker.poll() or checkpoint_path(wanted).exists())
+        os.kill(worker.process.pid, signal.SIGKILL)
+        broken = worker.finish(ticket)
+    first, second = (Policy.from_bytes(run.file, "it") for run in (unbroken, broken))
+    assert first.card.curve == second.card.curve
+    assert torch.equal(first.network.hidden.weight, second.network.hidden.weight)
