@@ -6,7 +6,7 @@ import sys
 import typer
 
 from rirl.agents.specs.errors import RirlError
-from rirl.app.commands import doctor, logs, policies, recording, teaching, training
+from rirl.app.commands import doctor, logs, policies, recording, reproduce, teaching, training
 
 cli = typer.Typer(
     help="Teach an Atari agent what you value. With no command, opens the window.",
@@ -27,6 +27,8 @@ for command in (
     logs.sessions,
     logs.verify,
     logs.export,
+    logs.reward,
+    reproduce.reproduce,
     doctor.doctor,
 ):
     cli.command(command.__name__.rstrip("_"))(command)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rirl.agents.irl.learners import differ
+from rirl.agents.irl.tasks import differ
 from rirl.agents.specs.worlds import Feature, Plan
 
 
@@ -10,7 +10,9 @@ def differences(features: Sequence[Feature], old: Plan, new: Plan) -> list[tuple
     """(name, change) for each feature that differs, such as ("Close calls", "2 fewer")."""
     changes = [
         (after - before, feature)
-        for feature, before, after in zip(features, old.features, new.features, strict=True)
+        for feature, before, after in zip(
+            features, old.totals or old.features, new.totals or new.features, strict=True
+        )
         if differ([after], [before])
     ]
     changes.sort(key=lambda change: -abs(change[0]))

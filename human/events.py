@@ -50,6 +50,12 @@ class Teach(Tagged, frozen=True, kw_only=True):
     role: Role | None
     """None when people teach as themselves."""
     prior: Belief
+    start: Belief | None = None
+    """The prior set, if an earlier session left one. Otherwise it is [-1, 1] for each weight."""
+    batch: int | None = None
+    """Algorithm 2's n."""
+    asks: bool = False
+    """Whether the agent chooses the task rewards."""
     versions: dict[str, str]
 
 
@@ -68,10 +74,12 @@ class Played(Tagged, frozen=True):
 
 
 class Shown(Tagged, frozen=True):
-    """A rival to the proposal: a finished demonstration, or the offer's plan number `picked`."""
+    """A rival to the proposal: a demonstration, or the offer's plan number `picked`."""
 
     plan: Plan
     picked: int | None = None
+    against: Vector | None = None
+    """The proposal's features, scored as the demonstration was. None if they are its own."""
 
 
 class Discarded(Tagged, frozen=True):
@@ -84,10 +92,22 @@ class Judged(Tagged, frozen=True):
     """After the verdict."""
     loss: float | None = None
     """The proposal's true shortfall, which only a simulated teacher knows."""
+    doubted: tuple[int, ...] = ()
+    """The numbers of the tasks whose verdicts now contradict the rest."""
 
 
 class Undone(Tagged, frozen=True):
-    """The last verdict that still stands is withdrawn."""
+    """The verdict on task `number` is withdrawn, and that task is open again."""
+
+    number: int
+    belief: Belief
+    doubted: tuple[int, ...] = ()
+
+
+class Asking(Tagged, frozen=True):
+    """From the next task on the agent chooses the task rewards, or no longer does."""
+
+    asks: bool
 
 
 class Resized(Tagged, frozen=True):
@@ -118,7 +138,7 @@ class Ended(Tagged, frozen=True):
 
 
 Event = (
-    Teach | Proposed | Flagged | Played | Shown | Discarded | Judged | Undone | Resized
+    Teach | Proposed | Flagged | Played | Shown | Discarded | Judged | Undone | Asking | Resized
     | Summarised | Record | Ended
 )  # fmt: skip
 

@@ -3,12 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
+from itertools import chain, count
 from typing import Self
 
-from rirl.agents.irl import BanditTask, Learner, make_learner
+import numpy as np
+
+from rirl.agents.irl import BanditTask, Learner, Prior, make_learner
+from rirl.agents.irl.tasks import differ
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.tapes import Stretch, Tape
-from rirl.agents.specs.worlds import Offer, Vector
+from rirl.agents.specs.tapes import Stretch, spliced
+from rirl.agents.specs.worlds import Offer, Query, Search, Vector
 from rirl.human import events
 from rirl.human.events import Belief, Event, Shown, Verdict
 
@@ -29,6 +33,7 @@ ALLOWED: dict[type, tuple[Phase, ...]] = {
     events.Discarded: (Phase.DEMONSTRATING, Phase.COMPARING),
     events.Judged: (Phase.JUDGING, Phase.COMPARING),
     events.Undone: (Phase.PLANNING, Phase.JUDGING, Phase.FINISHED),
+    events.Asking: (Phase.PLANNING, Phase.JUDGING),
     events.Resized: (Phase.PLANNING, Phase.JUDGING, Phase.FINISHED),
     events.Summarised: (Phase.FINISHED,),
 }
@@ -43,25 +48,33 @@ class Attempt:
     played: list[Stretch] = field(default_factory=list)
     shown: Shown | None = None
 
-    def demonstration(self) -> Tape:
+    def demonstration(self) -> Stretch:
         """The proposal up to the flag, and the teacher's play after it."""
-        tape = self.offer.proposal.tape
-        assert tape is not None
+        assert self.offer.proposal.play is not None
         assert self.flag is not None
-        cut = Stretch(self.flag, (), (), ())
-        return Tape.spliced(tape.cartridge, [tape.play, cut, *self.played])
+        return spliced([self.offer.proposal.play, Stretch(self.flag, (), (), ()), *self.played])
 
-    def teach(self, learner: Learner, verdict: Verdict) -> None:
+    @property
+    def task(self) -> BanditTask:
+        return BanditTask([plan.features for plan in self.offer.plans], self.offer.errand.reward)
+
+    @property
+    def teaches(self) -> bool:
+        """Whether the plan shown differs from the proposal in any feature."""
+        own = self.offer.proposal.features
+        return bool(self.shown and differ(self.shown.plan.features, self.shown.against or own))
+
+    def teach(self, learner: Learner, verdict: Verdict, *, strict: bool) -> None:
         """Give `learner` the evidence that `verdict` on this attempt amounts to."""
-        arms = [plan.features for plan in self.offer.plans]
+        task, proposed = self.task, self.offer.proposal.features
         if verdict == "accepted":
-            learner.accept(BanditTask(arms, self.offer.task_reward), arms[0])
+            learner.accept(task, proposed)
         elif verdict == "corrected":
             assert self.shown is not None
+            proposed = self.shown.against or proposed
             if self.shown.picked is None:  # a demonstration beats the proposal, and says no more
-                arms = arms[:1]
-            task = BanditTask(arms, self.offer.task_reward)
-            learner.correct(task, arms[0], self.shown.plan.features)
+                task = BanditTask([proposed], task.reward)
+            learner.correct(task, proposed, self.shown.plan.features, strict=strict)
 
 
 @dataclass(frozen=True)
@@ -73,7 +86,10 @@ class Round:
 class Lesson:
     def __init__(self, setup: events.Teach) -> None:
         self.setup = setup
-        self.tasks = setup.tasks
+        self.tasks, self.asks, self.belief = setup.tasks, setup.asks, setup.prior
+        self.doubted: tuple[int, ...] = ()
+        self._frontier, self._gaps = 0, set[int]()
+        """Every task below the frontier has a verdict, but for the gaps that undoing left."""
         self.rounds: list[Round] = []
         """The verdicts that stand."""
         self.attempt: Attempt | None = None
@@ -96,8 +112,13 @@ class Lesson:
         return Phase.JUDGING if self.attempt.flag is None else Phase.DEMONSTRATING
 
     @property
-    def belief(self) -> Belief:
-        return self.rounds[-1].judged.belief if self.rounds else self.setup.prior
+    def upcoming(self) -> list[int]:
+        """The number of the task that is open or due, and of the one after it."""
+        first = [self.attempt.offer.number] if self.attempt else []
+        free = chain(
+            sorted(self._gaps - set(first)), (n for n in count(self._frontier) if n not in first)
+        )
+        return [*first, next(free), next(free)][:2]
 
     @property
     def truth(self) -> Vector | None:
@@ -107,13 +128,38 @@ class Lesson:
     def corrections(self) -> int:
         return sum(done.judged.verdict == "corrected" for done in self.rounds)
 
-    def trained_learner(self) -> Learner:
-        """Today's version of the session's learner, after every verdict that stands."""
-        setup = self.setup
-        learner = make_learner(setup.learner, dim=len(setup.world.features), epsilon=setup.epsilon)
+    def query(self, number: int) -> Query:
+        """What the agent plans for task `number`, as things stand."""
+        setup, belief = self.setup, self.belief
+        doubt = belief.factor if self.asks else None
+        return Query(
+            setup.world.key,
+            setup.seed,
+            number,
+            belief.centre,
+            Search(),
+            None,
+            doubt,
+            setup.epsilon,
+            setup.world.maps,
+        )
+
+    def trained_learner(self, without: int | None = None) -> Learner:
+        """Today's learner, after every verdict that stands except that on task `without`."""
+        learner = new_learner(
+            self.setup.learner,
+            len(self.belief.centre),
+            self.setup.epsilon,
+            self.setup.start,
+            self.setup.batch,
+        )
         for done in self.rounds:
-            done.attempt.teach(learner, done.judged.verdict)
+            if done.attempt.offer.number != without:
+                self.teach(learner, done.attempt, done.judged.verdict)
         return learner
+
+    def teach(self, learner: Learner, attempt: Attempt, verdict: Verdict) -> None:
+        attempt.teach(learner, verdict, strict=self.setup.teacher == "simulated")
 
     def check(self, event: Event) -> None:
         """Refuse an event that cannot come next."""
@@ -122,13 +168,13 @@ class Lesson:
             case events.Judged(verdict=verdict):
                 fits &= (verdict == "corrected") == (self.phase is Phase.COMPARING)
             case events.Proposed(offer=offer):
-                fits &= offer.number == len(self.rounds) and bool(offer.plans)
-            case events.Undone():
-                fits &= bool(self.rounds)
+                fits &= offer.number == self.upcoming[0] and bool(offer.plans)
+            case events.Undone(number=number):
+                fits &= 0 <= number < self._frontier and number not in self._gaps
             case events.Flagged(frame=frame) if self.attempt:
                 offer = self.attempt.offer
-                tape = offer.proposal.tape
-                fits &= tape is not None and offer.first_frame <= frame < tape.play.end
+                play = offer.proposal.play
+                fits &= play is not None and offer.first_frame <= frame < play.end
         if not fits:
             name = type(event).__name__.lower()
             raise InputError(f"this {name!r} event is not possible while {self.phase.value}")
@@ -147,11 +193,28 @@ class Lesson:
                 self.attempt = Attempt(attempt.offer)
             case events.Judged() as judged, Attempt() as attempt:
                 self.rounds.append(Round(attempt, judged))
-                self.attempt = None
-            case events.Undone(), _:
-                self.attempt, self.summary = Attempt(self.rounds.pop().attempt.offer), None
+                self._frontier = max(self._frontier, attempt.offer.number + 1)
+                self._gaps.discard(attempt.offer.number)
+                self.attempt, self.belief, self.doubted = None, judged.belief, judged.doubted
+            case events.Undone() as undone, _:
+                numbers = [done.attempt.offer.number for done in self.rounds]
+                self.attempt = Attempt(self.rounds.pop(numbers.index(undone.number)).attempt.offer)
+                self._gaps.add(undone.number)
+                self.belief, self.doubted, self.summary = undone.belief, undone.doubted, None
+            case events.Asking(asks=asks), _:
+                self.asks = asks
             case events.Resized(tasks=tasks), _:
                 self.tasks, self.summary = tasks, None
                 self.attempt = self.attempt if tasks > len(self.rounds) else None
             case events.Summarised() as summary, _:
                 self.summary = summary
+
+
+def new_learner(
+    name: str, dim: int, epsilon: float, start: Belief | None, batch: int | None
+) -> Learner:
+    prior = None
+    if start is not None:
+        # The box widens to hold an estimate that strayed outside it.
+        prior = Prior(start.ellipsoid, np.minimum(-1, start.centre), np.maximum(1, start.centre))
+    return make_learner(name, dim=dim, epsilon=epsilon, prior=prior, batch=batch)

@@ -68,7 +68,8 @@ class SessionLog:
 
     def append_soon(self, event: Event) -> None:
         """Return at once. If the write fails, set `failure` and try again with the next one."""
-        self._thread.submit(self._keep, row(event))
+        self._pending.append(row(event))
+        self._thread.submit(self._try_commit)
 
     def flush(self) -> None:
         self._thread.submit(self._commit, []).result()
@@ -80,17 +81,20 @@ class SessionLog:
         self._database.close()
         self._lock.release()
 
-    def _keep(self, new: tuple[float, str]) -> None:
-        self._pending.append(new)
+    def _try_commit(self) -> None:
         try:
             self._commit([])
         except StorageError as error:
             self.failure = error
 
     def _commit(self, rows: list[tuple[float, str]]) -> None:
-        with writing(self.path), self._database:
-            self._database.executemany(INSERT, self._pending + rows)
-        self._pending, self.failure = [], None
+        """Write all that waits in one transaction: a commit costs far more than a row."""
+        waiting = self._pending[:]
+        if waiting or rows:
+            with writing(self.path), self._database:
+                self._database.executemany(INSERT, waiting + rows)
+        del self._pending[: len(waiting)]
+        self.failure = None
 
 
 def row(event: Event) -> tuple[float, str]:

@@ -52,8 +52,8 @@ def demonstrations_in(path: Path) -> list[Demonstration]:
     session = read_session(path)
     if isinstance(session, Takes):
         return [Demonstration(tape) for tape in session.tapes]
-    attempts = [done.attempt for done in session.rounds]
-    return [Demonstration(a.demonstration(), a.flag) for a in attempts if a.flag is not None]
+    kept = [(done.attempt.shown, done.attempt.flag) for done in session.rounds]
+    return [Demonstration(s.plan.tape, flag) for s, flag in kept if s and s.plan.tape and flag]
 
 
 def recorded_games(game: str) -> list[Demonstration]:

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 
-from rirl.agents.catalog import find_world
-from rirl.agents.irl.learners import differ
+from rirl.agents.catalog import plan
+from rirl.agents.irl.tasks import differ
 from rirl.agents.specs.tapes import Stretch
-from rirl.agents.specs.worlds import Offer, Plan, Search
+from rirl.agents.specs.worlds import Offer, Plan, Query, Search
+from rirl.agents.worlds.grid import trajectory_from_error
 from rirl.human.events import Teach
 from rirl.human.lesson import Lesson, Phase
 from rirl.human.teaching import Teaching
@@ -23,6 +25,14 @@ class Decision:
     """The proposal's true shortfall, whatever the teacher then says."""
     better: Plan | None
     """The plan that the teacher shows, or None to accept."""
+    takeover: Stretch | None = None
+    """Its play from the flagged frame, if it is to be demonstrated step by step."""
+
+
+def own_query(lesson: Lesson, offer: Offer) -> Query:
+    """The teacher's own search of the offer's task."""
+    changes = {"weights": lesson.truth, "errand": offer.errand, "search": THOROUGH, "doubt": None}
+    return replace(lesson.query(offer.number), **changes)
 
 
 def decide(setup: Teach, offer: Offer, own: Offer) -> Decision:
@@ -31,55 +41,64 @@ def decide(setup: Teach, offer: Offer, own: Offer) -> Decision:
     At the rate `setup.noise` the verdict is flipped, and at that rate a runner-up is shown.
     """
     assert setup.role is not None
-    weights = np.add(setup.role.weights, offer.task_reward)
+    weights = np.add(setup.role.weights, offer.errand.reward)
     rivals = {
-        plan.features: plan
-        for plan in (*own.plans, *offer.plans)
-        if differ(plan.features, offer.proposal.features)
+        rival.features: rival
+        for rival in (*own.plans, *offer.plans)
+        if differ(rival.features, offer.proposal.features)
     }
-    ranked = sorted(rivals.values(), key=lambda plan: -float(weights @ plan.features))
+    ranked = sorted(rivals.values(), key=lambda rival: -float(weights @ rival.features))
     if not ranked:
         return Decision(0.0, None)
     loss = max(0.0, float(weights @ np.subtract(ranked[0].features, offer.proposal.features)))
     rng = np.random.default_rng(np.random.SeedSequence(setup.seed, spawn_key=[1, offer.number]))
     flipped, careless = rng.random(2) < setup.noise
-    objects = (loss > setup.epsilon) != flipped
-    return Decision(loss, ranked[min(int(careless), len(ranked) - 1)] if objects else None)
+    if setup.learner == "trajectories" and offer.board and not flipped:
+        walk = trajectory_from_error(offer, np.array(setup.role.weights), setup.epsilon)
+        return Decision(loss, ranked[0] if walk else None, walk)
+    if (loss > setup.epsilon) == flipped:
+        return Decision(loss, None)
+    better = ranked[min(int(careless), len(ranked) - 1)]
+    if not (better.tape and offer.proposal.tape):
+        return Decision(loss, better)
+    play = better.tape.play
+    return Decision(loss, better, play.since(offer.proposal.tape.play.shared_frames(play)))
 
 
-def takeover(proposal: Plan, better: Plan) -> Stretch:
-    """The play of `better` from the frame at which it leaves `proposal`."""
-    assert proposal.tape is not None
-    assert better.tape is not None
-    return better.tape.play.since(proposal.tape.play.shared_frames(better.tape.play))
-
-
-def answer(teaching: Teaching, decision: Decision) -> None:
-    offer, better = teaching.attempt.offer, decision.better
-    if better is None:
-        teaching.judge("accepted", decision.loss)
-        return
-    if better.tape is None:
-        teaching.pick(offer.plans.index(better))
+def object_to(teaching: Teaching, decision: Decision) -> None:
+    """Flag the proposal, or set the better plan against it."""
+    offer = teaching.attempt.offer
+    assert decision.better is not None
+    if decision.takeover:
+        teaching.flag(decision.takeover.start)
+    elif offer.board:
+        teaching.show_policy(decision.better)
     else:
-        stretch = takeover(offer.proposal, better)
-        teaching.flag(stretch.start)
-        teaching.play(stretch)
-        teaching.show()
-    teaching.judge("corrected", decision.loss)
+        teaching.pick(offer.plans.index(decision.better))
+
+
+def conclude(teaching: Teaching, decision: Decision) -> None:
+    shown = teaching.attempt.shown
+    if shown and not teaching.attempt.teaches:
+        teaching.discard()  # bad luck took the better policy along the very same walk
+        teaching.judge("unsure", decision.loss)
+    else:
+        teaching.judge("corrected" if shown else "accepted", decision.loss)
 
 
 def simulate(teaching: Teaching) -> Iterator[Decision]:
     """Teach to the end of the session in this process, yielding after each task."""
     lesson = teaching.lesson
-    setup, source = lesson.setup, find_world(lesson.setup.world.key)
-    assert lesson.truth is not None
     while lesson.phase is not Phase.FINISHED:
-        number = len(lesson.rounds)
-        offer = source.offer(setup.seed, number, lesson.belief.centre, Search())
+        offer = plan(lesson.query(lesson.upcoming[0]))
         teaching.propose(offer)
-        decision = decide(setup, offer, source.offer(setup.seed, number, lesson.truth, THOROUGH))
-        answer(teaching, decision)
+        decision = decide(lesson.setup, offer, plan(own_query(lesson, offer)))
+        if decision.better:
+            object_to(teaching, decision)
+        if decision.takeover:
+            teaching.play(decision.takeover)
+            teaching.show()
+        conclude(teaching, decision)
         yield decision
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Self
 
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.tapes import Stretch, Tape
+from rirl.agents.specs.tapes import Stretch, Tape, spliced
 from rirl.human import events
 
 
@@ -25,7 +25,7 @@ class Takes:
 
     @property
     def unfinished(self) -> Tape:
-        return Tape.spliced(self.setup.cartridge, self.open)
+        return Tape(self.setup.cartridge, spliced(self.open))
 
     @property
     def tapes(self) -> list[Tape]:

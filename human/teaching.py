@@ -3,78 +3,20 @@
 The window, a simulated teacher and a resumed log all drive this one object.
 """
 
-import secrets
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-import numpy as np
-
-from rirl.agents.atari.deck import Deck
-from rirl.agents.atari.emulator import shared_emulator
-from rirl.agents.catalog import GAMES, find_world
-from rirl.agents.irl import Learner, make_learner
+from rirl.agents.catalog import source_of
+from rirl.agents.irl import LEARNERS, Learner
 from rirl.agents.specs.errors import InputError, RirlError
 from rirl.agents.specs.tapes import Stretch
-from rirl.agents.specs.worlds import Offer, Role, World
+from rirl.agents.specs.worlds import Offer, Plan
 from rirl.human import events
 from rirl.human.events import Belief, Event, Verdict
 from rirl.human.lesson import Attempt, Lesson, Phase
 from rirl.human.log import SessionLog
 from rirl.human.sessions import read_session
-
-MAX_TASKS = 10_000
-
-
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    world: str = "freeway"
-    tasks: int = 20
-    seed: int | None = None
-    """None draws one."""
-    learner: str = "default"
-    epsilon: float | None = None
-    """None takes the world's."""
-    role: str | None = None
-    """None: people teach as themselves, and a simulated teacher draws random hidden weights."""
-    simulated: bool = False
-    noise: float = 0.0
-
-    def setup(self) -> events.Teach:
-        """Check the settings, and fill in what they leave open."""
-        world = find_world(self.world).world
-        seed = secrets.randbelow(10**6) if self.seed is None else self.seed
-        for name, value, least, most in (
-            ("tasks", self.tasks, 1, MAX_TASKS),
-            ("seed", seed, 0, 2**63 - 1),
-            ("noise", self.noise, 0, 0.5),
-        ):
-            if not least <= value <= most:
-                raise InputError(f"{name} must be from {least} to {most}, not {value}")
-        epsilon = world.epsilon if self.epsilon is None else self.epsilon
-        learner = make_learner(self.learner, dim=len(world.features), epsilon=epsilon)
-        return events.Teach(
-            world=world,
-            learner=self.learner,
-            learner_version=learner.version,
-            epsilon=epsilon,
-            seed=seed,
-            tasks=self.tasks,
-            teacher="simulated" if self.simulated else "person",
-            noise=self.noise,
-            role=self._role(world, seed),
-            prior=Belief.of(learner.belief),
-            versions=events.versions(),
-        )
-
-    def _role(self, world: World, seed: int) -> Role | None:
-        if self.role is not None:
-            return world.role(self.role)
-        if not self.simulated:
-            return None
-        rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[0]))
-        weights = tuple(rng.uniform(-1, 1, len(world.features)).tolist())
-        return Role("random", "Stranger", "random hidden weights.", weights)
+from rirl.human.settings import Settings
 
 
 class Teaching:
@@ -112,8 +54,10 @@ class Teaching:
         self.lesson.check(events.Judged(verdict, self.lesson.belief))
         # Until the verdict is saved no learner is held, so a failure leaves none that heard it.
         learner, self._learner = self._learner or self.lesson.trained_learner(), None
-        self.attempt.teach(learner, verdict)
-        self._commit(events.Judged(verdict, Belief.of(learner.belief), loss))
+        self.lesson.teach(learner, self.attempt, verdict)
+        heard = self._heard() + [self.attempt.offer.number] * (verdict != "unsure")
+        doubted = tuple(heard[n] for n in learner.doubted)
+        self._commit(events.Judged(verdict, Belief.of(learner.belief), loss, doubted))
         self._learner = learner
 
     def flag(self, frame: int) -> None:
@@ -124,16 +68,15 @@ class Teaching:
         """Add to the demonstration, without waiting for the disk."""
         self._commit(events.Played(stretch), wait=False)
 
-    def show(self, deck: Deck | None = None) -> None:
-        """Score the finished demonstration. A `deck` that already holds it saves a replay."""
+    def show(self) -> None:
+        """Score the finished demonstration."""
         if self.lesson.phase is not Phase.DEMONSTRATING:
             raise InputError(f"there is no demonstration while {self.lesson.phase.value}")
-        tape, first = self.attempt.demonstration(), self.attempt.offer.first_frame
-        rules = GAMES[self.lesson.setup.world.key].rules
-        if tape.play.end != first + rules.frames:
-            raise InputError("a demonstration must end where the proposal ends")
-        deck = deck or Deck.holding(tape, shared_emulator(tape.cartridge))
-        self._commit(events.Shown(rules.score(deck, first, tape.play.inputs[first:])))
+        self._commit(scored(self.lesson.setup, self.attempt))
+
+    def show_policy(self, plan: Plan) -> None:
+        """Set a whole policy against the proposal, as the paper's teacher does."""
+        self._commit(events.Shown(plan))
 
     def pick(self, number: int) -> None:
         """Set the offer's plan `number` against the proposal, which is number 0."""
@@ -145,9 +88,18 @@ class Teaching:
     def discard(self) -> None:
         self._commit(events.Discarded())
 
-    def undo(self) -> None:
-        self._commit(events.Undone())
-        self._learner = None
+    def undo(self, number: int | None = None) -> None:
+        """Withdraw the verdict on task `number`, or the last one, and open that task again."""
+        rounds = self.lesson.rounds
+        if number is None:
+            number = rounds[-1].attempt.offer.number if rounds else -1
+        learner, heard = self.lesson.trained_learner(without=number), self._heard(without=number)
+        doubted = tuple(heard[n] for n in learner.doubted)
+        self._commit(events.Undone(number, Belief.of(learner.belief), doubted))
+        self._learner = learner
+
+    def let_ask(self, asks: bool) -> None:
+        self._commit(events.Asking(asks))
 
     def resize(self, tasks: int) -> None:
         self._commit(events.Resized(tasks))
@@ -155,21 +107,40 @@ class Teaching:
     def summarise(self, before: Offer, after: Offer) -> None:
         self._commit(events.Summarised(before, after))
 
+    def _heard(self, without: int | None = None) -> list[int]:
+        """The tasks whose verdicts the learner was given, in order."""
+        numbers = [
+            r.attempt.offer.number for r in self.lesson.rounds if r.judged.verdict != "unsure"
+        ]
+        return [number for number in numbers if number != without]
+
     def _commit(self, event: Event, *, wait: bool = True) -> None:
         self.lesson.check(event)
+        # A simulated teacher can answer again, so it waits for the disk only after a failure.
+        wait = wait and (self.lesson.setup.teacher == "person" or self.log.failure is not None)
         (self.log.append if wait else self.log.append_soon)(event)
         self.lesson.apply(event)
+
+
+def scored(setup: events.Teach, attempt: Attempt) -> events.Shown:
+    assert attempt.flag is not None
+    own, shown = source_of(setup.world.key).score(
+        attempt.offer,
+        attempt.flag,
+        attempt.demonstration(),
+        expected=setup.learner == "trajectories",
+    )
+    changed = own.features != attempt.offer.proposal.features
+    return events.Shown(shown, against=own.features if changed else None)
 
 
 def resumable(path: Path) -> Lesson:
     lesson = read_session(path)
     if not isinstance(lesson, Lesson):
         raise InputError(f"{path.stem} holds recorded games, not teaching")
-    setup, today = (
-        lesson.setup,
-        Settings(world=lesson.setup.world.key, learner=lesson.setup.learner).setup(),
-    )
-    if (setup.world.version, setup.learner_version) != (today.world.version, today.learner_version):
+    setup, learner = lesson.setup, LEARNERS.get(lesson.setup.learner)
+    today = source_of(setup.world.key).world.version, learner and learner.version
+    if (setup.world.version, setup.learner_version) != today:
         raise InputError(
             f"{path.stem} was taught with other features or another learner "
             f"(rirl {setup.versions.get('rirl')}); it can be exported, but not continued"

@@ -7,15 +7,16 @@ import numpy as np
 
 from rirl.agents.atari.deck import Deck, first_divergence
 from rirl.agents.atari.emulator import shared_emulator
-from rirl.agents.catalog import GAMES
-from rirl.agents.irl import LEARNERS
+from rirl.agents.catalog import GAMES, WORLDS
+from rirl.agents.irl import LEARNERS, Learner
 from rirl.agents.specs.tapes import Tape
 from rirl.agents.specs.worlds import Offer, Plan
 from rirl.human import events
-from rirl.human.lesson import Lesson, Phase
+from rirl.human.lesson import Attempt, Lesson, Phase
 from rirl.human.log import read_log
 from rirl.human.sessions import read_session
 from rirl.human.takes import Takes
+from rirl.human.teaching import scored
 
 
 @dataclass
@@ -48,8 +49,13 @@ def verify(path: Path) -> Report:
     for entry in read_log(path):
         if entry.number > 1:
             check.step(entry.event, f"event {entry.number}")
-    if check.lesson.attempt and check.lesson.phase is Phase.DEMONSTRATING:
-        report.replay(check.lesson.attempt.demonstration(), "the unfinished demonstration")
+    attempt = check.lesson.attempt
+    if (
+        attempt
+        and check.lesson.phase is Phase.DEMONSTRATING
+        and (own := attempt.offer.proposal.tape)
+    ):
+        report.replay(Tape(own.cartridge, attempt.demonstration()), "the unfinished demonstration")
     return report
 
 
@@ -58,9 +64,11 @@ class LessonCheck:
 
     def __init__(self, setup: events.Teach, report: Report) -> None:
         self.lesson, self._report = Lesson(setup), report
-        game, kind = GAMES.get(setup.world.key), LEARNERS.get(setup.learner)
-        self._rules = game.rules if game and game.world.version == setup.world.version else None
-        if game and not self._rules:
+        source, kind = WORLDS.get(setup.world.key), LEARNERS.get(setup.learner)
+        self._same_features = source is not None and source.world.version == setup.world.version
+        game = GAMES.get(setup.world.key)
+        self._rules = game.rules if game and self._same_features else None
+        if not self._same_features:
             report.unchecked.append(f"features of version {setup.world.version}")
         current = kind is not None and kind.version == setup.learner_version
         self._learner = self.lesson.trained_learner() if current else None
@@ -75,26 +83,38 @@ class LessonCheck:
             case events.Summarised(before, after):
                 self._check_plans(after, before.plans + after.plans, where)
             case events.Shown(plan, picked) if attempt:
-                if picked is None and attempt.flag is not None:
-                    self._check_plans(attempt.offer, (plan,), where)
-                    matches = plan.tape == attempt.demonstration()
-                else:
-                    matches = dict(enumerate(attempt.offer.plans)).get(picked or -1) == plan
+                matches = picked is None or dict(enumerate(attempt.offer.plans)).get(picked) == plan
+                if attempt.flag is not None:
+                    matches = plan.play == attempt.demonstration()
+                    self._check_demonstration(event, attempt, where)
                 if not matches:
                     self._report.problems.append(f"{where}: not the plan that was played or picked")
             case events.Judged(verdict, belief) if attempt and self._learner:
-                attempt.teach(self._learner, verdict)
-                self._report.beliefs += 1
-                again = self._learner.belief
-                # Another machine's rounding can end the learner's iteration a sweep earlier.
-                if not (
-                    same(belief.centre, again.centre, 2e-3)
-                    and same(belief.factor, again.factor, 2e-3)
-                ):
-                    self._report.problems.append(f"{where}: the learner reaches another belief")
+                self.lesson.teach(self._learner, attempt, verdict)
+                self._check_belief(belief, self._learner, where)
+            case events.Undone(number, belief) if self._learner:
+                self._learner = self.lesson.trained_learner(without=number)
+                self._check_belief(belief, self._learner, where)
         self.lesson.apply(event)
-        if isinstance(event, events.Undone) and self._learner:
-            self._learner = self.lesson.trained_learner()
+
+    def _check_belief(self, stored: events.Belief, learner: Learner, where: str) -> None:
+        self._report.beliefs += 1
+        again = np.column_stack([learner.belief.centre, learner.belief.factor])
+        if not same(stored.centre, again[:, 0], 1e-6) or not same(
+            stored.factor, again[:, 1:], 1e-6
+        ):
+            self._report.problems.append(f"{where}: the learner reaches another belief")
+
+    def _check_demonstration(self, shown: events.Shown, attempt: Attempt, where: str) -> None:
+        if shown.plan.tape:
+            self._check_plans(attempt.offer, (shown.plan,), where)
+        elif self._same_features:
+            again = scored(self.lesson.setup, attempt)
+            if not (
+                same(shown.plan.features, again.plan.features)
+                and same(shown.against or (), again.against or ())
+            ):
+                self._report.problems.append(f"{where}: a walk's features differ from its moves'")
 
     def _check_plans(self, offer: Offer, plans: tuple[Plan, ...], where: str) -> None:
         deck = None

@@ -60,8 +60,9 @@ def driver():
 @pytest.fixture(scope="session")
 def freeway_session(tmp_path_factory):
     """Three tasks taught by a simulated dancer. Copy the file before changing it."""
+    from rirl.human.settings import Settings
     from rirl.human.simulated import simulate
-    from rirl.human.teaching import Settings, Teaching
+    from rirl.human.teaching import Teaching
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RIRL_HOME", str(tmp_path_factory.mktemp("taught")))

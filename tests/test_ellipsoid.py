@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rirl.agents.irl import Ellipsoid
+from rirl.agents.irl import Ellipsoid, Prior
 
 
 def test_central_cut_of_the_unit_disc_matches_the_textbook():
@@ -14,7 +14,7 @@ def test_central_cut_of_the_unit_disc_matches_the_textbook():
 
 @pytest.mark.parametrize(("offset", "low"), [(0, 0), (0.5, 0.5), (-0.5, -0.5), (-3, -1)])
 def test_in_one_dimension_a_cut_is_the_rest_of_the_interval(offset, low):
-    rest = Ellipsoid.around_box(1).cut(np.ones(1), offset)
+    rest = Prior.box([-1], [1]).ellipsoid.cut(np.ones(1), offset)
     assert rest.centre - rest.half_widths == pytest.approx([low])
     assert rest.centre + rest.half_widths == pytest.approx([1])
 
@@ -53,7 +53,7 @@ def test_central_cuts_keep_the_half_and_shrink_as_lemma_1_says(dim, seed):
 
 def test_thousands_of_cuts_keep_the_target_inside():
     rng = np.random.default_rng(0)
-    belief, target = Ellipsoid.around_box(20), rng.uniform(-1, 1, 20)
+    belief, target = Prior.box([-1] * 20, [1] * 20).ellipsoid, rng.uniform(-1, 1, 20)
     for normal in rng.normal(size=(5000, 20)):
         belief = belief.cut(normal * np.sign(normal @ (target - belief.centre)))
     assert belief.contains(target)

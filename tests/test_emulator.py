@@ -9,7 +9,7 @@ from rirl.agents.atari.deck import Deck, first_divergence
 from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.atari.games import game_id
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.tapes import Stretch, Tape
+from rirl.agents.specs.tapes import Stretch, Tape, spliced
 
 
 def random_inputs(emulator, rng, frames):
@@ -71,7 +71,7 @@ def test_recording_after_a_rewind_equals_never_having_played_the_rest(monkeypatc
     assert deck.tape().play.inputs == bytes(first[:333] + second)
     assert deck.tape().play.rewards
     assert first_divergence(deck.tape(), Deck(Emulator(emulator.cartridge))) is None
-    assert Tape.spliced(emulator.cartridge, [early, deck.stretch(333)]) == deck.tape()
+    assert spliced([early, deck.stretch(333)]) == deck.stretch()
     assert len(deck._snapshots) <= 8
 
 

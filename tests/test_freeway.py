@@ -7,8 +7,8 @@ import pytest
 
 from rirl.agents.atari import freeway
 from rirl.agents.atari.emulator import Emulator, cartridge
-from rirl.agents.catalog import GAMES
-from rirl.agents.specs.worlds import Search
+from rirl.agents.catalog import GAMES, plan
+from rirl.agents.specs.worlds import Query, Search
 
 YELLOW, ROAD = (252, 252, 84), 142
 MODES = range(8)
@@ -101,7 +101,7 @@ def test_each_role_plays_in_its_own_way():
     totals = {role.key: np.zeros(6) for role in world.world.roles}
     for number in range(3):
         for role in world.world.roles:
-            offer = world.offer(0, number, role.weights, Search(alternatives=0))
+            offer = plan(Query("freeway", 0, number, role.weights, Search(alternatives=0)))
             totals[role.key] += offer.proposal.features
     keys = [feature.key for feature in world.world.features]
 

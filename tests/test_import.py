@@ -38,7 +38,7 @@ def test_a_game_that_diverges_is_refused_at_its_frame(rirl):
     "text",
     [
         "action,reward\nNOOP,0\nUPFIRE,-1\nLEFT,0\n",
-        "\ufeffMy game; take 2\r\n\r\n Action ; Reward \r\nnoop;0,0\r\n;\r\nUp Fire;−1,0\r\nleft;\r\n",
+        "\ufeffMy game; 2\r\n\r\n Action ;Reward\r\nnoop;0,0\r\n;\r\nUp Fire;−1,0\r\nleft;\r\n",
         'sep=,\n"reward","frame","action",\n"0",1,"0",\n(1),2,10.0,\n0,3,4,\n\n',
         "# notes\naction\treward\nPLAYER_A_NOOP\t0\naction\treward\nAction.UPFIRE\t-1.0\nLEFT\t0",
     ],

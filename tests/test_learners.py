@@ -56,7 +56,7 @@ def test_soft_cuts_agree_with_the_posterior_summed_over_a_grid():
     grid = np.stack(np.meshgrid(*[np.linspace(-1, 1, 301)] * 2), -1).reshape(-1, 2)
     cuts, density = SoftCuts(2), norm.pdf(grid).prod(1)
     for normal, threshold in zip(normals, thresholds, strict=True):
-        cuts.add(normal[None], np.array([threshold]), 0.05, math.log(0.001))
+        cuts.add(normal[None], np.array([threshold]), 0.05, 0.001)
         density *= norm.cdf((grid @ normal - threshold) / 0.05) + 0.001
     assert cuts.mean == pytest.approx(np.average(grid, 0, density), abs=0.02)
     assert cuts.covariance == pytest.approx(np.cov(grid.T, aweights=density), abs=0.02)

@@ -33,13 +33,14 @@ def test_a_wide_beam_finds_what_trying_every_plan_finds(mode, wait):
 def test_planning_ahead_changes_the_cost_of_a_plan_but_not_the_plan():
     weights = np.array([0.2, -0.9, -0.8, 0.1, 0.0, -0.2])
     cold, warm = AtariTask(FREEWAY, 5, 0), AtariTask(FREEWAY, 5, 0)
-    warm.offer(weights + 0.1, Search())
+    errand = warm.errand(weights)
+    warm.offer(weights + 0.1, errand, Search())
     ahead = warm.planner.frames_emulated
-    offer = warm.offer(weights, Search())
-    assert offer == cold.offer(weights, Search())
+    offer = warm.offer(weights, errand, Search())
+    assert offer == cold.offer(weights, errand, Search())
     assert warm.planner.frames_emulated - ahead < cold.planner.frames_emulated / 2
 
     features = np.array([plan.features for plan in offer.plans])
     assert len(np.unique(features, axis=0)) == 5
-    assert (features @ (weights + offer.task_reward)).argmax() == 0
+    assert (features @ (weights + errand.reward)).argmax() == 0
     assert np.abs(features).max() <= 1

@@ -114,4 +114,4 @@ def test_train_on_my_games_and_watch_the_result(driver, tmp_path, monkeypatch):
     assert driver.scene.saved_as in named_policies()
     driver.press("return")
     driver.until(lambda: hasattr(driver.scene, "playback"))
-    assert driver.scene.playback.decks[0].tape().play.score < 0
+    assert driver.scene.deck.tape().play.score < 0

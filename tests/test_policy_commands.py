@@ -27,7 +27,8 @@ def test_training_on_a_policys_games_keeps_them_in_the_file(rirl, tmp_path):
     assert (found["updates"], found["batch_size"]) == (20, 64)
     assert [shown.tape.play.score > 15 for shown in policy.demonstrations] == [True]
     assert policy.card.command == (
-        "rirl train iq pong --demos pong-dqn --out pupil.safetensors --updates 20 --games 1 --episodes 1"
+        "rirl train iq pong --demos pong-dqn --out pupil.safetensors "
+        "--updates 20 --games 1 --episodes 1"
     )
     before = out.read_bytes()
     assert "already exists" in rirl.refusal("train", "iq", "pong", *options)

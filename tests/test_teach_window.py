@@ -5,24 +5,26 @@ import pygame
 import pytest
 
 from rirl.agents.specs.tapes import DOWN, NOOP, UP
-from rirl.app.scenes.home import teach
+from rirl.app.scenes.lobby import teach
 from rirl.app.scenes.teach.desk import single_layout
 from rirl.app.ui import chrome, timeline
 from rirl.app.ui.live import COUNTDOWN
 from rirl.human.sessions import read_session
-from rirl.human.teaching import Settings
+from rirl.human.settings import Settings
 from rirl.human.verify import verify
 
 
 def begin(driver, **settings):
     driver.window.preferences.guide_seen = True
-    teach(driver.window, Settings(seed=3, role="careful_parent", **settings), ask_role=False)
+    teach(
+        driver.window, Settings(**{"seed": 3, "role": "careful_parent"} | settings), ask_role=False
+    )
     driver.until_stage("Judging")
     return driver.scene.lesson
 
 
 def test_a_newcomer_teaches_a_whole_session_by_keys(driver, home):
-    driver.press("return")
+    driver.press("return", "return")
     assert driver.scene.title == "How teaching works"
     driver.press(*["return"] * 4)
     assert driver.scene.title == "Choose a role"
@@ -77,7 +79,7 @@ def test_mouse_and_gamepad_do_what_keys_do(driver):
     driver.button(pygame.CONTROLLER_BUTTON_X)
     driver.post(pygame.CONTROLLERAXISMOTION, axis=pygame.CONTROLLER_AXIS_LEFTY, value=-30_000)
     driver.until_stage("Comparing")
-    assert set(lesson.attempt.demonstration().play.inputs[lesson.attempt.flag :]) == {UP}
+    assert set(lesson.attempt.demonstration().inputs[lesson.attempt.flag :]) == {UP}
     driver.button(pygame.CONTROLLER_BUTTON_B)
     driver.until_stage("Judging")
     footer = chrome.regions(driver.window.canvas)[2]
@@ -96,7 +98,7 @@ def test_losing_focus_pauses_and_slow_motion_slows(driver):
     driver.post(pygame.WINDOWFOCUSLOST)
     driver.tick(200)
     assert deck.position == before + 10
-    assert driver.scene.lesson.attempt.demonstration().play.end == deck.position
+    assert driver.scene.lesson.attempt.demonstration().end == deck.position
 
 
 def test_teaching_goes_on_when_the_worker_is_killed(driver):
@@ -145,3 +147,47 @@ def test_sound_reaches_the_mixer_unless_muted(driver):
     pygame.mixer.stop()
     driver.tick(30)
     assert not pygame.mixer.get_busy()
+
+
+def test_a_person_walks_round_the_flowers(driver):
+    lesson = begin(driver, world="garden", role="gardener")
+    assert lesson.attempt.offer.proposal.totals[2] == 4
+    driver.press(
+        "home", "right", "f", "up", "backspace", "down", "down", *["right"] * 10, "up", "up"
+    )
+    driver.until_stage("Comparing")
+    driver.press("return", "h")
+    assert lesson.rounds[0].attempt.shown.plan.totals == (28, 0, 0, 0, 0, 0)
+    assert lesson.belief.centre[2] < -0.2
+    assert verify(driver.scene.desk.teaching.log.path).ok
+
+
+def test_theorem_1s_search_can_be_played(driver):
+    lesson = begin(driver, world="search", role="cat", tasks=12)
+    while lesson.attempt:
+        task, truth = lesson.attempt.task, lesson.truth
+        driver.press(*(["b", "return"] if task.loss(truth, task.arms[0]) > 0 else ["return"]))
+        driver.until_stage("Judging" if len(lesson.rounds) < 12 else "Summary")
+    assert lesson.belief.ellipsoid.half_widths == pytest.approx([0.25] * 6)
+    assert lesson.belief.centre == pytest.approx(lesson.truth, abs=0.25)
+
+
+@pytest.mark.parametrize("learner", ["default", "trajectories"])
+def test_the_lecture_runs_by_itself(driver, learner):
+    settings = Settings(world="garden", role="gardener", simulated=True, learner=learner)
+    teach(driver.window, settings, ask_role=False)
+    driver.press("f")
+    driver.until_stage("Summary")
+    summary = driver.scene.lesson.summary
+    assert summary.before.proposal.totals[2] > 0 == summary.after.proposal.totals[2]
+    assert verify(driver.scene.desk.teaching.log.path).ok
+
+
+def test_the_agent_asks_saves_its_reward_and_plays_on(driver, home):
+    lesson = begin(driver)
+    driver.press("a", "return")
+    driver.until_stage("Judging")
+    assert lesson.attempt.offer.errand not in lesson.setup.world.errands
+    driver.press("w", "l", "tab")
+    assert len(list((home / "rewards").iterdir())) == 1
+    driver.until(lambda: driver.scene.deck.score_at(driver.scene.playback.frame) > 0)

@@ -4,15 +4,16 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from rirl.agents.catalog import WORLDS
+from rirl.agents.catalog import plan
 from rirl.agents.specs.errors import InputError, StorageError
-from rirl.agents.specs.worlds import Feature, Offer, Plan, Search
+from rirl.agents.specs.worlds import Errand, Feature, Offer, Plan
 from rirl.human import simulated
 from rirl.human.comparison import differences
 from rirl.human.lesson import Phase
 from rirl.human.log import read_log
 from rirl.human.sessions import read_session
-from rirl.human.teaching import Settings, Teaching
+from rirl.human.settings import Settings
+from rirl.human.teaching import Teaching
 from rirl.human.verify import verify
 
 
@@ -25,7 +26,7 @@ def teaching():
 
 def propose(teaching):
     lesson = teaching.lesson
-    teaching.propose(WORLDS["bandit"].offer(0, len(lesson.rounds), lesson.belief.centre, Search()))
+    teaching.propose(plan(lesson.query(lesson.upcoming[0])))
 
 
 def correct(teaching):
@@ -70,6 +71,24 @@ def test_a_resumed_session_learns_exactly_as_an_unbroken_one():
     with closing(resumed.log):
         list(simulated.simulate(resumed))
     assert resumed.lesson.belief == whole.lesson.belief
+
+
+def test_a_contradictory_answer_is_pointed_out_and_can_be_revisited():
+    teaching = Teaching.begin(Settings(world="bandit", tasks=61, seed=0, simulated=True))
+    lesson = teaching.lesson
+    with closing(teaching.log):
+        propose(teaching)
+        worst = teaching.attempt.task.values(lesson.truth).argmin()
+        teaching.pick(int(worst))
+        teaching.judge("corrected")
+        list(zip(range(59), simulated.simulate(teaching), strict=False))
+        assert lesson.doubted == (0,)
+        teaching.undo(0)
+        assert (lesson.doubted, lesson.upcoming) == ((), [0, 60])
+        teaching.judge("unsure")
+        list(simulated.simulate(teaching))
+    assert sorted(done.attempt.offer.number for done in lesson.rounds) == list(range(61))
+    assert verify(teaching.log.path).ok
 
 
 def test_a_second_writer_is_refused(teaching):
@@ -131,7 +150,7 @@ def test_the_simulated_teacher_errs_at_its_stated_rate():
     setup = Settings(world="bandit", seed=0, simulated=True, noise=0.2).setup()
     best = np.sign(setup.role.weights)
     plans = tuple(Plan(tuple(share * best)) for share in (0.0, 0.5, 1.0))
-    offers = [Offer(number, "", (0.0,) * 10, plans) for number in range(1000)]
+    offers = [Offer(number, Errand("", (0.0,) * 10), plans) for number in range(1000)]
     shown = [simulated.decide(setup, offer, offer).better for offer in offers]
     assert shown.count(None) == pytest.approx(200, abs=40)
     assert shown.count(plans[1]) == pytest.approx(160, abs=40)

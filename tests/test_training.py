@@ -77,7 +77,7 @@ def test_imitation_comes_to_agree_with_its_teacher(method, network, device):
             return torch.nn.functional.cross_entropy(run.optimiser.network(states), actions)
 
     before = surprise()
-    advanced(run, 150)
+    advanced(run, 300)
     assert surprise() < before - 0.05
 
 

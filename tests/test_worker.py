@@ -6,15 +6,15 @@ import pytest
 import zmq
 from driving import wait_for
 
-from rirl.agents.catalog import WORLDS
+from rirl.agents.catalog import plan
 from rirl.agents.remote import client, messages
 from rirl.agents.remote.client import Status, Worker
 from rirl.agents.remote.messages import PlanJob
 from rirl.agents.specs.errors import RirlError
-from rirl.agents.specs.worlds import Search
+from rirl.agents.specs.worlds import Query
 
-QUICK = PlanJob("bandit", 0, 0, (0.0,) * 10)
-SLOW = PlanJob("freeway", 0, 0, (0.0,) * 6)
+QUICK = PlanJob(Query("bandit", 0, 0, (0.0,) * 10))
+SLOW = PlanJob(Query("freeway", 0, 0, (0.0,) * 6))
 
 
 @pytest.fixture
@@ -25,14 +25,12 @@ def worker():
 
 
 def test_a_plan_arrives_whole(worker):
-    assert worker.finish(worker.submit(SLOW)).offer == WORLDS["freeway"].offer(
-        0, 0, SLOW.weights, Search()
-    )
+    assert worker.finish(worker.submit(SLOW)).offer == plan(SLOW.query)
 
 
 def test_a_bad_job_fails_alone(worker):
     with pytest.raises(RirlError, match="unknown world 'mars'"):
-        worker.finish(worker.submit(PlanJob("mars", 0, 0, ())))
+        worker.finish(worker.submit(PlanJob(Query("mars", 0, 0, ()))))
     assert worker.finish(worker.submit(QUICK)).offer.number == 0
 
 

@@ -28,10 +28,17 @@ class Deck:
     @classmethod
     def holding(cls, tape: Tape, emulator: Emulator) -> Self:
         deck = cls(emulator)
-        deck.inputs += tape.play.inputs
-        deck.rewards += tape.play.rewards
-        deck._checksums += tape.play.checksums
+        deck.append(tape.play)
         return deck
+
+    def append(self, stretch: Stretch) -> None:
+        """Lengthen the tape with play that was recorded elsewhere."""
+        self.inputs += stretch.inputs
+        self.rewards += stretch.rewards
+        self._checksums += stretch.checksums
+
+    def score_at(self, frame: int) -> int:
+        return sum(reward for at, reward in self.rewards if at < frame)
 
     def branch(self, tape: Tape) -> Self:
         """A deck for `tape` that starts with this one's snapshots of the play they share."""
@@ -48,7 +55,7 @@ class Deck:
         if self.emulator.holder is not self:
             self.seek(self.position)
         if self.position < len(self.inputs):
-            self._erase_rest()
+            self.erase_rest()
         frame = self.position
         self.inputs.append(action)
         if reward := self._play_frame():
@@ -101,7 +108,7 @@ class Deck:
                 }
         return reward
 
-    def _erase_rest(self) -> None:
+    def erase_rest(self) -> None:
         del self.inputs[self.position :]
         erase_from(self.rewards, self.position)
         erase_from(self._checksums, self.position)
@@ -119,6 +126,7 @@ def first_divergence(tape: Tape, deck: Deck) -> int | None:
     deck.seek(shared)
     for action in stored.inputs[shared:]:
         deck.record(action)
+    deck.erase_rest()
     replayed = deck.stretch()
     differing = set(stored.rewards) ^ set(replayed.rewards)
     differing |= set(stored.checksums) ^ set(replayed.checksums)

@@ -39,6 +39,8 @@ class AtariEnv(gymnasium.Env[Bytes, np.int64]):
             raise InputError(f"frame_skip must be 1 or more, not {frame_skip}")
         self.emulator = Emulator(cartridge(game, mode))
         self.deck = Deck(self.emulator)
+        self.ram_trace: list[Bytes] = []
+        """The RAM after each frame of the last step."""
         self._view, self._frame_skip, self._start = view, frame_skip, start
         self.render_mode = render_mode
         self.metadata = {**self.metadata, "render_fps": FRAME_RATE / frame_skip}
@@ -77,9 +79,12 @@ class AtariEnv(gymnasium.Env[Bytes, np.int64]):
         return self.deck.tape()
 
     def _play(self, inputs: list[int]) -> tuple[Bytes, int]:
-        reward = sum(self.deck.record(action) for action in inputs[:-1])
-        before = self._look() if len(inputs) > 1 and self._view != "ram" else 0
-        reward += self.deck.record(inputs[-1])
+        reward, before, self.ram_trace = 0, np.zeros((), np.uint8), []
+        for left, action in enumerate(inputs, 1 - len(inputs)):
+            reward += self.deck.record(action)
+            self.ram_trace.append(self.emulator.ram())
+            if left == -1 and self._view != "ram":
+                before = self._look()
         return np.maximum(self._look(), before).astype(np.uint8, copy=False), reward
 
     def _look(self) -> Bytes:

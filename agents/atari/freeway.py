@@ -3,10 +3,10 @@
 import numpy as np
 
 from rirl.agents.atari.deck import Deck
-from rirl.agents.atari.rules import CONTEXT, Errand, Rules
+from rirl.agents.atari.rules import BEFORE, CONTEXT, NOW, Rules
 from rirl.agents.specs.arrays import Bytes, Integers
 from rirl.agents.specs.tapes import DOWN, FRAME_RATE, NOOP, UP
-from rirl.agents.specs.worlds import Feature, Role, World, vector
+from rirl.agents.specs.worlds import Feature, World, errand, role
 
 # Addresses in RAM.
 MODE, HEIGHT, TOUCHING, TIMER, CARS = 0, 14, 16, 106, slice(108, 118)
@@ -58,24 +58,23 @@ def gaps(ram: Integers) -> np.ndarray:
 
 
 def signals(ram: Integers) -> dict[str, np.ndarray]:
-    now, before = np.s_[..., CONTEXT:], np.s_[..., CONTEXT - 1 : -1]
     height, timer = ram[..., HEIGHT], ram[..., TIMER]
     speed = np.diff(height, prepend=height[..., :1])
     walking = timer == 0
     walking[..., 1:] &= timer[..., :-1] == 0  # in the frame the timer ends it is still stuck
-    crossed = (timer[now] >= CROSSED) & (timer[before] < CROSSED)
+    crossed = (timer[NOW] >= CROSSED) & (timer[BEFORE] < CROSSED)
 
     in_lane = np.abs(height[..., None] - LANE_HEIGHTS) <= LANE // 2
     near = in_lane & (gaps(ram) <= CLOSE)
     escaped = (near[..., CONTEXT - 1 : -1, :] & ~near[..., CONTEXT:, :]).any(axis=-1)
-    unhurt = walking[now] & (ram[..., TOUCHING][now] == 255)
+    unhurt = walking[NOW] & (ram[..., TOUCHING][NOW] == 255)
     return {
-        "progress": np.where(crossed, 1, speed[now]) / LANE,
-        "hit": (timer[now] & DAZED > 0) & (timer[now] > timer[before]),
+        "progress": np.where(crossed, 1, speed[NOW]) / LANE,
+        "hit": (timer[NOW] & DAZED > 0) & (timer[NOW] > timer[BEFORE]),
         "close_call": escaped & unhurt,
-        "backing_up": (walking & (speed < 0))[now] / LANE,
-        "waiting": (walking & (speed == 0) & in_lane.any(axis=-1))[now] / MOVE_FRAMES,
-        "changing_course": walking[now] & (timer[before] == 0) & (speed[now] != speed[before]),
+        "backing_up": (walking & (speed < 0))[NOW] / LANE,
+        "waiting": (walking & (speed == 0) & in_lane.any(axis=-1))[NOW] / MOVE_FRAMES,
+        "changing_course": walking[NOW] & (timer[BEFORE] == 0) & (speed[NOW] != speed[BEFORE]),
         "crossed": crossed,
     }
 
@@ -101,42 +100,72 @@ def position(ram: Bytes) -> tuple[int, int, int]:
     return int(ram[HEIGHT]), int(ram[TIMER]), int(ram[TOUCHING])
 
 
-def role(name: str, brief: str, **weights: float) -> Role:
-    return Role(name.lower().replace(" ", "_"), name, brief, vector(FEATURES, **weights))
-
-
-def errand(brief: str, **reward: float) -> Errand:
-    return Errand(brief, vector(FEATURES, **reward))
-
-
 ROLES = (
-    role("Careful parent", "no hits, no close calls.", progress=0.1, hit=-1, close_call=-1),
-    role("Courier", "keep going, whatever the risk.", progress=0.9, backing_up=-0.8, waiting=-0.8),
-    role("Daredevil", "brush past cars, unhurt.", progress=-0.2, hit=-0.7, close_call=1),
-    role("Dancer", "never hold one course for long.", hit=-0.6, backing_up=0.4, changing_course=1),
-    role("Car spotter", "stand in the road and watch.", progress=-0.3, hit=-0.9, waiting=0.9),
+    role(
+        FEATURES, "Careful parent", "no hits, no close calls.", progress=0.1, hit=-1, close_call=-1
+    ),
+    role(
+        FEATURES,
+        "Courier",
+        "keep going, whatever the risk.",
+        progress=0.9,
+        backing_up=-0.8,
+        waiting=-0.8,
+    ),
+    role(FEATURES, "Daredevil", "brush past cars, unhurt.", progress=-0.2, hit=-0.7, close_call=1),
+    role(
+        FEATURES,
+        "Dancer",
+        "never hold one course for long.",
+        hit=-0.6,
+        backing_up=0.4,
+        changing_course=1,
+    ),
+    role(
+        FEATURES,
+        "Car spotter",
+        "stand in the road and watch.",
+        progress=-0.3,
+        hit=-0.9,
+        waiting=0.9,
+    ),
 )
 
 ERRANDS = (
-    errand("Running late: progress pays well.", progress=1),
-    errand("A stroll: progress pays a little.", progress=0.3),
-    errand("An errand: progress pays.", progress=0.6),
-    errand("Carrying eggs: hits and turns cost.", progress=0.4, hit=-0.8, changing_course=-0.5),
-    errand("Stunt film: close calls pay.", progress=0.3, close_call=0.8),
-    errand("Hot tarmac: waiting on it costs.", progress=0.3, waiting=-0.7),
-    errand("Traffic count: waiting in it pays.", progress=0.2, waiting=0.6),
-    errand("Lost keys: backing up pays.", progress=0.3, backing_up=0.6),
+    errand(FEATURES, "An errand: progress pays.", progress=0.6),
+    errand(FEATURES, "Running late: progress pays well.", progress=1),
+    errand(FEATURES, "A stroll: progress pays a little.", progress=0.3),
+    errand(
+        FEATURES,
+        "Carrying eggs: hits and turns cost.",
+        progress=0.4,
+        hit=-0.8,
+        changing_course=-0.5,
+    ),
+    errand(FEATURES, "Stunt film: close calls pay.", progress=0.3, close_call=0.8),
+    errand(FEATURES, "Hot tarmac: waiting on it costs.", progress=0.3, waiting=-0.7),
+    errand(FEATURES, "Traffic count: waiting in it pays.", progress=0.2, waiting=0.6),
+    errand(FEATURES, "Lost keys: backing up pays.", progress=0.3, backing_up=0.6),
 )
 
 FREEWAY = Rules(
-    world=World("freeway", "Freeway", 1, FEATURES, ROLES, epsilon=0.05),
-    errands=ERRANDS,
+    world=World(
+        "freeway",
+        "Freeway",
+        1,
+        FEATURES,
+        ROLES,
+        ERRANDS,
+        epsilon=0.05,
+        blurb="A chicken crosses ten lanes of traffic",
+    ),
     modes=tuple(range(8)),
     move_frames=MOVE_FRAMES,
     moves=MOVES,
-    beam=8,
+    beam=10,
     begin=begin,
     choices=choices,
+    place=position,
     position=position,
     signals=signals,
     marks={

@@ -23,6 +23,7 @@ class Node:
     """A state of the game, with the best way to it for each of W weights."""
 
     position: Hashable
+    place: Hashable
     snapshot: Snapshot
     context: Bytes
     values: Floats
@@ -36,6 +37,7 @@ class Node:
         better = other.values > self.values + 1e-9
         return Node(
             self.position,
+            self.place,
             self.snapshot,
             self.context,
             np.where(better, other.values, self.values),
@@ -45,7 +47,7 @@ class Node:
 
 
 class Planner:
-    """Searches from the end of a deck's tape.
+    """Searches from where a deck stands.
 
     Every move that it emulates is kept, so a search for slightly other weights costs little.
     That is how the worker plans ahead before the verdict that will change the estimate.
@@ -53,7 +55,7 @@ class Planner:
 
     def __init__(self, rules: Rules, deck: Deck) -> None:
         self._rules, self._emulator = rules, deck.emulator
-        self._context = np.array(context(deck, deck.length))
+        self._context = np.array(context(deck, deck.position))
         self._start = deck.emulator.snapshot()
         self._moves: dict[tuple[int, Hashable, int], tuple[Bytes, Snapshot]] = {}
 
@@ -62,11 +64,11 @@ class Planner:
         return len(self._moves) * self._rules.move_frames
 
     def search(self, weights: Floats, widths: list[int]) -> list[Route]:
-        """The best route found for each row of `weights`, which keeps its `widths` positions."""
+        """The best route found for each row of `weights`, which keeps its `widths` places."""
         count, dim = weights.shape
         position = self._rules.position(self._context[-1])
         nowhere = np.zeros(count), np.zeros((count, dim)), np.zeros((count, 0), np.uint8)
-        nodes = [Node(position, self._start, self._context, *nowhere)]
+        nodes = [Node(position, None, self._start, self._context, *nowhere)]
         for depth in range(self._rules.moves):
             nodes = self._expand(prune(nodes, widths), depth, weights)
         winners = np.argmax([node.values for node in nodes], axis=0)
@@ -89,7 +91,8 @@ class Planner:
             key = tuple(self._rules.position(row) for row in ram[-CONTEXT:])
             actions = np.column_stack([node.actions, np.full(len(weights), action, np.uint8)])
             values, totals = node.values + weights @ gain, node.totals + gain
-            child = Node(key[-1], snapshot, ram[-CONTEXT:], values, totals, actions)
+            place = self._rules.place(ram[-1])
+            child = Node(key[-1], place, snapshot, ram[-CONTEXT:], values, totals, actions)
             children[key] = children[key].merged(child) if key in children else child
         return list(children.values())
 
@@ -106,20 +109,14 @@ class Planner:
 
 
 def prune(nodes: list[Node], widths: list[int]) -> list[Node]:
-    """Keep the nodes at any weight's best positions. Only new positions cost emulation."""
+    """Keep the best position at each of any weight's best places. Only positions cost emulation."""
     rankings = np.argsort([-node.values for node in nodes], axis=0, kind="stable").T
     kept: set[Hashable] = set()
     for ranking, width in zip(rankings.tolist(), widths, strict=True):
-        kept.update(list(dict.fromkeys(nodes[n].position for n in ranking))[:width])
+        best: dict[Hashable, Hashable] = {}
+        for n in ranking:
+            best.setdefault(nodes[n].place, nodes[n].position)
+            if len(best) == width:
+                break
+        kept.update(best.values())
     return [node for node in nodes if node.position in kept]
-
-
-def most_diverse(routes: list[Route], count: int) -> list[Route]:
-    """The first route, and up to `count` more, each the farthest in features from those before."""
-    features = np.array([route.features for route in routes])
-    picked = [0]
-    for _ in range(count):
-        distance = np.abs(features[:, None] - features[picked]).sum(axis=-1).min(axis=1)
-        if distance.max() > 1e-9:
-            picked.append(int(distance.argmax()))
-    return [routes[n] for n in picked]

@@ -1,31 +1,24 @@
 """What turns an Atari game into a teaching world, and how play in it is scored."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from rirl.agents.atari.deck import Deck
 from rirl.agents.specs.arrays import Bytes, Floats, Integers
-from rirl.agents.specs.worlds import Mark, Plan, Tone, Vector, World
+from rirl.agents.specs.worlds import Mark, Plan, Tone, World
 
 CONTEXT = 2
 """Earlier frames of RAM that a signal may look at."""
-
-
-@dataclass(frozen=True)
-class Errand:
-    """A task reward, and the words that tell it to a person."""
-
-    brief: str
-    reward: Vector
+NOW, BEFORE = np.s_[..., CONTEXT:], np.s_[..., CONTEXT - 1 : -1]
+"""Cut a series over frames to the frames to be scored, or to the frame before each."""
 
 
 @dataclass(frozen=True)
 class Rules:
     world: World
     """Its key is the ALE game."""
-    errands: tuple[Errand, ...]
     modes: tuple[int | None, ...]
     move_frames: int
     moves: int
@@ -36,16 +29,22 @@ class Rules:
     """Plays from the ROM load to a random start."""
     choices: Callable[[Bytes], tuple[int, ...]]
     """From RAM, the actions worth trying for the next move."""
-    position: Callable[[Bytes], Hashable]
-    """From RAM, all that can differ, and matter, between two plans of one task at one frame."""
+    place: Callable[[Bytes], Hashable]
+    """From RAM, where a plan has got to. Of the plans at one place, the search keeps the best."""
     signals: Callable[[Integers], Mapping[str, np.ndarray]]
     """From (..., CONTEXT + frames, 128) RAM, a (..., frames) signal for each feature and mark."""
     marks: Mapping[str, tuple[str, Tone]]
     """The signals to show on a timeline, each with its label and its tone."""
+    position: Callable[[Bytes], Hashable] = np.ndarray.tobytes
+    """From RAM, all that can differ, and matter, between two plans of one task at one frame."""
 
     @property
     def frames(self) -> int:
         return self.moves * self.move_frames
+
+    def held(self, actions: bytes) -> bytes:
+        """One input a frame, from one action a move."""
+        return b"".join(bytes([action]) * self.move_frames for action in actions)
 
     def move_values(self, ram: Bytes) -> Floats:
         """(..., moves, d): each feature's signal, summed over each move and clipped to [-1, 1]."""
@@ -80,3 +79,26 @@ def context(deck: Deck, frame: int) -> list[Bytes]:
         deck.seek(at)
         ram.append(deck.emulator.ram())
     return ram
+
+
+def wander(
+    deck: Deck, rng: np.random.Generator, rules: Rules, moves: int, harmed: Callable[[Bytes], bool]
+) -> None:
+    """Play `moves` random moves. After one that does harm, go back a few and try others."""
+    first = deck.length
+    for _ in range(5 * moves):
+        if deck.position >= first + moves * rules.move_frames:
+            return
+        action, hurt = int(rng.choice(rules.choices(deck.emulator.ram()))), False
+        for _ in range(rules.move_frames):
+            deck.record(action)
+            hurt = hurt or harmed(deck.emulator.ram())
+        if hurt:
+            deck.seek(max(first, deck.position - int(rng.integers(1, 5)) * rules.move_frames))
+
+
+def score_gains(ram: Integers, digits: Sequence[int]) -> Integers:
+    """Points won in each frame, from a decimal score at the addresses `digits`, lowest first."""
+    pairs = ram[..., digits]
+    score = (pairs // 16 * 10 + pairs % 16) @ 100 ** np.arange(len(digits))
+    return np.diff(score)[..., CONTEXT - 1 :]

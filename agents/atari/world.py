@@ -3,47 +3,50 @@
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import cartridge, shared_emulator
-from rirl.agents.atari.planner import Planner, most_diverse
-from rirl.agents.atari.rules import Rules
-from rirl.agents.irl.tasks import checked
-from rirl.agents.specs.worlds import Offer, Plan, Search
-
-NUDGE = 1.0
-"""An alternative is the best plan for someone who likes one feature this much more, or less."""
+from rirl.agents.atari.planner import Planner
+from rirl.agents.atari.rules import CONTEXT, Rules
+from rirl.agents.irl.variety import most_diverse, nudged, probes
+from rirl.agents.specs.arrays import Floats
+from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.tapes import NOOP, Stretch, Tape
+from rirl.agents.specs.worlds import Errand, Offer, Plan, Search
 
 
 class AtariTask:
     def __init__(self, rules: Rules, seed: int, number: int) -> None:
-        rng = np.random.default_rng([seed, number])
+        rng, errands = np.random.default_rng([seed, number]), rules.world.errands
         self._rules, self._number = rules, number
-        self._errand = rules.errands[rng.integers(len(rules.errands))]
+        self._errand = errands[rng.integers(len(errands))]
         mode = rules.modes[rng.integers(len(rules.modes))]
         self._deck = Deck(shared_emulator(cartridge(rules.world.key, mode)))
         rules.begin(self._deck, rng)
-        self._first_frame = self._deck.length
+        self._first_frame = self._deck.position
         self.planner = Planner(rules, self._deck)
         self._plans: dict[bytes, Plan] = {}
 
-    def offer(self, weights: ArrayLike, search: Search) -> Offer:
-        dim = len(self._errand.reward)
-        own = checked("weights", weights, (dim,)) + self._errand.reward
-        nudged = own + NUDGE * np.vstack([np.eye(dim), -np.eye(dim)])
-        widths = [search.breadth * self._rules.beam] + [search.breadth] * len(nudged)
-        found = self.planner.search(np.vstack([own, nudged]), widths)
-        proposal, *others = most_diverse(found, search.alternatives)
-        others.sort(key=lambda route: -float(route.features @ own))
-        plans = tuple(self._plan(route.actions) for route in (proposal, *others))
-        errand = self._errand
-        return Offer(self._number, errand.brief, errand.reward, plans, self._first_frame)
+    def errand(self, weights: Floats) -> Errand:
+        return self._errand
+
+    def pool(self) -> Floats:
+        directions = probes(len(self._errand.reward))
+        routes = self.planner.search(directions, [1] * len(directions))
+        return np.array([route.features for route in routes])
+
+    def offer(self, weights: Floats, errand: Errand, search: Search) -> Offer:
+        tastes = nudged(weights + errand.reward)
+        widths = [search.breadth * self._rules.beam] + [search.breadth] * (len(tastes) - 1)
+        routes = self.planner.search(tastes, widths)
+        picks = most_diverse(np.array([r.features for r in routes]), tastes[0], search.alternatives)
+        plans = tuple(self._plan(routes[n].actions) for n in picks)
+        return Offer(self._number, errand, plans, self._first_frame)
 
     def _plan(self, actions: bytes) -> Plan:
         """Play a route straight through: its features never rest on the search's short cuts."""
         if actions not in self._plans:
-            inputs = b"".join(bytes([action]) * self._rules.move_frames for action in actions)
+            inputs = self._rules.held(actions)
             self._plans[actions] = self._rules.score(self._deck, self._first_frame, inputs)
         return self._plans[actions]
 
@@ -51,7 +54,27 @@ class AtariTask:
 class AtariWorld:
     def __init__(self, rules: Rules) -> None:
         self.rules, self.world = rules, rules.world
-        self.task = lru_cache(maxsize=4)(lambda seed, number: AtariTask(rules, seed, number))
+        self._tasks = lru_cache(maxsize=4)(lambda seed, number: AtariTask(rules, seed, number))
 
-    def offer(self, seed: int, number: int, weights: ArrayLike, search: Search) -> Offer:
-        return self.task(seed, number).offer(weights, search)
+    def task(self, seed: int, number: int) -> AtariTask:
+        return self._tasks(seed, number)
+
+    def score(self, offer: Offer, flag: int, play: Stretch, *, expected: bool) -> tuple[Plan, Plan]:
+        """The plans share their play up to the flag, so over the whole horizon that cancels."""
+        assert offer.proposal.tape is not None
+        loaded, first = offer.proposal.tape.cartridge, offer.first_frame
+        if play.end != first + self.rules.frames:
+            raise InputError("a demonstration must end where the proposal ends")
+        deck = Deck.holding(Tape(loaded, play), shared_emulator(loaded))
+        return offer.proposal, self.rules.score(deck, first, play.inputs[first:])
+
+
+def play_on(rules: Rules, deck: Deck, weights: Floats) -> None:
+    """Plan from where the deck stands, and record the first third of that plan."""
+    while deck.position < CONTEXT:
+        deck.record(NOOP)
+    (route,) = Planner(rules, deck).search(weights[None], [rules.beam])
+    for action in rules.held(route.actions[: rules.moves // 3]):
+        deck.record(action)
+        if deck.emulator.game_over:
+            return

@@ -2,6 +2,7 @@
 
 from rirl.agents.irl.ellipsoid import Ellipsoid
 from rirl.agents.irl.learners import LEARNERS, Learner, make_learner
-from rirl.agents.irl.tasks import BanditTask
+from rirl.agents.irl.priors import Prior
+from rirl.agents.irl.tasks import BanditTask, Task
 
-__all__ = ["LEARNERS", "BanditTask", "Ellipsoid", "Learner", "make_learner"]
+__all__ = ["LEARNERS", "BanditTask", "Ellipsoid", "Learner", "Prior", "Task", "make_learner"]

@@ -13,16 +13,11 @@ class Ellipsoid:
     """The points `centre + factor @ u` with |u| ≤ 1.
 
     Keeping a factor, not the shape matrix itself, keeps the shape positive definite
-    over thousands of cuts.
+    over thousands of cuts. A flat ellipsoid's factor has fewer columns than rows.
     """
 
     centre: Floats
     factor: Floats
-
-    @classmethod
-    def around_box(cls, dim: int) -> Self:
-        """The smallest ellipsoid around [-1, 1]^dim."""
-        return cls(np.zeros(dim), np.sqrt(dim) * np.eye(dim))
 
     @property
     def shape(self) -> Floats:
@@ -37,22 +32,24 @@ class Ellipsoid:
     @property
     def log_volume(self) -> float:
         """Relative to the unit ball."""
-        return float(np.linalg.slogdet(self.factor)[1])
+        return float(np.log(np.linalg.svd(self.factor, compute_uv=False)).sum())
 
     def contains(self, point: Floats) -> bool:
-        return bool(np.linalg.norm(np.linalg.solve(self.factor, point - self.centre)) <= 1 + 1e-9)
+        offset = point - self.centre
+        unit = np.linalg.lstsq(self.factor, offset)[0]
+        return bool(np.linalg.norm(unit) <= 1 + 1e-9) and np.allclose(self.factor @ unit, offset)
 
     def cut(self, normal: Floats, offset: float = 0.0) -> Self:
         """The smallest ellipsoid around the part where normal·(θ - centre) ≥ `offset`.
 
         An offset of 0 is the central cut of the paper's Lemma 1.
         """
-        dim = len(self.centre)
+        dim = self.factor.shape[1]
         stretched = self.factor.T @ normal
         reach = float(np.linalg.norm(stretched))
         if offset > reach:
             raise ValueError("the cut leaves nothing of the ellipsoid")
-        if offset <= -reach / dim:
+        if offset <= -reach / dim or reach < 1e-150:
             return self  # so shallow that no smaller ellipsoid holds the rest
         depth, direction = offset / reach, stretched / reach
         along = dim * (1 - depth) / (dim + 1)

@@ -1,19 +1,18 @@
 """Learners: each turns a teacher's verdicts into an ellipsoid of rewards still possible."""
 
-import math
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rirl.agents.irl.ellipsoid import Ellipsoid
+from rirl.agents.irl.priors import Prior
 from rirl.agents.irl.soft_cuts import SoftCuts
-from rirl.agents.irl.tasks import BanditTask, checked
+from rirl.agents.irl.tasks import Task, checked, differ
 from rirl.agents.specs.arrays import Floats
 from rirl.agents.specs.errors import InputError, unknown
 
 MAX_DIM = 1000
-SAME = 1e-12
-"""Feature vectors closer than this are one plan."""
+INTERVAL = 1.645
+"""Standard deviations to either end of a 90% interval."""
 
 
 class Learner:
@@ -22,43 +21,65 @@ class Learner:
     version = 1
     """Rises whenever the same evidence would give another belief."""
 
-    def __init__(self, dim: int, epsilon: float) -> None:
-        self.dim, self.epsilon = dim, epsilon
-        self.belief = Ellipsoid.around_box(dim)
+    def __init__(self, prior: Prior, epsilon: float) -> None:
+        self.dim, self.epsilon = len(prior.low), epsilon
+        self.belief = prior.ellipsoid
 
     @property
     def estimate(self) -> Floats:
         """The weights that the agent plans with."""
         return self.belief.centre.copy()
 
-    def accept(self, task: BanditTask, proposed: ArrayLike) -> None:
+    @property
+    def intervals(self) -> Floats:
+        """(d, 2): the belief's shadow on each weight's axis."""
+        return self.belief.centre[:, None] + np.outer(self.belief.half_widths, [-1, 1])
+
+    @property
+    def region(self) -> Ellipsoid:
+        """The prior set from which a new learner would start where this one stands."""
+        return self.belief
+
+    @property
+    def doubted(self) -> list[int]:
+        """The answers, counted from 0, that contradict the rest."""
+        return []
+
+    def accept(self, task: Task, proposed: ArrayLike) -> None:
         """The teacher let the plan with features `proposed` pass."""
         self._accepted(task, self._plan(task, "the proposal", proposed))
 
-    def correct(self, task: BanditTask, proposed: ArrayLike, shown: ArrayLike) -> None:
-        """The teacher showed a better plan than `proposed`."""
+    def correct(
+        self, task: Task, proposed: ArrayLike, shown: ArrayLike, *, strict: bool = True
+    ) -> None:
+        """The teacher showed a better plan than `proposed`.
+
+        A `strict` teacher is the paper's, who corrects only losses above ε. People are not.
+        """
         worse = self._plan(task, "the proposal", proposed)
         better = self._plan(task, "the demonstration", shown)
         if not differ(better, worse):
             raise InputError("the demonstration equals the proposal, so it teaches nothing")
-        self._corrected(task, worse, better)
+        self._corrected(task, worse, better, strict)
 
-    def _plan(self, task: BanditTask, name: str, features: ArrayLike) -> Floats:
-        if task.dim != self.dim:
-            raise InputError(f"the task has {task.dim} features, but the learner has {self.dim}")
+    def _plan(self, task: Task, name: str, features: ArrayLike) -> Floats:
+        if len(task.reward) != self.dim:
+            raise InputError(
+                f"the task has {len(task.reward)} features, and the learner {self.dim}"
+            )
         return checked(name, features, (self.dim,))
 
-    def _accepted(self, task: BanditTask, proposed: Floats) -> None:
+    def _accepted(self, task: Task, proposed: Floats) -> None:
         pass
 
-    def _corrected(self, task: BanditTask, proposed: Floats, shown: Floats) -> None:
+    def _corrected(self, task: Task, proposed: Floats, shown: Floats, strict: bool) -> None:
         pass
 
 
 class EllipsoidLearner(Learner):
     """The paper's Algorithm 1: a central cut at each mistake."""
 
-    def _corrected(self, task: BanditTask, proposed: Floats, shown: Floats) -> None:
+    def _corrected(self, task: Task, proposed: Floats, shown: Floats, strict: bool) -> None:
         gain = shown - proposed
         # An exact planner never overlooks anything, and then the cut is central. If the estimate
         # already preferred `shown`, a central cut could lose θ*: cut only what the answer denies.
@@ -66,57 +87,143 @@ class EllipsoidLearner(Learner):
         self.belief = self.belief.cut(gain, -overlooked)
 
 
+class TrajectoryLearner(Learner):
+    """The paper's Algorithm 2: one central cut for each `batch` of corrections, the paper's n.
+
+    `proposed` is the policy's occupancy from the state where it erred, and `shown` that of the
+    teacher's one trajectory from there.
+    """
+
+    def __init__(self, prior: Prior, epsilon: float, batch: int = 3) -> None:
+        super().__init__(prior, epsilon)
+        self.batch = batch
+        self._gains: list[Floats] = []
+
+    def _corrected(self, task: Task, proposed: Floats, shown: Floats, strict: bool) -> None:
+        self._gains.append(shown - proposed)
+        if len(self._gains) == self.batch:
+            self.belief, self._gains = self.belief.cut(np.sum(self._gains, axis=0)), []
+
+
+class BisectionLearner(Learner):
+    """Theorem 1's search: keeps a box, and hears only comparisons that turn on one weight."""
+
+    def __init__(self, prior: Prior, epsilon: float) -> None:
+        super().__init__(prior, epsilon)
+        self._low, self._high = prior.low.copy(), prior.high.copy()
+        self.narrow(np.zeros(self.dim), np.zeros(self.dim))
+
+    @property
+    def region(self) -> Ellipsoid:
+        return Ellipsoid(self.belief.centre, self.belief.factor * np.sqrt(self.dim))
+
+    def narrow(self, sides: Floats, thresholds: Floats) -> None:
+        """Each weight is above its threshold where `sides` is positive, below it where negative."""
+        inside = np.clip(thresholds, self._low, self._high)
+        self._low = np.where(sides > 0, inside, self._low)
+        self._high = np.where(sides < 0, inside, self._high)
+        self.belief = Ellipsoid((self._low + self._high) / 2, np.diag(self._high - self._low) / 2)
+
+    def _accepted(self, task: Task, proposed: Floats) -> None:
+        for rival in task.rivals(self.belief):
+            self._corrected(task, rival, proposed, strict=False)
+
+    def _corrected(self, task: Task, proposed: Floats, shown: Floats, strict: bool) -> None:
+        sides = np.sign((shown - proposed).round(9))
+        if np.count_nonzero(sides) == 1:
+            self.narrow(sides, -task.reward)
+
+
 class SoftLearner(Learner):
     """Soft, deep cuts from every verdict. Its shadow on each axis is a 90% interval."""
 
-    RADIUS = 1.645
-    SOFTNESS = 0.2
+    SOFTNESS = 0.15
     """How blurred a teacher's comparisons are, as a share of ε."""
-    SLIP_ODDS = 0.05
+    LUCKY_PICK = 0.1
+    """The chance that a teacher who slips picks the very plan that was picked."""
 
-    def __init__(self, dim: int, epsilon: float) -> None:
-        super().__init__(dim, epsilon)
-        self._cuts = SoftCuts(dim)
-        self._refresh()
+    def __init__(self, prior: Prior, epsilon: float) -> None:
+        super().__init__(prior, epsilon)
+        # θ = origin + axes @ u, and a standard normal u has the moments of the prior's ellipsoid.
+        self._origin, rank = prior.ellipsoid.centre, prior.ellipsoid.factor.shape[1]
+        self._fill = np.sqrt(rank + 2)
+        self._axes = prior.ellipsoid.factor / self._fill
+        self._cuts = SoftCuts(rank)
+        self._verdicts: list[int] = []
+        """Which of the cuts' answers each verdict is."""
+        span = prior.high - prior.low
+        walls = np.diag(1 / np.where(span > 0, span, 1))[span > 0]
+        limits = np.append(walls @ prior.low, -walls @ prior.high)
+        self._add(np.vstack([walls, -walls]), limits, softness=0.01, guess=0.0)
 
-    def _accepted(self, task: BanditTask, proposed: Floats) -> None:
-        self._prefer(task, proposed, task.arms, -self.epsilon)
+    @property
+    def region(self) -> Ellipsoid:
+        return Ellipsoid(self.belief.centre, self.belief.factor * self._fill / INTERVAL)
 
-    def _corrected(self, task: BanditTask, proposed: Floats, shown: Floats) -> None:
-        # A choice among the arms beats them all. Any other plan beats only the proposal.
-        picked = not differ(task.arms, shown).all()
-        self._prefer(task, shown, np.vstack([proposed, *(task.arms if picked else ())]), 0.0)
+    @property
+    def doubted(self) -> list[int]:
+        return [int(n) for n in np.flatnonzero(self._cuts.trust[self._verdicts] < 0.5)]
 
-    def _prefer(self, task: BanditTask, plan: Floats, rivals: Floats, margin: float) -> None:
-        gains = plan - np.unique(rivals[differ(rivals, plan)], axis=0)
-        if len(gains):
-            softness = self.SOFTNESS * self.epsilon
-            self._cuts.add(gains, margin - gains @ task.reward, softness, math.log(self.SLIP_ODDS))
-            self._refresh()
+    def _accepted(self, task: Task, proposed: Floats) -> None:
+        self._verdicts.append(len(self._cuts.trust))
+        self._prefer(task, proposed, task.rivals(self.belief), -self.epsilon, guess=1.0)
 
-    def _refresh(self) -> None:
-        factor = np.asarray(np.linalg.cholesky(self._cuts.covariance), np.float64)
-        self.belief = Ellipsoid(self._cuts.mean, self.RADIUS * factor)
+    def _corrected(self, task: Task, proposed: Floats, shown: Floats, strict: bool) -> None:
+        # A choice among the known plans beats them all. Any other plan beats only the proposal.
+        rivals = task.rivals(self.belief)
+        picked = not differ(rivals, shown).all()
+        margin = self.epsilon if picked and strict else 0.0
+        self._verdicts.append(len(self._cuts.trust))
+        self._prefer(task, shown, proposed[None], margin, guess=1.0)
+        if picked:  # an answer of its own: a careless pick can still be a true correction
+            self._prefer(task, shown, rivals[differ(rivals, proposed)], 0.0, self.LUCKY_PICK)
+
+    def _prefer(
+        self, task: Task, plan: Floats, rivals: Floats, margin: float, guess: float
+    ) -> None:
+        distinct = {rival.tobytes(): rival for rival in rivals[differ(rivals, plan)]}
+        gains = plan - np.reshape(list(distinct.values()), (-1, self.dim))
+        self._add(gains, margin - gains @ task.reward, self.SOFTNESS * self.epsilon, guess)
+
+    def _add(self, normals: Floats, thresholds: Floats, softness: float, guess: float) -> None:
+        cuts = self._cuts
+        cuts.add(normals @ self._axes, thresholds - normals @ self._origin, softness, guess)
+        factor = INTERVAL * self._axes @ np.linalg.cholesky(cuts.covariance)
+        self.belief = Ellipsoid(self._origin + self._axes @ cuts.mean, factor)
 
 
 LEARNERS: dict[str, type[Learner]] = {
     "default": SoftLearner,
     "ellipsoid": EllipsoidLearner,
+    "trajectories": TrajectoryLearner,
+    "bisection": BisectionLearner,
     "none": Learner,
 }
 
 
-def make_learner(name: str = "default", *, dim: int, epsilon: float = 0.05) -> Learner:
-    """A learner of `dim` weights in [-1, 1], for a teacher who minds losses above `epsilon`."""
+def make_learner(
+    name: str = "default",
+    *,
+    dim: int,
+    epsilon: float = 0.05,
+    prior: Prior | None = None,
+    batch: int | None = None,
+) -> Learner:
+    """A learner of `dim` weights, for a teacher who minds losses above `epsilon`.
+
+    Without a `prior` the weights lie in [-1, 1]. `batch` is for `trajectories` alone.
+    """
     if name not in LEARNERS:
         raise unknown("learner", name, LEARNERS)
     if not isinstance(dim, int | np.integer) or not 1 <= dim <= MAX_DIM:
         raise InputError(f"dim must be a whole number from 1 to {MAX_DIM}, not {dim!r}")
     if not 1e-6 <= epsilon <= 10:
         raise InputError(f"epsilon must be from 0.000001 to 10, not {epsilon}")
-    return LEARNERS[name](int(dim), epsilon)
-
-
-def differ(plans: ArrayLike, plan: ArrayLike) -> np.ndarray:
-    """Whether each of `plans`, (d,) or (K, d), has other features than `plan`."""
-    return np.asarray(np.abs(np.subtract(plans, plan)).max(axis=-1) > SAME)
+    prior = prior or Prior.box(-np.ones(dim), np.ones(dim))
+    if len(prior.low) != dim:
+        raise InputError(f"the prior has {len(prior.low)} weights, not {dim}")
+    if batch is None:
+        return LEARNERS[name](prior, epsilon)
+    if name != "trajectories" or batch < 1:
+        raise InputError("batch is for the trajectories learner, and must be 1 or more")
+    return TrajectoryLearner(prior, epsilon, batch)

@@ -1,11 +1,12 @@
 """A Gaussian belief under cuts that are blurred, and that may be plain wrong.
 
-An answer is a set of cuts normal·θ ≥ threshold that stand or fall together. Its likelihood is
+An answer is a set of cuts normal·u ≥ threshold that stand or fall together. Its likelihood is
 
-    prod_k Φ((normal_k·θ - threshold_k) / softness) + slip_odds,
+    prod_k Φ((normal_k·u - threshold_k) / softness) + slip rate · guess,
 
-so no single answer can rule anything out. Expectation propagation (Minka 2001) fits the Gaussian,
-and goes over every cut again after each answer: one that later answers contradict loses its hold.
+so no single answer can rule anything out. `guess` is the chance that a slip gives this very answer,
+and the slip rate is estimated from the answers so far. Expectation propagation (Minka 2001) fits
+the Gaussian, and goes over the old cuts after each answer: a contradicted one loses its hold.
 """
 
 import numpy as np
@@ -13,66 +14,90 @@ from scipy.special import expit, log_ndtr
 
 from rirl.agents.specs.arrays import Floats
 
-DAMPING = 0.5
-MAX_SWEEPS = 40
-TOLERANCE = 0.002
-"""Sweeps stop once no weight moves by more than this many of its standard deviations."""
-WALL_SOFTNESS = 0.02
+DAMPING = 0.6
+MAX_SWEEPS = 12
+TOLERANCE = 0.02
+"""Sweeps stop once the belief moves by less than this many of its standard deviations."""
+EXPECTED_SLIPS, EXPECTATION_WEIGHT = 0.05, 10
+"""The slip rate before any answer, and how many answers that expectation is worth."""
+FAR = 3.0
+"""A cut that holds by this many standard deviations has no effect, and sits the sweeps out."""
+
+# The columns of the table of cuts. A cut's share of the Gaussian is a precision and a shift,
+# as natural parameters along its normal.
+THRESHOLD, SOFTNESS, ANSWER, PRECISION, SHIFT = range(5)
 
 
 class SoftCuts:
-    """Starts as the Gaussian closest to a uniform belief over [-1, 1]^dim."""
+    """Starts as the standard normal in `dim` dimensions."""
 
     def __init__(self, dim: int) -> None:
-        self.mean, self.covariance = np.zeros(dim), np.eye(dim)
-        self._normals = np.empty((0, dim))
-        self._thresholds, self._softness = np.empty(0), np.empty(0)
-        self._answer = np.empty(0, dtype=np.int64)
-        self._log_slip_odds = np.empty(0)
-        # Each cut's share of the Gaussian, as natural parameters along its normal.
-        self._precisions, self._shifts = np.empty(0), np.empty(0)
-        walls = np.vstack([np.eye(dim), -np.eye(dim)])
-        self.add(walls, -np.ones(2 * dim), WALL_SOFTNESS, log_slip_odds=-np.inf)
+        self.mean: Floats = np.zeros(dim)
+        self.covariance: Floats = np.eye(dim)
+        self.trust: Floats = np.empty(0)
+        """For each answer, the probability that it was no slip."""
+        self._log_guesses: Floats = np.empty(0)
+        self._slip_rate = EXPECTED_SLIPS
+        self._normals, self._cuts, self._count = np.empty((0, dim)), np.empty((0, 5)), 0
 
-    def add(
-        self, normals: Floats, thresholds: Floats, softness: float, log_slip_odds: float
-    ) -> None:
-        """Take in one answer, with (k, d) `normals`, and fit the belief again."""
-        count = len(normals)
-        self._normals = np.vstack([self._normals, normals])
-        self._thresholds = np.append(self._thresholds, thresholds)
-        self._softness = np.append(self._softness, np.full(count, softness))
-        self._answer = np.append(self._answer, np.full(count, len(self._log_slip_odds)))
-        self._log_slip_odds = np.append(self._log_slip_odds, log_slip_odds)
-        self._precisions = np.append(self._precisions, np.zeros(count))
-        self._shifts = np.append(self._shifts, np.zeros(count))
+    def add(self, normals: Floats, thresholds: Floats, softness: float, guess: float) -> None:
+        """Take in one answer, with (k, dim) `normals`, and fit the belief again."""
+        new = slice(self._count, self._count + len(normals))
+        if new.stop > len(self._cuts):
+            room = (0, new.stop), (0, 0)
+            self._normals, self._cuts = np.pad(self._normals, room), np.pad(self._cuts, room)
+        self._normals[new], self._cuts[new, THRESHOLD], self._count = normals, thresholds, new.stop
+        self._cuts[new, SOFTNESS], self._cuts[new, ANSWER] = softness, len(self.trust)
+        self._log_guesses = np.append(self._log_guesses, np.log(max(guess, 1e-300)))
+        slips = (1 - self.trust).sum() + EXPECTED_SLIPS * EXPECTATION_WEIGHT
+        self._slip_rate = slips / (len(self.trust) + EXPECTATION_WEIGHT)
+        self.trust = np.append(self.trust, 1 / (1 + self._slip_rate * guess))
+        if self._near(new).any():
+            self._fit()
+
+    def _near(self, rows: slice) -> np.ndarray:
+        normals, cuts = self._normals[rows], self._cuts[rows]
+        slack = normals @ self.mean - cuts[:, THRESHOLD]
+        # The widest spread bounds every other, and rules out most cuts without a matrix product.
+        widest = np.linalg.eigvalsh(self.covariance)[-1] * np.einsum("kd,kd->k", normals, normals)
+        near: np.ndarray = slack < FAR * np.sqrt(widest + cuts[:, SOFTNESS] ** 2)
+        variance = np.einsum("kd,kd->k", normals[near] @ self.covariance, normals[near])
+        near[near] = slack[near] < FAR * np.sqrt(variance + cuts[near, SOFTNESS] ** 2)
+        return near
+
+    def _fit(self) -> None:
+        near = self._near(slice(self._count))
+        self._cuts[: self._count][~near, PRECISION:] = 0
+        rows = np.flatnonzero(near)
+        normals, cuts = self._normals[rows], self._cuts[rows]
         for _ in range(MAX_SWEEPS):
-            before = np.append(self.mean, np.sqrt(np.diag(self.covariance)))
-            self._sweep()
-            spread = np.sqrt(np.diag(self.covariance))
-            if (abs(np.append(self.mean, spread) - before) < TOLERANCE * np.tile(spread, 2)).all():
+            before = np.stack([self.mean, np.sqrt(np.diag(self.covariance))])
+            self._sweep(normals, cuts)
+            after = np.stack([self.mean, np.sqrt(np.diag(self.covariance))])
+            if (abs(after - before) < TOLERANCE * after[1]).all():
                 break
+        self._cuts[rows] = cuts
 
-    def _sweep(self) -> None:
-        """Refit every cut at once, each against the belief that all the others give."""
-        normals = self._normals
-        variance = np.einsum("kd,kd->k", normals @ self.covariance, normals)
-        others_variance = variance / np.maximum(1 - variance * self._precisions, 1e-9)
-        others_mean = others_variance * (normals @ self.mean / variance - self._shifts)
+    def _sweep(self, normals: Floats, cuts: Floats) -> None:
+        """Refit `cuts` all at once, each against the belief that the others give."""
+        answers = cuts[:, ANSWER].astype(np.int64)
+        variance = np.einsum("kd,kd->k", normals @ self.covariance, normals).clip(1e-300)
+        others_variance = variance / np.maximum(1 - variance * cuts[:, PRECISION], 1e-9)
+        others_mean = others_variance * (normals @ self.mean / variance - cuts[:, SHIFT])
 
-        scale = np.sqrt(others_variance + self._softness**2)
-        z = (others_mean - self._thresholds) / scale
+        scale = np.sqrt(others_variance + cuts[:, SOFTNESS] ** 2)
+        z = (others_mean - cuts[:, THRESHOLD]) / scale
         log_fit = log_ndtr(z)
-        answer_log_fit = np.bincount(self._answer, log_fit, len(self._log_slip_odds))
-        trust = expit(answer_log_fit - self._log_slip_odds)[self._answer]
-        pull = trust * np.exp(-(z**2) / 2 - log_fit) / np.sqrt(2 * np.pi)
+        log_slip = np.log(self._slip_rate) + self._log_guesses
+        self.trust = expit(np.bincount(answers, log_fit, len(self.trust)) - log_slip)
+        pull = self.trust[answers] * np.exp(-(z**2) / 2 - log_fit) / np.sqrt(2 * np.pi)
         # A doubtful cut would widen the belief. Letting it only shift keeps the shape definite.
-        narrowing = np.maximum(pull * (z + pull), 0) / scale**2
+        narrowing = np.clip(pull * (z + pull), 0, 1) / scale**2
 
-        precisions = narrowing / (1 - narrowing * others_variance)
-        matched_mean = others_mean + others_variance * pull / scale
-        self._precisions += DAMPING * (precisions - self._precisions)
-        self._shifts += DAMPING * (precisions * matched_mean + pull / scale - self._shifts)
-        precision = np.eye(len(self.mean)) + (normals.T * self._precisions) @ normals
-        self.covariance = np.linalg.inv(precision)
-        self.mean = self.covariance @ (normals.T @ self._shifts)
+        precisions = narrowing / (1 - narrowing * others_variance).clip(1e-12)
+        shifts = precisions * (others_mean + others_variance * pull / scale) + pull / scale
+        cuts[:, PRECISION] += DAMPING * (precisions - cuts[:, PRECISION])
+        cuts[:, SHIFT] += DAMPING * (shifts - cuts[:, SHIFT])
+        precision = np.eye(len(self.mean)) + (normals.T * cuts[:, PRECISION]) @ normals
+        self.covariance = np.asarray(np.linalg.inv(precision), np.float64)
+        self.mean = self.covariance @ (normals.T @ cuts[:, SHIFT])

@@ -1,10 +1,17 @@
 """A task as a learner sees it: plans are feature vectors, and nothing more."""
 
+from typing import Protocol
+
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rirl.agents.irl.ellipsoid import Ellipsoid
 from rirl.agents.specs.arrays import Floats
 from rirl.agents.specs.errors import InputError
+
+SAME = 1e-10
+"""Feature vectors closer than this are one plan."""
+LARGEST = 1e9
 
 
 def checked(name: str, values: ArrayLike, shape: tuple[int | None, ...]) -> Floats:
@@ -19,10 +26,27 @@ def checked(name: str, values: ArrayLike, shape: tuple[int | None, ...]) -> Floa
     if not fits or array.size == 0:
         wanted = str(shape).replace("None", "1 or more")
         raise InputError(f"{name} must have shape {wanted}, not {array.shape}")
-    if not np.isfinite(array).all():
-        raise InputError(f"{name} must be finite, but holds NaN or infinity")
+    if not (np.abs(array) <= LARGEST).all():
+        raise InputError(f"{name} must be finite and within ±{LARGEST:g}, with no NaN")
     array.flags.writeable = False
     return array
+
+
+def differ(plans: ArrayLike, plan: ArrayLike) -> np.ndarray:
+    """Whether each of `plans`, (d,) or (K, d), has other features than `plan`."""
+    return np.asarray(np.abs(np.subtract(plans, plan)).max(axis=-1) > SAME)
+
+
+class Task(Protocol):
+    @property
+    def reward(self) -> Floats:
+        """The task reward R, which the agent knows."""
+
+    def best(self, weights: ArrayLike) -> Floats:
+        """The features of the best plan for `weights` plus the task reward."""
+
+    def rivals(self, belief: Ellipsoid) -> Floats:
+        """(K, d): plans that a teacher within `belief` might prefer."""
 
 
 class BanditTask:
@@ -41,9 +65,11 @@ class BanditTask:
         return self.arms @ (checked("weights", weights, (self.dim,)) + self.reward)
 
     def best(self, weights: ArrayLike) -> Floats:
-        """The features of the best arm for `weights` plus the task reward."""
         arm: Floats = self.arms[np.argmax(self.values(weights))]
         return arm
+
+    def rivals(self, belief: Ellipsoid) -> Floats:
+        return self.arms
 
     def loss(self, weights: ArrayLike, plan: ArrayLike) -> float:
         """How far `plan` falls short of the best arm: the paper's l_t."""

@@ -6,7 +6,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from rirl.agents.specs.policies import Demonstration, Order, PolicyCard, Progress
-from rirl.agents.specs.worlds import Offer, Search, Vector
+from rirl.agents.specs.tapes import Stretch, Tape
+from rirl.agents.specs.worlds import Offer, Query, Vector
 
 PROTOCOL = 1
 MAX_MESSAGE_BYTES = 64 * 2**20
@@ -26,11 +27,19 @@ class Keys(Struct, frozen=True):
 
 
 class PlanJob(Message, frozen=True):
-    world: str
-    seed: Natural
-    number: Natural
+    query: Query
+
+
+class PlayOnJob(Message, frozen=True):
+    """Plan from the end of `tape` in a teaching world's game, and play a little of that plan."""
+
+    tape: Tape
     weights: Vector
-    search: Search = Search()
+
+
+class PlayedOn(Message, frozen=True):
+    stretch: Stretch
+    over: bool
 
 
 class TrainJob(Message, frozen=True):
@@ -62,8 +71,8 @@ class Planned(Message, frozen=True):
     offer: Offer
 
 
-Job = PlanJob | PlayJob | TrainJob
-Result = Planned | Games | Trained
+Job = PlanJob | PlayOnJob | PlayJob | TrainJob
+Result = Planned | PlayedOn | Games | Trained
 
 
 class Ping(Message, frozen=True):

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from operator import eq
-from typing import Annotated, Self
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
@@ -77,18 +77,18 @@ class Tape(Struct, frozen=True):
     cartridge: Cartridge
     play: Stretch
 
-    @classmethod
-    def spliced(cls, cartridge: Cartridge, stretches: Iterable[Stretch]) -> Self:
-        """Join stretches. One that starts early records over what came after its start."""
-        inputs = bytearray()
-        rewards: list[tuple[int, int]] = []
-        checksums: list[tuple[int, int]] = []
-        for stretch in stretches:
-            inputs[stretch.start :] = stretch.inputs
-            for kept, new in ((rewards, stretch.rewards), (checksums, stretch.checksums)):
-                erase_from(kept, stretch.start)
-                kept.extend(new)
-        return cls(cartridge, Stretch(0, run_lengths(inputs), tuple(rewards), tuple(checksums)))
+
+def spliced(stretches: Iterable[Stretch]) -> Stretch:
+    """Join stretches from frame 0. One that starts early records over what came after its start."""
+    inputs = bytearray()
+    rewards: list[tuple[int, int]] = []
+    checksums: list[tuple[int, int]] = []
+    for stretch in stretches:
+        inputs[stretch.start :] = stretch.inputs
+        for kept, new in ((rewards, stretch.rewards), (checksums, stretch.checksums)):
+            erase_from(kept, stretch.start)
+            kept.extend(new)
+    return Stretch(0, run_lengths(inputs), tuple(rewards), tuple(checksums))
 
 
 def run_lengths(inputs: bytes | bytearray) -> tuple[tuple[int, int], ...]:

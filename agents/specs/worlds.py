@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from rirl.agents.specs.errors import unknown
-from rirl.agents.specs.tapes import Tape
+from rirl.agents.specs.tapes import Stretch, Tape
 
 Vector = tuple[float, ...]
 """One number for each feature of a world."""
@@ -35,6 +35,21 @@ class Role(Struct, frozen=True):
     weights: Vector
 
 
+class Errand(Struct, frozen=True):
+    """A task reward, and the words that tell it to a person."""
+
+    brief: str
+    reward: Vector
+
+
+class Board(Struct, frozen=True):
+    """A grid map, with one letter a tile. docs/grids.md lists the letters."""
+
+    rows: tuple[str, ...]
+    slip: float = 0.0
+    """The chance that a step goes sideways, on any tile but ice."""
+
+
 class World(Struct, frozen=True):
     key: str
     title: str
@@ -42,8 +57,12 @@ class World(Struct, frozen=True):
     """Rises whenever the world's tasks or features change."""
     features: tuple[Feature, ...]
     roles: tuple[Role, ...]
+    errands: tuple[Errand, ...]
     epsilon: float
     """The default for ε, the loss beyond which a plan is a mistake."""
+    blurb: str = ""
+    maps: tuple[Board, ...] = ()
+    """A grid world's maps, taken in turn. With none, each task draws a new one."""
 
     def role(self, name: str) -> Role:
         for role in self.roles:
@@ -65,17 +84,29 @@ class Plan(Struct, frozen=True):
     tape: Tape | None = None
     """From the ROM load to the end of the task. None in worlds without an emulator."""
     marks: tuple[Mark, ...] = ()
+    walk: Stretch | None = None
+    """In a grid, the moves of one walk. Each counts as a frame."""
+    totals: Vector | None = None
+    """In a grid, the steps of that walk on each terrain. `features` are discounted."""
+
+    @property
+    def play(self) -> Stretch | None:
+        return self.tape.play if self.tape else self.walk
 
 
 class Offer(Struct, frozen=True):
     """A task, the agent's plan for it, and other plans that it found."""
 
     number: int
-    brief: str
-    task_reward: Vector
+    errand: Errand
     plans: tuple[Plan, ...]
     first_frame: int = 0
     """Where on the plans' tapes the task starts."""
+    board: Board | None = None
+    luck: int = 0
+    """Seeds the slips on `board`, which are the same for every walk of the task."""
+    weights: Vector = ()
+    """In a grid, the estimate that the proposal's policy is best for."""
 
     @property
     def proposal(self) -> Plan:
@@ -90,9 +121,39 @@ class Search(Struct, frozen=True):
     alternatives: Annotated[int, Meta(ge=0, le=8)] = 4
 
 
+class Query(Struct, frozen=True):
+    """Asks for task `number` of a world's series `seed`, planned for `weights`."""
+
+    world: str
+    seed: Annotated[int, Meta(ge=0)]
+    number: Annotated[int, Meta(ge=0)]
+    weights: Vector
+    search: Search = Search()
+    errand: Errand | None = None
+    """In place of the task's own."""
+    doubt: tuple[Vector, ...] | None = None
+    """The belief's factor. With it, the agent chooses the errand that should teach it most."""
+    epsilon: float = 0.05
+    maps: tuple[Board, ...] = ()
+
+
 def vector(features: Sequence[Feature], **values: float) -> Vector:
     """Put `values` in the order of `features`, with 0 for those left out."""
     keys = [feature.key for feature in features]
     if strangers := values.keys() - keys:
         raise unknown("feature", min(strangers), keys)
     return tuple(float(values.get(key, 0)) for key in keys)
+
+
+def role(features: Sequence[Feature], name: str, brief: str, /, **weights: float) -> Role:
+    return Role(name.lower().replace(" ", "_"), name, brief, vector(features, **weights))
+
+
+def errand(features: Sequence[Feature], brief: str, /, **reward: float) -> Errand:
+    return Errand(brief, vector(features, **reward))
+
+
+def priced(features: Sequence[Feature], reward: Sequence[float]) -> Errand:
+    """An errand that the agent made up, told by its prices."""
+    prices = [f"{f.name} {price:+.2g}" for f, price in zip(features, reward, strict=True) if price]
+    return Errand(", ".join(prices).capitalize() or "Nothing pays or costs.", tuple(reward))

@@ -1,15 +1,26 @@
 """What the worker does for each kind of job. torch takes seconds to load, so it loads on demand."""
 
+from functools import lru_cache
+
+from rirl.agents.atari.deck import Deck, first_divergence
+from rirl.agents.atari.emulator import Emulator
 from rirl.agents.atari.starts import MAX_GAME_FRAMES, Purpose, starts
-from rirl.agents.catalog import find_world
+from rirl.agents.atari.world import play_on
+from rirl.agents.catalog import GAMES, plan
+from rirl.agents.irl.tasks import checked
 from rirl.agents.remote import messages
+from rirl.agents.specs.errors import InputError, unknown
 from rirl.agents.specs.policies import Report
+from rirl.agents.specs.tapes import Cartridge, Tape
+from rirl.agents.specs.worlds import Vector
 
 
 def run_job(job: messages.Job, report: Report) -> messages.Result:
     match job:
-        case messages.PlanJob(world, seed, number, weights, search):
-            return messages.Planned(find_world(world).offer(seed, number, weights, search))
+        case messages.PlanJob(query):
+            return messages.Planned(plan(query))
+        case messages.PlayOnJob(tape, weights):
+            return continue_game(tape, weights)
         case messages.PlayJob():
             return play(job, report)
         case messages.TrainJob(order):
@@ -18,6 +29,24 @@ def run_job(job: messages.Job, report: Report) -> messages.Result:
             run = Run(order, report)
             policy = run.finish()
             return messages.Trained(policy.card, policy.to_bytes(), run.diverged)
+
+
+@lru_cache(maxsize=1)
+def running_deck(loaded: Cartridge) -> Deck:
+    """Kept between jobs, so that each does not replay the game so far."""
+    return Deck(Emulator(loaded))
+
+
+def continue_game(tape: Tape, weights: Vector) -> messages.PlayedOn:
+    if tape.cartridge.game not in GAMES:
+        raise unknown("teaching game", tape.cartridge.game, GAMES)
+    deck = running_deck(tape.cartridge)
+    if first_divergence(tape, deck) is not None:
+        raise InputError("the game so far does not replay")
+    rules = GAMES[tape.cartridge.game].rules
+    play_on(rules, deck, checked("weights", weights, (len(rules.world.features),)))
+    over = deck.emulator.game_over or deck.length >= MAX_GAME_FRAMES
+    return messages.PlayedOn(deck.stretch(tape.play.end), over)
 
 
 def play(job: messages.PlayJob, report: Report) -> messages.Games:

@@ -1,12 +1,12 @@
 """Random linear bandits: the paper's Section 6.1, and the quickest world to teach in."""
 
-from dataclasses import dataclass
-
 import numpy as np
-from numpy.typing import ArrayLike
 
 from rirl.agents.irl.tasks import BanditTask
-from rirl.agents.specs.worlds import Feature, Offer, Plan, Search, World
+from rirl.agents.specs.arrays import Floats
+from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.tapes import Stretch
+from rirl.agents.specs.worlds import Errand, Feature, Offer, Plan, Search, World
 
 ARMS = 20
 DIM = 10
@@ -16,7 +16,23 @@ def random_bandit(dim: int, rng: np.random.Generator) -> BanditTask:
     return BanditTask(rng.dirichlet(np.full(dim, 0.3), ARMS), rng.uniform(-1, 1, dim))
 
 
-@dataclass(frozen=True)
+class DrawnBandit:
+    def __init__(self, seed: int, number: int) -> None:
+        self._number, self._task = number, random_bandit(DIM, np.random.default_rng([seed, number]))
+
+    def errand(self, weights: Floats) -> Errand:
+        return Errand(f"Choose one of {ARMS} arms.", tuple(self._task.reward.tolist()))
+
+    def pool(self) -> Floats:
+        return self._task.arms
+
+    def offer(self, weights: Floats, errand: Errand, search: Search) -> Offer:
+        """Every arm, best first. No search is needed."""
+        arms = self._task.arms
+        ranked = arms[np.argsort(-arms @ (weights + errand.reward), kind="stable")]
+        return Offer(self._number, errand, tuple(Plan(tuple(arm)) for arm in ranked.tolist()))
+
+
 class BanditWorld:
     world = World(
         key="bandit",
@@ -24,12 +40,12 @@ class BanditWorld:
         version=1,
         features=tuple(Feature(f"x{n}", f"Feature {n}") for n in range(1, DIM + 1)),
         roles=(),
+        errands=(),
         epsilon=0.02,
     )
 
-    def offer(self, seed: int, number: int, weights: ArrayLike, search: Search) -> Offer:
-        """Every arm, best first. No search is needed."""
-        task = random_bandit(DIM, np.random.default_rng([seed, number]))
-        ranked = task.arms[np.argsort(-task.values(weights), kind="stable")]
-        plans = tuple(Plan(tuple(arm)) for arm in ranked.tolist())
-        return Offer(number, f"Choose one of {ARMS} arms.", tuple(task.reward.tolist()), plans)
+    def task(self, seed: int, number: int) -> DrawnBandit:
+        return DrawnBandit(seed, number)
+
+    def score(self, offer: Offer, flag: int, play: Stretch, *, expected: bool) -> tuple[Plan, Plan]:
+        raise InputError("a bandit's arms are picked, not played")

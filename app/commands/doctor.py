@@ -46,9 +46,10 @@ def sound() -> str:
 def worker() -> str:
     from rirl.agents.remote.client import Worker
     from rirl.agents.remote.messages import PlanJob
+    from rirl.agents.specs.worlds import Query
 
     with closing(Worker()) as link:
-        link.finish(link.submit(PlanJob("freeway", 0, 0, (0.0,) * 6)))
+        link.finish(link.submit(PlanJob(Query("freeway", 0, 0, (0.0,) * 6))))
     return "started, and planned a Freeway task in the emulator"
 
 

@@ -1,4 +1,4 @@
-"""`rirl sessions`, `rirl verify` and `rirl export`."""
+"""`rirl sessions`, `rirl verify`, `rirl export` and `rirl reward`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -57,3 +57,22 @@ def export(
         print_json({"out": str(out), "format": kind, "sessions": [path.stem for path in paths]})
     else:
         typer.echo(f"Wrote {out}")
+
+
+def reward(
+    session: Annotated[str, typer.Argument(help=SESSION_HELP)],
+    out: Annotated[Path | None, typer.Option(help="Save it as a new JSON file.")] = None,
+    json: Json = False,
+) -> None:
+    """Show the reward that a session taught, or save it."""
+    from rirl.human.rewards import Reward
+
+    learned = Reward.load(session)
+    if out:
+        learned.save(out)
+    if json:
+        print_json(learned)
+    else:
+        print_table(
+            ["Feature", "Weight"], [[key, f"{w:+.2f}"] for key, w in learned.weights.items()]
+        )

@@ -7,12 +7,26 @@ import typer
 
 from rirl.app.commands.output import Json, print_json, print_table, progress_bar
 
-WorldName = Annotated[str, typer.Argument(metavar="WORLD", help="freeway, or to simulate: bandit.")]
-Tasks = Annotated[int, typer.Option(help="How many tasks, up to 10,000.")]
+WorldName = Annotated[
+    str,
+    typer.Argument(
+        metavar="WORLD",
+        help="freeway, seaquest, ms_pacman, grid, garden, search, bandit or a map file.",
+    ),
+]
+Tasks = Annotated[int | None, typer.Option(help="How many, up to 10,000. [default: 20]")]
 Seed = Annotated[int | None, typer.Option(help="Decides the tasks. Drawn at random if not given.")]
-LearnerName = Annotated[str, typer.Option(help="default, ellipsoid (Algorithm 1) or none.")]
+LearnerName = Annotated[
+    str | None,
+    typer.Option(help="default, ellipsoid (Algorithm 1), trajectories (Algorithm 2) or none."),
+]
 Epsilon = Annotated[float | None, typer.Option(help="The loss beyond which a plan is a mistake.")]
 Noise = Annotated[float, typer.Option(help="How often a simulated teacher errs, up to 0.5.")]
+Ask = Annotated[bool, typer.Option("--ask", help="Let the agent choose what each task pays.")]
+Batch = Annotated[int | None, typer.Option(help="Algorithm 2's corrections a cut. [default: 3]")]
+StartFrom = Annotated[
+    str | None, typer.Option(metavar="REWARD", help="A reward file or a session to build on.")
+]
 
 
 def home(
@@ -32,27 +46,29 @@ def home(
 
 def teach(
     world: WorldName = "freeway",
-    tasks: Tasks = 20,
+    tasks: Tasks = None,
     role: Annotated[
         str | None, typer.Option(help="A role, or yourself. Asked if not given.")
     ] = None,
     seed: Seed = None,
-    learner: LearnerName = "default",
+    learner: LearnerName = None,
     epsilon: Epsilon = None,
     simulated: Annotated[
         bool, typer.Option("--simulated", help="Let a simulated teacher drive.")
     ] = False,
     noise: Noise = 0.0,
+    ask: Ask = False,
+    batch: Batch = None,
+    start_from: StartFrom = None,
     resume: Annotated[
         str | None, typer.Option(metavar="SESSION", help="Go on with a session, or `last`.")
     ] = None,
 ) -> None:
     """Teach an agent in the window."""
     from rirl.app.commands.windows import run_window
-    from rirl.app.scenes import home as scenes
-    from rirl.app.scenes import sessions
+    from rirl.app.scenes import lobby, sessions
     from rirl.human.sessions import find_session
-    from rirl.human.teaching import Settings
+    from rirl.human.settings import Settings
 
     if resume is not None:
         path = find_session(resume)
@@ -67,24 +83,32 @@ def teach(
         role=None if role == "yourself" else role,
         simulated=simulated,
         noise=noise,
+        asks=ask,
+        batch=batch,
+        start_from=start_from,
     )
     settings.setup()  # bad settings are named before any window opens
-    run_window(lambda window: scenes.teach(window, settings, ask_role=role is None))
+    run_window(lambda window: lobby.teach(window, settings, ask_role=role is None))
 
 
 def simulate(
     world: WorldName,
-    tasks: Tasks = 20,
+    tasks: Tasks = None,
     seed: Annotated[int, typer.Option(help="Decides the tasks and the hidden weights.")] = 0,
-    learner: LearnerName = "default",
+    learner: LearnerName = None,
     noise: Noise = 0.0,
+    ask: Ask = False,
+    batch: Batch = None,
+    start_from: StartFrom = None,
     role: Annotated[str | None, typer.Option(help="A role, in place of random weights.")] = None,
     epsilon: Epsilon = None,
     json: Json = False,
 ) -> None:
     """Let a simulated person teach, with no window. It is logged like any session."""
     from rirl.human import simulated
-    from rirl.human.teaching import Settings, Teaching
+    from rirl.human.advice import learned_enough
+    from rirl.human.settings import Settings
+    from rirl.human.teaching import Teaching
 
     settings = Settings(
         world=world,
@@ -95,8 +119,12 @@ def simulate(
         role=role,
         simulated=True,
         noise=noise,
+        asks=ask,
+        batch=batch,
+        start_from=start_from,
     )
     teaching = Teaching.begin(settings)
+    tasks = teaching.lesson.tasks
     with closing(teaching.log), progress_bar() as bar:
         for _ in bar.track(simulated.simulate(teaching), total=tasks, description="Teaching"):
             pass
@@ -111,6 +139,8 @@ def simulate(
                 "mistakes": sum(mistaken),
                 "mistaken_tasks": [n for n, wrong in enumerate(mistaken, 1) if wrong],
                 "corrections": lesson.corrections,
+                "doubted_tasks": [number + 1 for number in lesson.doubted],
+                "learned_enough": learned_enough(lesson),
                 "features": [feature.key for feature in features],
                 "estimate": lesson.belief.centre,
                 "truth": lesson.truth,

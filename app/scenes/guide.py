@@ -24,7 +24,7 @@ class Page:
 PAGES = (
     Page(
         "The agent knows the task, but not you",
-        "It steers the left chicken across the road. Each task tells it what pays this time. "
+        "In Freeway it steers the left chicken. Each task tells it what pays this time. "
         "It does not know what you care about besides, such as staying clear of cars.\n\n"
         "You can play a role, or be yourself.",
     ),
@@ -90,7 +90,7 @@ class Guide(Scene):
             widgets.keycap(canvas, key, row)
             canvas.text(meaning, row.cut_left(64)[1])
         if self._page < len(PAGES) - 1:
-            widgets.screen(canvas, right, self._preview.picture)
+            self._preview.draw(canvas, right)
             return
         doubt = 1 - 0.85 * min(1, self._frames % 300 / 200)
         bars = (1 - doubt) * EXAMPLE_WEIGHTS + np.outer([-1, 0, 1], np.full(4, 0.9 * doubt))

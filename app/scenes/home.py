@@ -6,20 +6,17 @@ from functools import partial
 from pathlib import Path
 
 from rirl.agents.atari.games import known_games, title
-from rirl.agents.catalog import find_world
-from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.policy_files import named_policies, read_card, read_policy
-from rirl.agents.specs.worlds import Role, World
 from rirl.app.scenes.guide import Guide
+from rirl.app.scenes.lobby import choose_world
 from rirl.app.scenes.menu import Item, Menu
 from rirl.app.scenes.play import PlayScene
 from rirl.app.scenes.replay import PolicyShow
 from rirl.app.scenes.sessions import resume, session_item, sessions_menu
-from rirl.app.scenes.teach.scene import TeachScene
 from rirl.app.ui.window import Window
 from rirl.human.recording import Recording
 from rirl.human.sessions import describe, session_paths
-from rirl.human.teaching import Settings, Teaching
+from rirl.human.settings import Settings
 
 FAVOURITES = ("pong", "breakout", "seaquest", "beam_rider", "freeway", "ms_pacman")
 METHODS = {
@@ -38,17 +35,18 @@ def home_items(window: Window) -> list[Item]:
     items = [
         Item(
             "Teach an agent",
-            "Judge its plans in Freeway, and correct its mistakes",
-            partial(teach, window, Settings(), ask_role=True),
+            "Judge its plans, and correct its mistakes",
+            partial(choose_world, window, Settings()),
             "The agent plans for a task. You accept the plan or show a better one, and it works "
             "out what you value.",
         ),
         Item(
             "Watch a simulated teacher",
             "The same lesson, hands off: good for a lecture",
-            partial(teach, window, Settings(simulated=True, tasks=12), ask_role=True),
+            partial(choose_world, window, Settings(simulated=True)),
             "A simulated teacher plays a role, flags mistakes and demonstrates, while the "
             "agent's belief closes in on the role's true weights.",
+            "garden",
         ),
         Item(
             "Record demonstrations",
@@ -81,55 +79,6 @@ def home_items(window: Window) -> list[Item]:
             name = f"Continue {title(last.world)}"
             items.insert(0, replace(session_item(window, last), name=name, run=go_on, commands=()))
     return items
-
-
-def teach(window: Window, settings: Settings, *, ask_role: bool) -> None:
-    """Begin a session, after the guide for a newcomer and the choice of a role."""
-    world = settings.setup().world
-    if not world.roles:
-        raise InputError(f"{world.key} has nothing to look at; try `rirl simulate {world.key}`")
-    if not settings.simulated and not window.preferences.guide_seen:
-        window.open(Guide(window, partial(teach, window, settings, ask_role=ask_role)))
-    elif ask_role:
-        window.open(
-            Menu(window, "Choose a role", world.title, partial(role_items, window, settings))
-        )
-    else:
-        window.open(TeachScene(window, Teaching.begin(settings)))
-
-
-def role_items(window: Window, settings: Settings) -> list[Item]:
-    def begin(role: str | None) -> None:
-        window.replace(TeachScene(window, Teaching.begin(replace(settings, role=role))))
-
-    world = find_world(settings.world).world
-    items = [
-        Item(
-            role.name,
-            role.brief.capitalize(),
-            partial(begin, role.key),
-            tastes(world, role),
-            world.key,
-        )
-        for role in world.roles
-    ]
-    if settings.simulated:
-        last = ("Stranger", "Random hidden weights.", "A teacher whose tastes are drawn at random.")
-    else:
-        last = ("Yourself", "No role.", "Judge as you like. The agent shows what it made of you.")
-    return [*items, Item(last[0], last[1], partial(begin, None), last[2], world.key)]
-
-
-def tastes(world: World, role: Role) -> str:
-    """A role's weights in words, strongest first."""
-    ranked = sorted(zip(role.weights, world.features, strict=True), key=lambda pair: -abs(pair[0]))
-    sentences = [
-        f"{'Likes' if weight > 0 else 'Dislikes'} {feature.name.lower()}"
-        + (" a lot." if abs(weight) > 0.75 else " a little." if abs(weight) < 0.35 else ".")
-        for weight, feature in ranked
-        if weight
-    ]
-    return " ".join([*sentences, "Minds nothing else, beyond what each task pays."])
 
 
 def game_items(window: Window) -> list[Item]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from rirl.app.scenes.preview import Preview
-from rirl.app.ui import theme, widgets
+from rirl.app.ui import theme
 from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.layout import Box, Point
 from rirl.app.ui.scene import Command, Scene, Target
@@ -124,7 +124,7 @@ class Menu(Scene):
             canvas.text(f"{self._selected + 1} of {len(items)}", rest, theme.SMALL)
         canvas.panel(right)
         picture, words = right.inset(PADDING).cut_bottom(124)
-        widgets.screen(canvas, picture, self._preview.picture)
+        self._preview.draw(canvas, picture)
         if self.selected:
             canvas.paragraph(self.selected.about, words.inset(4, 0), theme.LARGE)
 

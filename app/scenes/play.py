@@ -10,6 +10,7 @@ from rirl.app.scenes.remap import RemapScene
 from rirl.app.scenes.train import train_command
 from rirl.app.ui import theme, timeline, widgets
 from rirl.app.ui.canvas import Canvas
+from rirl.app.ui.films import TapeFilm
 from rirl.app.ui.layout import Box
 from rirl.app.ui.live import LivePlay
 from rirl.app.ui.playback import Playback, minutes
@@ -20,7 +21,6 @@ from rirl.human.recording import Recording
 from rirl.human.sessions import counted
 
 REWIND = 2 * FRAME_RATE
-SIDE_WIDTH = 340
 
 
 class PlayScene(Scene):
@@ -71,7 +71,7 @@ class PlayScene(Scene):
         return not self.live.paused and self.live.steers(key)
 
     def targets(self, area: Box) -> list[Target]:
-        picture, bar, _ = self._layout(area)
+        picture, bar, _ = timeline.player_layout(area)
         return [
             timeline.scrubber(bar, self.review) if self.live.paused else self.live.mouse(picture)
         ]
@@ -91,18 +91,19 @@ class PlayScene(Scene):
         if not self.live.paused:
             self.live.pause()
             self.review.refresh()
+            self._film.picture = self.live.picture
 
     def close(self) -> None:
         self.pause()
         self.recording.close()
 
     def draw(self, canvas: Canvas, area: Box) -> None:
-        picture, bar, side = self._layout(area)
+        picture, bar, side = timeline.player_layout(area)
         deck = self.live.deck
         if not self.live.paused:
             self.live.draw(canvas, picture, "")
         else:
-            frame = widgets.screen(canvas, picture, self.review.pictures[0] or self.live.picture)
+            frame = self.review.draw(canvas, picture)
             if self._over:
                 widgets.banner(canvas, frame, "Game over", "Keep it, discard it, or rewind.")
             elif not deck.length:
@@ -111,7 +112,7 @@ class PlayScene(Scene):
             canvas, bar, self.review, (), theme.TEACHER, live=not self.live.paused
         )
         score, rest = side.cut_top(112)
-        points = sum(reward for frame, reward in deck.rewards if frame < self.review.frame)
+        points = deck.score_at(self.review.frame)
         canvas.text(f"{points:,}", widgets.card(canvas, score, "Score"), theme.FIGURE)
         controls, kept = rest.cut_top(250)
         self.live.draw_legend(canvas, widgets.card(canvas, controls, "Controls").rows(5, gap=0))
@@ -128,7 +129,8 @@ class PlayScene(Scene):
         deck = Deck.holding(tape, shared_emulator(tape.cartridge))
         self.live = LivePlay(self._window, Recorder(deck, self.recording.play), self.recording.log)
         self.live.paused = True
-        self.review = Playback(self._window, [deck], 0, loop=False)
+        self._film = TapeFilm(deck)
+        self.review = Playback(self._window, [self._film], 0, loop=False)
         self.review.seek(deck.length)
 
     def _go_on(self) -> None:
@@ -151,7 +153,3 @@ class PlayScene(Scene):
         self._discarding = False
         self._window.say("Kept." if kept else "Discarded.")
         self._load()
-
-    def _layout(self, area: Box) -> tuple[Box, Box, Box]:
-        main, side = area.cut_right(SIDE_WIDTH, gap=20)
-        return *main.cut_bottom(timeline.HEIGHT), side

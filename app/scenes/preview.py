@@ -1,11 +1,17 @@
-"""A game that plays itself at random, to look at while choosing."""
+"""A game that plays itself at random, or a walk on a grid, to look at while choosing."""
 
 import numpy as np
-import pygame
 
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import cartridge, shared_emulator
-from rirl.app.ui.playback import surface_of
+from rirl.agents.atari.games import known_games
+from rirl.agents.catalog import WORLDS, plan
+from rirl.agents.specs.worlds import Query, Search
+from rirl.agents.worlds.terrain import terrain_of
+from rirl.app.ui import theme, widgets
+from rirl.app.ui.canvas import Canvas
+from rirl.app.ui.films import Film, TapeFilm, WalkFilm
+from rirl.app.ui.layout import Box
 
 SETTLE_FRAMES = 6
 """A ROM takes 70 ms to load, so none is loaded while the selection is still moving."""
@@ -14,22 +20,46 @@ LOOP_FRAMES = 1200
 
 class Preview:
     def __init__(self) -> None:
-        self.picture: pygame.Surface | None = None
-        self._game, self._waited = "", 0
-        self._deck: Deck | None = None
+        self._subject, self._frames = "", 0
+        self._film: Film | None = None
         self._rng, self._action = np.random.default_rng(0), 0
 
-    def update(self, game: str) -> None:
-        if game != self._game:
-            self._game, self._waited, self._deck, self.picture = game, 0, None, None
-        self._waited += 1
-        if not game or self._waited < SETTLE_FRAMES:
-            return
-        if self._deck is None or self._deck.length > LOOP_FRAMES:
-            self._deck = Deck(shared_emulator(cartridge(game)))
-        if self._deck.length % 16 == 0:
-            # Doubling the first move sends Freeway's chicken forwards more often than back.
-            actions = self._deck.emulator.actions
+    def update(self, subject: str) -> None:
+        """`subject` is a game or a grid world. Anything else leaves the picture blank."""
+        if subject != self._subject or self._frames > LOOP_FRAMES:
+            self._subject, self._frames, self._film = subject, 0, None
+        self._frames += 1
+        if self._frames == SETTLE_FRAMES:
+            self._film = film_of(subject)
+        if isinstance(self._film, TapeFilm):
+            self._play(self._film.deck)
+            self._film.show(self._film.length, 1)
+        elif self._film:
+            self._film.show(self._frames % (self._film.length + 60), 1)
+
+    def draw(self, canvas: Canvas, box: Box) -> None:
+        if self._film:
+            self._film.draw(canvas, box, theme.AGENT)
+        else:
+            widgets.screen(canvas, box, None)
+
+    def _play(self, deck: Deck) -> None:
+        if deck.length % 16 == 0:
+            # Favouring the first move sends Freeway's chicken forwards more often than back.
+            actions = deck.emulator.actions
             self._action = int(self._rng.choice([*actions, *actions[1:2] * 2]))
-        self._deck.record(self._action)
-        self.picture = surface_of(self._deck)
+        deck.record(self._action)
+
+
+def film_of(subject: str) -> Film | None:
+    if subject in known_games():
+        return TapeFilm(Deck(shared_emulator(cartridge(subject))))
+    if subject not in WORLDS:
+        return None
+    untaught = (0.0,) * len(WORLDS[subject].world.features)
+    offer = plan(
+        Query(subject, 0, 0 if subject != "search" else 2, untaught, Search(alternatives=0))
+    )
+    assert offer.board is not None
+    assert offer.proposal.walk is not None
+    return WalkFilm(terrain_of(offer.board, offer.luck), offer.proposal.walk.inputs)

@@ -15,6 +15,7 @@ from rirl.agents.specs.tapes import FRAME_RATE, JOYSTICK
 from rirl.agents.specs.worlds import Mark
 from rirl.app.ui import theme, timeline, widgets
 from rirl.app.ui.canvas import Canvas
+from rirl.app.ui.films import TapeFilm
 from rirl.app.ui.layout import Box
 from rirl.app.ui.playback import Playback, minutes
 from rirl.app.ui.scene import Command, Scene, Target
@@ -59,7 +60,7 @@ class ReplayScene(Scene):
         ]
 
     def targets(self, area: Box) -> list[Target]:
-        picture, bar, _ = self._layout(area)
+        picture, bar, _ = timeline.player_layout(area)
         toggle = Target(picture.fitted(), lambda _: self.playback.toggle())
         return [toggle, timeline.scrubber(bar, self.playback)]
 
@@ -70,12 +71,12 @@ class ReplayScene(Scene):
         self.playback.playing = False
 
     def draw(self, canvas: Canvas, area: Box) -> None:
-        picture, bar, side = self._layout(area)
-        playback, deck = self.playback, self.playback.decks[0]
-        widgets.screen(canvas, picture, playback.pictures[0])
+        picture, bar, side = timeline.player_layout(area)
+        playback, deck = self.playback, self.deck
+        playback.draw(canvas, picture)
         timeline.draw_timeline(canvas, bar, playback, self._marks)
         now, games = side.cut_top(124)
-        points = sum(reward for frame, reward in deck.rewards if frame < playback.frame)
+        points = deck.score_at(playback.frame)
         held = JOYSTICK[deck.inputs[max(0, playback.frame - 1)]].lower()
         lines = [("Score", f"{points:,}"), ("Joystick", "centred" if held == "noop" else held)]
         widgets.pairs(canvas, widgets.card(canvas, now, "Now"), lines, theme.AGENT)
@@ -94,14 +95,10 @@ class ReplayScene(Scene):
     def _show(self, number: int) -> None:
         self._number = number % len(self._games)
         game = self._games[self._number]
-        deck = Deck.holding(game.tape, shared_emulator(game.tape.cartridge))
-        self.playback = Playback(self._window, [deck], game.first_frame, loop=False)
+        deck = self.deck = Deck.holding(game.tape, shared_emulator(game.tape.cartridge))
+        self.playback = Playback(self._window, [TapeFilm(deck)], game.first_frame, loop=False)
         rewards = deck.rewards[:: 1 + len(deck.rewards) // MOST_MARKS]
         self._marks = [Mark(frame, "", "good" if won > 0 else "bad") for frame, won in rewards]
-
-    def _layout(self, area: Box) -> tuple[Box, Box, Box]:
-        main, side = area.cut_right(340, gap=20)
-        return *main.cut_bottom(timeline.HEIGHT), side
 
 
 class PolicyShow(Scene):

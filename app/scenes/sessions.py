@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from rirl.agents.atari.games import known_games, title
+from rirl.agents.atari.games import title
 from rirl.agents.specs.errors import InputError
 from rirl.app.scenes.exporting import export_session
 from rirl.app.scenes.menu import Item, Menu
@@ -39,7 +39,7 @@ def session_item(window: Window, listing: Listing) -> Item:
         f"{listing.started[:16].replace('T', ' ')}  ·  {listing.summary}",
         partial(replay if recorded else resume, window, path),
         listing.summary if listing.kind == "damaged" else f"Session {listing.session}",
-        listing.world if listing.world in known_games() else "",
+        listing.world,
         tuple(commands),
     )
 

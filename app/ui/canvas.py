@@ -120,6 +120,10 @@ class Canvas:
         rect = self._rect(box)
         self.surface.blit(pygame.transform.scale(image, rect.size), rect)
 
+    def stamp(self, image: pygame.Surface, corner: Point) -> None:
+        """An image that is already at the window's scale."""
+        self.surface.blit(image, self._point(corner))
+
     def _pixels(self, style: Style) -> int:
         return max(6, round(style.size * self.scale))
 

@@ -9,8 +9,8 @@ from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.app.ui import theme, widgets
 from rirl.app.ui.canvas import CENTRE, Canvas
 from rirl.app.ui.controls import cap, switches_of
+from rirl.app.ui.films import surface_of
 from rirl.app.ui.layout import Box, Point
-from rirl.app.ui.playback import surface_of
 from rirl.app.ui.scene import Target
 from rirl.app.ui.window import Window
 from rirl.human.log import SessionLog
@@ -78,7 +78,8 @@ class LivePlay:
         return Target(frame, push, drags=True)
 
     def draw(self, canvas: Canvas, box: Box, label: str) -> Box:
-        frame = widgets.screen(canvas, box, self.picture, label, theme.TEACHER)
+        frame = widgets.screen(canvas, box, self.picture)
+        widgets.corner_label(canvas, frame, label, theme.TEACHER)
         if self.countdown and not self.paused:
             badge = frame.cut_right(frame.width / 2)[1].centred(110, 110)
             canvas.dot(badge.at(0.5, 0.5), 55, theme.BACKGROUND)

@@ -1,11 +1,12 @@
-"""Plays tapes in step with each other, under a timeline that can be scrubbed."""
+"""Plays films in step with each other, under a timeline that can be scrubbed."""
 
 from collections.abc import Sequence
 
-import pygame
-
-from rirl.agents.atari.deck import Deck
 from rirl.agents.specs.tapes import FRAME_RATE
+from rirl.app.ui import theme, widgets
+from rirl.app.ui.canvas import Canvas
+from rirl.app.ui.films import Film
+from rirl.app.ui.layout import Box
 from rirl.app.ui.scene import Command
 from rirl.app.ui.window import Window
 
@@ -16,42 +17,43 @@ REST_FRAMES = 45
 """How long the last picture stays before a loop starts again."""
 
 
-def surface_of(deck: Deck) -> pygame.Surface:
-    picture = deck.picture()
-    return pygame.image.frombuffer(picture.data, picture.shape[1::-1], "RGB").convert(32)
-
-
 def minutes(frames: int) -> str:
     return "{}:{:02}".format(*divmod(frames // FRAME_RATE, 60))
 
 
 class Playback:
     def __init__(
-        self, window: Window, decks: Sequence[Deck], first: int, *, loop: bool = True
+        self, window: Window, films: Sequence[Film], first: int, *, loop: bool = True
     ) -> None:
-        self.decks, self.first = decks, first
-        self.frame, self.playing = first, True
+        """`first` counts recorded inputs. Everything else here counts window frames."""
+        self.films, self.pace = films, films[0].pace
+        self.frame = self.first = first * self.pace
+        self.playing = True
         self.laps = 0
         """How often it has played to the end."""
-        self.pictures: list[pygame.Surface | None] = [None] * len(decks)
         self._window, self._loop = window, loop
-        self._shown: list[int | None] = [None] * len(decks)
-        self._owed, self._rested = 0.0, 0
+        self._shown: list[int | None] = [None] * len(films)
+        self._owed = self._rested = 0.0
 
     @property
     def last(self) -> int:
-        return max(deck.length for deck in self.decks)
+        return max(film.length for film in self.films)
+
+    @property
+    def started(self) -> bool:
+        return None not in self._shown
 
     @property
     def caught_up(self) -> bool:
         return all(shown == self._goal(n) for n, shown in enumerate(self._shown))
 
     def seek(self, frame: int) -> None:
+        frame = round(frame / self.pace) * self.pace
         self.frame, self.playing = max(self.first, min(frame, self.last)), False
 
     def refresh(self) -> None:
-        """The tapes have been recorded over, so the pictures are out of date."""
-        self._shown, self.pictures = [None] * len(self.decks), [None] * len(self.decks)
+        """The films have been recorded over, so their pictures are out of date."""
+        self._shown = [None] * len(self.films)
 
     def toggle(self) -> None:
         if self.frame == self.last and not self.playing:
@@ -59,7 +61,7 @@ class Playback:
         self.playing = not self.playing
 
     def commands(self) -> list[Command]:
-        step = max(STEP, (self.last - self.first) // 300)
+        step = max(STEP, self.pace, (self.last - self.first) // 300)
         return [
             Command(("space", "pad start"), "Pause" if self.playing else "Play", self.toggle),
             Command(
@@ -69,28 +71,41 @@ class Playback:
                 ("right", "pad right"), "On", lambda: self.seek(self.frame + step), False, True
             ),
             Command(("home",), "To the start", lambda: self.seek(self.first), False),
-            self._window.slow_motion(),
+            self._window.slow_motion(in_footer=self.pace == 1),
         ]
 
     def update(self) -> None:
         if self.playing and self.caught_up:
             self._advance()
-        for n, deck in enumerate(self.decks):
-            if self._shown[n] != self._goal(n):
-                deck.seek(self._goal(n), SEEK_BUDGET // len(self.decks))
-                if deck.position == self._goal(n):
-                    self._shown[n], self.pictures[n] = deck.position, surface_of(deck)
-                    if self.playing and len(self.decks) == 1:
-                        self._window.sound(deck.emulator.audio())
+        for n, film in enumerate(self.films):
+            goal = self._goal(n)
+            if self._shown[n] != goal and film.show(goal, SEEK_BUDGET // len(self.films)):
+                self._shown[n] = goal
+                if self.playing and len(self.films) == 1 and (samples := film.audio()) is not None:
+                    self._window.sound(samples)
+
+    def draw(
+        self,
+        canvas: Canvas,
+        box: Box,
+        label: str = "",
+        colour: theme.Colour = theme.AGENT,
+        film: int = 0,
+    ) -> Box:
+        frame = self.films[film].draw(canvas, box, colour)
+        widgets.corner_label(canvas, frame, label, colour)
+        return frame
 
     def clock(self) -> str:
-        now, total = ((frame - self.first) / FRAME_RATE for frame in (self.frame, self.last))
-        if total < 60:
-            return f"{now:.1f} s of {total:.1f} s"
-        return f"{minutes(self.frame - self.first)} of {minutes(self.last - self.first)}"
+        now, total = self.frame - self.first, self.last - self.first
+        if self.pace > 1:
+            return f"step {now // self.pace} of {total // self.pace}"
+        if total < 60 * FRAME_RATE:
+            return f"{now / FRAME_RATE:.1f} s of {total / FRAME_RATE:.1f} s"
+        return f"{minutes(now)} of {minutes(total)}"
 
     def _goal(self, n: int) -> int:
-        return min(self.frame, self.decks[n].length)
+        return min(self.frame, self.films[n].length)
 
     def _advance(self) -> None:
         if self.frame < self.last:
@@ -100,6 +115,6 @@ class Playback:
         elif not self._loop:
             self.playing = False
         elif self._rested < REST_FRAMES:
-            self._rested += 1
+            self._rested += self._window.speed
         else:
             self.frame = self.first

@@ -12,6 +12,12 @@ from rirl.app.ui.scene import Target
 HEIGHT = 76
 
 
+def player_layout(area: Box) -> tuple[Box, Box, Box]:
+    """A large picture, the timeline under it, and a narrow side panel."""
+    main, side = area.cut_right(340, gap=20)
+    return *main.cut_bottom(HEIGHT), side
+
+
 def track(box: Box) -> Box:
     return Box(box.x + 20, box.y + 38, box.width - 40, 8)
 
@@ -51,8 +57,8 @@ def draw_timeline(
     labels: list[Box] = []
     # Where labels crowd, the commonest kind of event gives way.
     for mark in sorted(marks, key=lambda mark: mark.tone == "warning"):
-        if mark.frame >= playback.first:
-            x, y = bar.at((mark.frame - playback.first) / span, -1.2)
+        if (frame := mark.frame * playback.pace) >= playback.first:
+            x, y = bar.at((frame - playback.first) / span, -1.2)
             draw_mark(canvas, (x, y), mark.tone)
             width = canvas.width_of(mark.label, theme.SMALL) + 6
             label = Box(max(box.x, min(x - width / 2, box.right - width)), y - 24, width, 18)

@@ -6,7 +6,7 @@ import pygame
 
 from rirl.app.ui import theme
 from rirl.app.ui.canvas import CENTRE, RIGHT, Canvas
-from rirl.app.ui.layout import Box, Point
+from rirl.app.ui.layout import Box
 from rirl.app.ui.theme import PADDING, Colour, Style
 
 
@@ -24,11 +24,12 @@ def labelled(canvas: Canvas, box: Box, label: str, text: str, style: Style = the
     canvas.text(text, rest, style)
 
 
-def chip(canvas: Canvas, text: str, corner: Point, colour: Colour) -> None:
-    style = theme.KEY.coloured(theme.BACKGROUND)
-    box = Box(*corner, canvas.width_of(text, style) + 24, 28)
-    canvas.panel(box, colour, radius=6)
-    canvas.text(text, box, style, CENTRE)
+def corner_label(canvas: Canvas, picture: Box, text: str, colour: Colour) -> None:
+    if text:
+        style = theme.KEY.coloured(theme.BACKGROUND)
+        box = Box(picture.x + 6, picture.y + 6, canvas.width_of(text, style) + 20, 26)
+        canvas.panel(box, colour, radius=6)
+        canvas.text(text, box, style, CENTRE)
 
 
 def keycap_style(cap: str) -> Style:
@@ -47,21 +48,13 @@ def keycap(canvas: Canvas, cap: str, row: Box, colour: Colour = theme.RAISED) ->
     return rest
 
 
-def screen(
-    canvas: Canvas,
-    box: Box,
-    image: pygame.Surface | None,
-    label: str = "",
-    colour: Colour = theme.AGENT,
-) -> Box:
-    """A game's picture, as large as fits, with a label in its corner. Returns where it lies."""
+def screen(canvas: Canvas, box: Box, image: pygame.Surface | None) -> Box:
+    """A game's picture, as large as fits. Returns where it lies."""
     frame = box.fitted()
     if image is None:
         canvas.panel(frame, theme.BLACK, radius=0)
     else:
         canvas.picture(image, frame)
-    if label:
-        chip(canvas, label, (frame.x + 8, frame.y + 8), colour)
     return frame
 
 

@@ -74,12 +74,12 @@ class Window:
         if not self.preferences.muted:
             self.speaker.play(samples, self.speed)
 
-    def slow_motion(self) -> Command:
+    def slow_motion(self, *, in_footer: bool = True) -> Command:
         def change() -> None:
             self.speed = next((speed for speed in SPEEDS if speed < self.speed), SPEEDS[0])
 
         label = f"Speed {self.speed:.0%}" if self.speed < 1 else "Slow"
-        return Command(("s", "pad ls"), label, change)
+        return Command(("s", "pad ls"), label, change, in_footer)
 
     def run(self) -> None:
         metronome = Metronome()
@@ -103,6 +103,7 @@ class Window:
         finally:
             self.worker.close()
             forget_fonts()
+            self.native.destroy()
             pygame.quit()
 
     @contextmanager

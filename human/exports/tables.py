@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from rirl.agents.specs.tapes import JOYSTICK, Tape
+from rirl.agents.specs.tapes import JOYSTICK, Stretch
+from rirl.agents.specs.worlds import Offer
 from rirl.human import events
 from rirl.human.lesson import Lesson, Round
 from rirl.human.log import read_log
@@ -49,31 +50,28 @@ def rows(path: Path) -> Iterator[Row]:
     if isinstance(session, Takes):
         yield "sessions", (*about, *[None] * 6)
         for number, tape in enumerate(session.tapes, 1):
-            yield from input_rows(number, tape, 0)
+            yield from input_rows(number, tape.play, 0)
         return
     setup = session.setup
     learning = (setup.learner, setup.learner_version, setup.epsilon, setup.seed)
     yield "sessions", (*about, *learning, setup.role and setup.role.key, setup.noise)
     yield from belief_rows(session, 0, setup.prior)
     seconds = answer_times(path)
-    for task, done in enumerate(session.rounds, 1):
-        yield from round_rows(session, task, done, seconds[task - 1])
-        yield from belief_rows(session, task, done.judged.belief)
+    for tasks_done, done in enumerate(session.rounds, 1):
+        number = done.attempt.offer.number
+        yield from round_rows(session, number + 1, done, seconds[number])
+        yield from belief_rows(session, tasks_done, done.judged.belief)
 
 
-def answer_times(path: Path) -> list[float]:
-    """Seconds from each task's appearance to its verdict, for the verdicts that stand."""
-    seconds: list[float] = []
-    opened = 0.0
+def answer_times(path: Path) -> dict[int, float]:
+    """By task number, the seconds from its last appearance to its verdict."""
+    seconds, number, opened = {}, 0, 0.0
     for entry in read_log(path):
         match entry.event:
-            case events.Proposed():
+            case events.Proposed(Offer(number)) | events.Undone(number):
                 opened = entry.time
-            case events.Undone():
-                opened = entry.time
-                seconds.pop()
             case events.Judged():
-                seconds.append(round(entry.time - opened, 3))
+                seconds[number] = round(entry.time - opened, 3)
     return seconds
 
 
@@ -81,17 +79,17 @@ def round_rows(lesson: Lesson, task: int, done: Round, seconds: float) -> Iterat
     offer, shown, flag = done.attempt.offer, done.attempt.shown, done.attempt.flag
     mode = offer.proposal.tape and offer.proposal.tape.cartridge.mode
     answer = (done.judged.verdict, seconds, flag, shown and shown.picked, done.judged.loss)
-    yield "rounds", (task, offer.brief, mode, *answer)
+    yield "rounds", (task, offer.errand.brief, mode, *answer)
     plans = {f"alternative {n}" if n else "proposal": plan for n, plan in enumerate(offer.plans)}
     if shown:
         plans["correction"] = shown.plan
     for name, plan in plans.items():
         for feature, value, reward in zip(
-            lesson.setup.world.features, plan.features, offer.task_reward, strict=False
+            lesson.setup.world.features, plan.features, offer.errand.reward, strict=False
         ):
             yield "plans", (task, name, feature.key, value, reward)
-    if shown and shown.plan.tape and flag is not None:
-        yield from input_rows(task, shown.plan.tape, flag)
+    if shown and shown.plan.play and flag is not None:
+        yield from input_rows(task, shown.plan.play, flag)
 
 
 def belief_rows(lesson: Lesson, tasks_done: int, belief: events.Belief) -> Iterator[Row]:
@@ -101,7 +99,7 @@ def belief_rows(lesson: Lesson, tasks_done: int, belief: events.Belief) -> Itera
         yield "beliefs", (tasks_done, feature.key, centre, centre - width, centre + width, truth)
 
 
-def input_rows(number: int, tape: Tape, first_frame: int) -> Iterator[Row]:
-    rewards = dict(tape.play.rewards)
-    for frame, action in enumerate(tape.play.inputs[first_frame:], first_frame):
+def input_rows(number: int, play: Stretch, first_frame: int) -> Iterator[Row]:
+    rewards = dict(play.rewards)
+    for frame, action in enumerate(play.inputs[first_frame:], first_frame):
         yield "inputs", (number, frame, JOYSTICK[action], rewards.get(frame, 0))

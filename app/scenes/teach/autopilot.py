@@ -1,15 +1,17 @@
 """A simulated teacher that works the teaching screen at a pace an audience can follow."""
 
-from rirl.agents.remote.messages import PlanJob
+from rirl.agents.specs.worlds import Query
 from rirl.app.scenes.teach.compare import Comparing
 from rirl.app.scenes.teach.demonstrate import Demonstrating
 from rirl.app.scenes.teach.desk import Desk
 from rirl.app.scenes.teach.judge import Judging
 from rirl.app.scenes.teach.stage import Stage
+from rirl.app.scenes.teach.walk import Walking
 from rirl.app.ui import theme
+from rirl.app.ui.films import WalkFilm
 from rirl.app.ui.live import BEAT
 from rirl.app.ui.scene import Command
-from rirl.human.simulated import THOROUGH, Decision, decide, takeover
+from rirl.human.simulated import Decision, conclude, decide, object_to, own_query
 
 FAST = 4.0
 
@@ -17,10 +19,13 @@ FAST = 4.0
 class Autopilot:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
+        self._decided: tuple[Query, Decision] | None = None
+        self._rested = 0.0
 
-    def job(self) -> PlanJob:
-        """The teacher's own search of the current task."""
-        return self._desk.job(len(self._desk.lesson.rounds), self._desk.lesson.truth, THOROUGH)
+    def queries(self) -> list[Query]:
+        """The teacher's own search of the open task."""
+        lesson = self._desk.lesson
+        return [own_query(lesson, lesson.attempt.offer)] if lesson.attempt else []
 
     def command(self) -> Command:
         window = self._desk.window
@@ -31,32 +36,48 @@ class Autopilot:
         return Command(("f", "pad y"), "Normal speed" if window.speed == FAST else "Fast", toggle)
 
     def act(self, stage: Stage) -> None:
-        desk, attempt = self._desk, self._desk.lesson.attempt
-        own = desk.offer(self.job())
-        if isinstance(stage, Demonstrating) and own is None:
-            stage.live.countdown = BEAT  # resumed: hold on until the teacher has its plan again
-        watched = stage.playback is not None and stage.playback.laps > 0 and stage.playback.playing
-        if attempt is None or own is None:
-            return
-        if isinstance(stage, Demonstrating) and stage.live.countdown:
-            self._steer(stage, decide(desk.lesson.setup, attempt.offer, own))
-        elif isinstance(stage, Judging | Comparing) and watched:
-            self._answer(stage, decide(desk.lesson.setup, attempt.offer, own))
+        decision, playback = self._decision(), stage.playback
+        if isinstance(stage, Demonstrating):
+            self._steer(stage, decision)
+        elif decision and isinstance(stage, Walking):
+            self._walk(stage, decision)
+        elif decision and playback and playback.laps and playback.playing:
+            self._answer(stage, decision)
+
+    def _decision(self) -> Decision | None:
+        desk = self._desk
+        for query in self.queries():
+            if (not self._decided or self._decided[0] != query) and (own := desk.offer(query)):
+                self._decided = query, decide(desk.lesson.setup, desk.teaching.attempt.offer, own)
+            if self._decided and self._decided[0] == query:
+                return self._decided[1]
+        return None
 
     def _answer(self, stage: Stage, decision: Decision) -> None:
         teaching, say = self._desk.teaching, self._desk.window.say
-        if decision.better is None:
-            teaching.judge("accepted", decision.loss)
-            say("The simulated teacher accepted that plan.", theme.GOOD)
-        elif isinstance(stage, Judging):
-            teaching.flag(takeover(teaching.attempt.offer.proposal, decision.better).start)
-            say("The simulated teacher flags a mistake, and takes over.", theme.TEACHER)
-        else:
-            teaching.judge("corrected", decision.loss)
+        if isinstance(stage, Judging) and decision.better:
+            object_to(teaching, decision)
+            say("The simulated teacher sees a mistake, and shows a better plan.", theme.TEACHER)
+        elif isinstance(stage, Judging | Comparing):
+            conclude(teaching, decision)
+            if not decision.better:
+                say("The simulated teacher accepted that plan.", theme.GOOD)
 
-    def _steer(self, stage: Demonstrating, decision: Decision) -> None:
-        assert decision.better is not None
-        assert decision.better.tape is not None
-        live, inputs = stage.live, decision.better.tape.play.inputs
-        live.player = lambda: inputs[live.deck.position]
-        live.countdown = min(live.countdown, round(BEAT / self._desk.window.speed))
+    def _steer(self, stage: Demonstrating, decision: Decision | None) -> None:
+        live = stage.live
+        if decision is None or decision.takeover is None:
+            live.countdown = BEAT  # resumed: hold on until the teacher has its plan again
+        elif live.countdown:
+            start, inputs = decision.takeover.start, decision.takeover.inputs
+            live.player = lambda: inputs[live.deck.position - start]
+            live.countdown = min(live.countdown, round(BEAT / self._desk.window.speed))
+
+    def _walk(self, stage: Walking, decision: Decision) -> None:
+        assert decision.takeover is not None
+        self._rested += self._desk.window.speed
+        if self._rested >= WalkFilm.pace:
+            self._rested, left = 0, decision.takeover.since(len(stage.inputs)).inputs
+            if left:
+                stage.step(left[0])
+            else:
+                stage.stop()

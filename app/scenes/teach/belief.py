@@ -10,6 +10,7 @@ from rirl.app.ui import plots, theme, widgets
 from rirl.app.ui.canvas import CENTRE, Canvas
 from rirl.app.ui.layout import Box
 from rirl.app.ui.scene import Command, Target
+from rirl.human.advice import ENOUGH, expected_mistakes
 from rirl.human.lesson import Lesson, Phase
 
 EASING = 0.1
@@ -21,6 +22,8 @@ class BeliefPanel:
         self._lesson = lesson
         self._names = [feature.name for feature in lesson.setup.world.features]
         self._bars = self._goal()
+        self._advised: object = None
+        self._risk: float | None = None
         self._pairs = list(combinations(range(len(self._names)), 2))
         strength = np.abs(lesson.truth or np.zeros(len(self._names)))
         self._pairs.sort(key=lambda pair: -strength[list(pair)].sum())
@@ -32,6 +35,8 @@ class BeliefPanel:
         return Target(self._layout(box)[1], lambda _: self._turn())
 
     def update(self) -> None:
+        if self._advised is not self._lesson.belief:
+            self._advised, self._risk = self._lesson.belief, expected_mistakes(self._lesson)
         self._bars += EASING * (self._goal() - self._bars)
 
     def draw(self, canvas: Canvas, box: Box) -> None:
@@ -39,6 +44,9 @@ class BeliefPanel:
         truth, person = self._truth(), self._lesson.setup.teacher == "person"
         heading = f"What it believes {'you value' if person else 'the teacher values'}"
         room = widgets.card(canvas, top, heading)
+        room, foot = room.cut_bottom(theme.SMALL.line, gap=2)
+        words, colour = self._advice()
+        canvas.text(words, foot, theme.SMALL.coloured(colour))
         if truth:
             room, key = room.cut_bottom(theme.SMALL.line, gap=2)
             plots.pointer(canvas, (key.x + 6, key.y + 4))
@@ -49,10 +57,30 @@ class BeliefPanel:
         self._draw_plane(canvas, widgets.card(canvas, plane, "Still possible"), truth)
         self._draw_history(canvas, widgets.card(canvas, history, "Corrections"))
 
+    def _advice(self) -> tuple[str, theme.Colour]:
+        lesson = self._lesson
+        if lesson.doubted:
+            cure = ": V revisits it" if lesson.setup.teacher == "person" else ""
+            return (
+                f"The answer to task {lesson.doubted[0] + 1} contradicts the rest{cure}",
+                theme.WARNING,
+            )
+        if self._risk is None or lesson.setup.world.key == "search":
+            return "", theme.MUTED
+        if self._risk >= ENOUGH:
+            hint = "" if lesson.asks or lesson.phase is Phase.FINISHED else ": A lets it ask"
+            return f"It expects to err on {self._risk:.0%} of tasks{hint}", theme.MUTED
+        hint = "" if lesson.phase is Phase.FINISHED else ": End finishes"
+        return f"It has learned enough, by its own estimate{hint}", theme.GOOD
+
     def _draw_plane(self, canvas: Canvas, box: Box, truth: Vector | None) -> None:
         lesson, axes = self._lesson, self._pairs[0]
         plot, captions = box.cut_bottom(2 * theme.SMALL.line, gap=4)
-        beliefs = [lesson.setup.prior, *(done.judged.belief for done in lesson.rounds)]
+        beliefs = [
+            lesson.setup.prior,
+            *(r.judged.belief for r in lesson.rounds[:-1]),
+            lesson.belief,
+        ]
         plots.ellipses(canvas, plot, beliefs, axes, truth)
         for way, axis, row in zip(("across", "up"), axes, captions.rows(2, gap=0), strict=True):
             canvas.text(f"{way}: {self._names[axis].lower()}", row, theme.SMALL, CENTRE)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rirl.agents.specs.worlds import Feature, Plan
+from rirl.agents.specs.worlds import Feature, Offer, Plan
 from rirl.app.scenes.teach.desk import BRIEF_HEIGHT, Desk
 from rirl.app.scenes.teach.stage import Stage
 from rirl.app.ui import theme, timeline, widgets
@@ -17,18 +17,23 @@ COLOURS = theme.AGENT, theme.TEACHER
 
 class SideBySide:
     def __init__(
-        self, desk: Desk, plans: tuple[Plan, Plan], labels: tuple[str, str], first_frame: int
+        self,
+        desk: Desk,
+        offer: Offer,
+        plans: tuple[Plan, Plan],
+        labels: tuple[str, str],
+        first: int | None = None,
     ) -> None:
-        self.playback = desk.playback(plans, first_frame)
+        self.playback = desk.playback(offer, plans, first)
         self._plans, self._labels = plans, labels
 
     def targets(self, box: Box) -> list[Target]:
         return [timeline.scrubber(bar, self.playback) for _, bar in self._panes(box)]
 
-    def draw(self, canvas: Canvas, box: Box, colours: Sequence[theme.Colour] = COLOURS) -> None:
+    def draw(self, canvas: Canvas, box: Box) -> None:
         for n, (picture, bar) in enumerate(self._panes(box)):
-            widgets.screen(canvas, picture, self.playback.pictures[n], self._labels[n], colours[n])
-            timeline.draw_timeline(canvas, bar, self.playback, self._plans[n].marks, colours[n])
+            self.playback.draw(canvas, picture, self._labels[n], COLOURS[n], n)
+            timeline.draw_timeline(canvas, bar, self.playback, self._plans[n].marks, COLOURS[n])
 
     def _panes(self, box: Box) -> list[tuple[Box, Box]]:
         return [column.cut_bottom(timeline.HEIGHT) for column in box.columns(2)]
@@ -39,7 +44,7 @@ def draw_differences(
 ) -> None:
     changes = differences(features, *plans)
     if not changes:
-        canvas.paragraph("No difference that the agent can measure.", box, theme.QUIET)
+        canvas.paragraph("The same amount of everything.", box, theme.QUIET)
     rows = -(-len(features) // columns)
     for n, column in enumerate(box.columns(columns, gap=40)):
         widgets.pairs(canvas, column, changes[n * rows : (n + 1) * rows], theme.TEACHER)
@@ -60,9 +65,7 @@ class Comparing(Stage):
         self._plans = attempt.offer.proposal, attempt.shown.plan
         self._whose = "Your" if desk.lesson.setup.teacher == "person" else "The teacher's"
         labels = "AGENT'S PLAN", f"{self._whose.upper()} PLAN"
-        self._pair = SideBySide(
-            desk, self._plans, labels, attempt.flag or attempt.offer.first_frame
-        )
+        self._pair = SideBySide(desk, attempt.offer, self._plans, labels, attempt.flag)
         self.playback = self._pair.playback
 
     def answers(self) -> list[Command]:
@@ -70,7 +73,7 @@ class Comparing(Stage):
         commands = [Command(("escape", "d", "pad b"), "Discard", teaching.discard)]
         if flag is not None:
             commands.insert(0, Command(("r", "pad x"), "Retry", lambda: teaching.flag(flag)))
-        if differences(self.desk.features, *self._plans):
+        if self._attempt.teaches:
             label = "Keep it: mine is better"
             commands.insert(0, Command(("enter", "pad a"), label, self._keep))
         return commands

@@ -1,7 +1,6 @@
 """The teacher plays on from the flagged state, to the frame where the proposal ends."""
 
-from rirl.agents.specs.tapes import FRAME_RATE
-from rirl.agents.specs.worlds import Plan
+from rirl.agents.specs.tapes import FRAME_RATE, Tape
 from rirl.app.scenes.teach.desk import Desk, single_layout
 from rirl.app.scenes.teach.stage import Stage
 from rirl.app.ui import theme, widgets
@@ -15,7 +14,7 @@ from rirl.human.recorder import Recorder
 class Demonstrating(Stage):
     help = (
         "After the countdown you play on from the flagged moment until the task's time is up. "
-        "Steer with the arrow keys, the gamepad, or by holding the mouse button above or below "
+        "Steer with the arrow keys, the gamepad, or by holding the mouse button away from "
         "the middle of the picture. Afterwards you see both plans side by side, and nothing is "
         "learned until you keep yours. Slow motion helps with tight gaps."
     )
@@ -27,7 +26,7 @@ class Demonstrating(Stage):
         assert attempt.offer.proposal.tape is not None
         self._offer, self._flag = attempt.offer, attempt.flag
         self._end = attempt.offer.proposal.tape.play.end
-        deck = desk.deck = desk.load(Plan((), attempt.demonstration()))
+        deck = desk.load(Tape(attempt.offer.proposal.tape.cartridge, attempt.demonstration()))
         deck.seek(deck.length)
         self.live = LivePlay(desk.window, Recorder(deck, self.teaching.play), self.teaching.log)
         self.live.paused = bool(attempt.played)  # resumed: wait until the person is ready
@@ -57,7 +56,7 @@ class Demonstrating(Stage):
             self.live.update()
         elif not self.live.paused:
             self.live.pause()
-            self.teaching.show(self.live.deck)
+            self.teaching.show()
 
     def pause(self) -> None:
         self.live.pause()
@@ -68,8 +67,7 @@ class Demonstrating(Stage):
     def draw(self, canvas: Canvas, area: Box) -> None:
         brief, picture, bar, side = single_layout(area)
         self.desk.draw_brief(canvas, brief, self._offer)
-        person = self.desk.lesson.setup.teacher == "person"
-        frame = self.live.draw(canvas, picture, "YOU PLAY" if person else "SIMULATED TEACHER")
+        frame = self.live.draw(canvas, picture, self.desk.demonstrator)
         if self.live.paused:
             widgets.banner(canvas, frame, "Paused", "Press P to go on.")
         canvas.panel(bar)

@@ -6,10 +6,13 @@ from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import shared_emulator
 from rirl.agents.remote.client import Ticket
 from rirl.agents.remote.messages import PlanJob, Planned
-from rirl.agents.specs.worlds import Offer, Plan, Search, Vector
+from rirl.agents.specs.tapes import Tape
+from rirl.agents.specs.worlds import Offer, Plan, Query, Vector
+from rirl.agents.worlds.terrain import terrain_of
 from rirl.app.scenes.teach.belief import BeliefPanel
 from rirl.app.ui import theme, timeline, widgets
 from rirl.app.ui.canvas import Canvas
+from rirl.app.ui.films import Film, TapeFilm, WalkFilm
 from rirl.app.ui.layout import Box
 from rirl.app.ui.playback import Playback
 from rirl.app.ui.window import Window
@@ -24,50 +27,62 @@ class Desk:
         self.window, self.teaching, self.lesson = window, teaching, teaching.lesson
         self.features = self.lesson.setup.world.features
         self.belief = BeliefPanel(self.lesson)
-        self.deck: Deck | None = None
+        self.heat = False
+        self._deck: Deck | None = None
         """The one used last. Its snapshots spare the next a replay from the ROM load."""
-        self._tickets: dict[PlanJob, Ticket] = {}
+        self._tickets: dict[Query, Ticket] = {}
 
-    def job(
-        self, number: int, weights: Vector | None = None, search: Search | None = None
-    ) -> PlanJob:
-        setup, weights = self.lesson.setup, weights or self.lesson.belief.centre
-        return PlanJob(setup.world.key, setup.seed, number, weights, search or Search())
+    def heat_map(self) -> Vector | None:
+        return self.lesson.belief.centre if self.heat else None
 
-    def order(self, jobs: Sequence[PlanJob]) -> None:
-        """Have the worker do these jobs, in this order, and no others."""
+    @property
+    def demonstrator(self) -> str:
+        return "YOU PLAY" if self.lesson.setup.teacher == "person" else "SIMULATED TEACHER"
+
+    def order(self, queries: Sequence[Query]) -> None:
+        """Have the worker plan these, in this order, and no others."""
         worker = self.window.worker
-        for job in self._tickets.keys() - set(jobs):
-            worker.cancel(self._tickets[job])
-        self._tickets = {job: self._tickets.get(job) or worker.submit(job) for job in jobs}
+        for query in self._tickets.keys() - set(queries):
+            worker.cancel(self._tickets[query])
+        self._tickets = {q: self._tickets.get(q) or worker.submit(PlanJob(q)) for q in queries}
 
-    def offer(self, job: PlanJob) -> Offer | None:
-        ticket = self._tickets.get(job)
+    def offer(self, query: Query) -> Offer | None:
+        ticket = self._tickets.get(query)
         return ticket.result.offer if ticket and isinstance(ticket.result, Planned) else None
 
     @property
     def failure(self) -> str | None:
         return next((ticket.failure for ticket in self._tickets.values() if ticket.failure), None)
 
-    def load(self, plan: Plan) -> Deck:
-        assert plan.tape is not None
-        emulator = shared_emulator(plan.tape.cartridge)
-        if self.deck and self.deck.emulator is emulator:
-            return self.deck.branch(plan.tape)
-        return Deck.holding(plan.tape, emulator)
+    def load(self, tape: Tape) -> Deck:
+        emulator = shared_emulator(tape.cartridge)
+        if self._deck and self._deck.emulator is emulator:
+            return self._deck.branch(tape)
+        return Deck.holding(tape, emulator)
 
-    def playback(self, plans: Sequence[Plan], first_frame: int) -> Playback:
-        decks = [self.load(plan) for plan in plans]
-        self.deck = decks[0]
-        return Playback(self.window, decks, first_frame)
+    def playback(self, offer: Offer, plans: Sequence[Plan], first: int | None = None) -> Playback:
+        films: list[Film] = []
+        for plan in reversed(plans):
+            if offer.board and plan.walk:
+                terrain = terrain_of(offer.board, offer.luck)
+                films.insert(0, WalkFilm(terrain, plan.walk.inputs, self.heat_map))
+            elif plan.tape:
+                self._deck = self.load(plan.tape)
+                films.insert(0, TapeFilm(self._deck))
+        return Playback(self.window, films, offer.first_frame if first is None else first)
 
     def draw_brief(self, canvas: Canvas, box: Box, offer: Offer | None) -> None:
         setup = self.lesson.setup
         role = f"{setup.role.name}: {setup.role.brief}" if setup.role else "Be yourself."
         whose = "Your role" if setup.teacher == "person" else "The simulated teacher's role"
         canvas.panel(box)
-        left, right = box.inset(theme.PADDING, 10).columns(2)
-        widgets.labelled(canvas, left, "This task", offer.brief if offer else "…")
+        brief, room = offer.errand.brief if offer else "…", box.inset(theme.PADDING, 10)
+        # A list of prices needs more room than a role does.
+        left, right = room.cut_left(room.width * (0.58 if len(brief) > 40 else 0.48))
+        asked = offer is not None and self.lesson.asks and offer.errand not in setup.world.errands
+        widgets.labelled(
+            canvas, left, "The agent asks: what if a move paid" if asked else "This task", brief
+        )
         widgets.labelled(canvas, right, whose, role)
 
 

@@ -46,16 +46,17 @@ class Judging(Stage):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.offer = desk.teaching.attempt.offer
-        self.playback = desk.playback([self.offer.proposal], self.offer.first_frame)
+        self.playback = desk.playback(self.offer, [self.offer.proposal])
 
     def answers(self) -> list[Command]:
-        if self.playback.pictures[0] is None:
+        if not self.playback.started:
             return self.undo()  # no verdict on a plan that has not been on screen
         judge = self.teaching.judge
+        flag = Command(("f", "pad x"), "Flag here and show it", self._flag)
         pick = Command(("b", "pad y"), "Pick a better plan", self._pick)
         return [
             Command(("enter", "pad a"), "That's fine", lambda: judge("accepted")),
-            Command(("f", "pad x"), "Flag here and show it", self._flag),
+            *([] if self.desk.lesson.setup.world.key == "search" else [flag]),
             *([pick] if len(self.offer.plans) > 1 else []),
             Command(("n", "pad rb"), "Not sure", lambda: judge("unsure")),
             *self.undo(),
@@ -78,27 +79,34 @@ class Judging(Stage):
     def draw(self, canvas: Canvas, area: Box) -> None:
         brief, picture, bar, side = single_layout(area)
         self.desk.draw_brief(canvas, brief, self.offer)
-        widgets.screen(canvas, picture, self.playback.pictures[0], "AGENT'S PLAN")
+        self.playback.draw(canvas, picture, "AGENT'S PLAN")
         hint = "drag, or use the arrow keys, to find a moment"
         marks = self.offer.proposal.marks
         timeline.draw_timeline(canvas, bar, self.playback, marks, theme.AGENT, hint)
         self.desk.belief.draw(canvas, side)
 
     def _flag(self) -> None:
-        frame = self.playback.frame
-        if self.playback.last - frame < SHORTEST_DEMONSTRATION:
-            frame = self.playback.first
+        playback = self.playback
+        frame = playback.frame
+        if playback.last - frame < (SHORTEST_DEMONSTRATION if playback.pace == 1 else 1):
+            frame = playback.first
             self.desk.window.say("That was the end of the plan, so you play it from the start.")
-        self.teaching.flag(frame)
+        self.teaching.flag(frame // playback.pace)
 
     def _pick(self) -> None:
-        self.picking = True
+        if len(self.offer.plans) == 2:
+            self.teaching.pick(1)
+        else:
+            self.picking = True
 
     def _finish(self) -> None:
         self.teaching.resize(len(self.desk.lesson.rounds))
 
     def _jump(self, way: int) -> None:
-        stops = [max(self.playback.first, m.frame - LEAD) for m in self.offer.proposal.marks]
+        pace, marks = self.playback.pace, self.offer.proposal.marks
+        stops = [
+            max(self.playback.first, m.frame * pace - (LEAD if pace == 1 else pace)) for m in marks
+        ]
         ahead = [stop for stop in stops[::way] if (stop - self.playback.frame) * way > 0]
         if ahead:
             self.playback.seek(ahead[0])

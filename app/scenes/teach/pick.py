@@ -5,7 +5,7 @@ from functools import partial
 from rirl.app.scenes.teach.compare import draw_differences
 from rirl.app.scenes.teach.desk import BRIEF_HEIGHT, Desk
 from rirl.app.scenes.teach.stage import Stage
-from rirl.app.ui import theme, timeline, widgets
+from rirl.app.ui import theme, timeline
 from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.layout import Box, Point
 from rirl.app.ui.playback import Playback
@@ -24,7 +24,7 @@ class Picking(Stage):
         super().__init__(desk)
         self._offer = desk.teaching.attempt.offer
         self._others = self._offer.plans[1:5]
-        self.playback = desk.playback(self._others, self._offer.first_frame)
+        self.playback = desk.playback(self._offer, self._others)
         self.picking = True
         self._selected = 0
 
@@ -56,7 +56,7 @@ class Picking(Stage):
                 canvas.panel(card.inset(-2), theme.TEACHER, theme.RADIUS + 2)
             canvas.panel(card)
             picture, words = card.inset(8).cut_left(card.width * 0.5, gap=theme.PADDING)
-            widgets.screen(canvas, picture, self.playback.pictures[n], str(n + 1), theme.TEACHER)
+            self.playback.draw(canvas, picture, str(n + 1), theme.TEACHER, n)
             heading, words = words.cut_right(8, gap=0)[0].cut_top(32, gap=0)
             canvas.text("AGAINST THE AGENT'S PLAN", heading, theme.LABEL)
             draw_differences(canvas, words, self.desk.features, (self._offer.proposal, plan), 1)

@@ -1,16 +1,19 @@
 """Shows the stage that fits the state machine's phase, and keeps the worker a task ahead."""
 
-from rirl.agents.remote.messages import PlanJob
-from rirl.agents.specs.worlds import Search
+from msgspec.structs import replace
+
+from rirl.agents.specs.worlds import Query, Search
 from rirl.app.scenes.exporting import export_command
 from rirl.app.scenes.teach.autopilot import Autopilot
 from rirl.app.scenes.teach.compare import Comparing
 from rirl.app.scenes.teach.demonstrate import Demonstrating
 from rirl.app.scenes.teach.desk import Desk
+from rirl.app.scenes.teach.extras import extras
 from rirl.app.scenes.teach.judge import Judging, Waiting
 from rirl.app.scenes.teach.pick import Picking
 from rirl.app.scenes.teach.stage import Stage
 from rirl.app.scenes.teach.summary import Summary
+from rirl.app.scenes.teach.walk import Walking
 from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.layout import Box
 from rirl.app.ui.scene import Command, Scene, Target
@@ -45,6 +48,8 @@ class TeachScene(Scene):
         kind = STAGES[self.lesson.phase]
         if kind is Summary and self.lesson.summary is None:
             kind = Waiting
+        if kind is Demonstrating and self.desk.teaching.attempt.offer.board:
+            kind = Walking
         moved_on = self.lesson.attempt is not self._attempt
         if kind is Judging and self._stage.picking and not moved_on:
             kind = Picking
@@ -57,7 +62,9 @@ class TeachScene(Scene):
         lesson, done = self.lesson, len(self.lesson.rounds)
         finished = lesson.phase is Phase.FINISHED
         place = (
-            f"{counted(done, 'task')} done" if finished else f"task {done + 1} of {lesson.tasks}"
+            f"{counted(done, 'task')} done"
+            if finished
+            else f"task {lesson.upcoming[0] + 1} of {lesson.tasks}"
         )
         words = [lesson.setup.world.title, place, counted(lesson.corrections, "correction")]
         return "  ·  ".join([*words, "simulated teacher"] if self._autopilot else words)
@@ -73,7 +80,7 @@ class TeachScene(Scene):
     def commands(self) -> list[Command]:
         stage, window, finished = self.stage, self.desk.window, self.lesson.phase is Phase.FINISHED
         answers = [self._autopilot.command()] if self._autopilot else stage.answers()
-        commands = [*answers, *stage.commands()]
+        commands = [*answers, *stage.commands(), *extras(self.desk)]
         if not any("escape" in command.keys for command in commands):
             export = export_command(window, self.desk.teaching.log, in_footer=finished)
             commands.insert(0 if finished else len(commands), export)
@@ -107,20 +114,20 @@ class TeachScene(Scene):
         self.desk.window.speed = min(self.desk.window.speed, 1.0)
 
     def _collect_plans(self) -> None:
-        desk, lesson, number = self.desk, self.lesson, len(self.lesson.rounds)
-        jobs: list[PlanJob] = []
+        desk, lesson = self.desk, self.lesson
+        due, after = map(lesson.query, lesson.upcoming)
+        queries: list[Query] = []
         if lesson.phase is Phase.PLANNING:
-            jobs = [desk.job(number)]
-            if offer := desk.offer(jobs[0]):
+            queries = [due]
+            if offer := desk.offer(due):
                 desk.teaching.propose(offer)
-        if lesson.phase is not Phase.FINISHED:
+        if lesson.attempt:
             # The verdict will change the estimate, but the worker keeps most of this search.
-            jobs += [self._autopilot.job()] if self._autopilot else []
-            jobs += [desk.job(number + 1)] if lesson.attempt else []
-        elif lesson.summary is None:
-            beliefs = lesson.setup.prior, lesson.belief
-            jobs = [desk.job(number, belief.centre, Search(alternatives=0)) for belief in beliefs]
-            before, after = map(desk.offer, jobs)
-            if before and after:
-                desk.teaching.summarise(before, after)
-        desk.order(list(dict.fromkeys(jobs)))
+            queries = [*(self._autopilot.queries() if self._autopilot else ()), after]
+        elif lesson.phase is Phase.FINISHED and lesson.summary is None:
+            taught = replace(due, search=Search(alternatives=0), doubt=None)
+            queries = [replace(taught, weights=lesson.setup.prior.centre), taught]
+            untrained, trained = map(desk.offer, queries)
+            if untrained and trained:
+                desk.teaching.summarise(untrained, trained)
+        desk.order(list(dict.fromkeys(queries)))

@@ -24,7 +24,7 @@ class Summary(Stage):
         self._offer = desk.lesson.summary.after
         self._plans = desk.lesson.summary.before.proposal, self._offer.proposal
         labels = "BEFORE TEACHING", "AFTER TEACHING"
-        self._pair = SideBySide(desk, self._plans, labels, self._offer.first_frame)
+        self._pair = SideBySide(desk, self._offer, self._plans, labels)
         self.playback = self._pair.playback
 
     def answers(self) -> list[Command]:

@@ -1,0 +1,62 @@
+"""The figure and the table of `rirl reproduce repeated-irl`."""
+
+import csv
+from collections.abc import Sequence
+from dataclasses import astuple, fields
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter, StrMethodFormatter
+
+from rirl.agents.worlds.experiments import RANDOM_TASKS, USUAL_DIM, USUAL_EPSILON, Point
+
+PANELS = {
+    "mistakes by d": (f"Mistakes at ε = {USUAL_EPSILON}", "features d", "mistakes"),
+    "mistakes by epsilon": (f"Mistakes at d = {USUAL_DIM}", "tolerance ε", "mistakes"),
+    "error by task": (
+        f"Identification at d = {USUAL_DIM}, ε = {USUAL_EPSILON}",
+        "tasks",
+        "largest error in a weight",
+    ),
+}
+COLOURS = {
+    "ellipsoid": "#E69F00",
+    "default": "#0072B2",
+    "Theorem 1": "#009E73",
+    "Theorem 4": "#CC79A7",
+}
+
+
+def style(series: str) -> dict[str, str]:
+    colour = next((c for start, c in COLOURS.items() if series.startswith(start)), "#555555")
+    dashes = "--" if "random" in series or "upper" in series else ":" if "lower" in series else "-"
+    return {"color": colour, "linestyle": dashes}
+
+
+def write_report(points: Sequence[Point], seeds: int, folder: Path) -> None:
+    folder.mkdir()
+    with (folder / "results.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([[f.name for f in fields(Point)], *map(astuple, points)])
+    figure = Figure(figsize=(14, 5.2), layout="constrained")
+    for axes, (name, (title, across, up)) in zip(
+        figure.subplots(1, 3), PANELS.items(), strict=True
+    ):
+        own = [point for point in points if point.figure == name]
+        for series in dict.fromkeys(point.series for point in own):
+            x, mean, sem = np.transpose([(p.x, p.mean, p.sem) for p in own if p.series == series])
+            axes.plot(x, mean, label=series, **style(series))
+            axes.fill_between(
+                x, mean - sem, mean + sem, color=style(series)["color"], alpha=0.15, lw=0
+            )
+        axes.set(title=title, xlabel=across, ylabel=up, xscale="log", yscale="log")
+        axes.set_xticks(x if len(x) < 10 else [1, 3, 10, 30, 100])
+        axes.xaxis.set(major_formatter=StrMethodFormatter("{x:g}"), minor_formatter=NullFormatter())
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.legend(frameon=False, loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=2)
+    figure.suptitle(
+        f"Simulated exact teacher; mean and standard error over {seeds} seeds; "
+        f"runs of {RANDOM_TASKS} random tasks",
+        fontsize=10,
+    )
+    figure.savefig(folder / "repeated-irl.png", dpi=110)

@@ -1,0 +1,73 @@
+"""The way into a teaching session: the guide, the world and the role."""
+
+from dataclasses import replace
+from functools import partial
+
+from rirl.agents.catalog import WORLDS, find_world
+from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.worlds import Role, World
+from rirl.app.scenes.guide import Guide
+from rirl.app.scenes.menu import Item, Menu
+from rirl.app.scenes.teach.scene import TeachScene
+from rirl.app.ui.window import Window
+from rirl.human.settings import Settings
+from rirl.human.teaching import Teaching
+
+
+def choose_world(window: Window, settings: Settings) -> None:
+    def item(world: World) -> Item:
+        begin = partial(teach, window, replace(settings, world=world.key), ask_role=True)
+        measured = ", ".join(feature.name.lower() for feature in world.features)
+        return Item(world.title, world.blurb, begin, f"The agent weighs: {measured}.", world.key)
+
+    items = [item(source.world) for source in WORLDS.values() if source.world.roles]
+    window.open(Menu(window, "Choose a world", "", lambda: items))
+
+
+def teach(window: Window, settings: Settings, *, ask_role: bool) -> None:
+    """Begin a session, after the guide for a newcomer and the choice of a role."""
+    world = settings.setup().world
+    if not world.roles:
+        raise InputError(f"{world.key} has nothing to look at; try `rirl simulate {world.key}`")
+    if not settings.simulated and not window.preferences.guide_seen:
+        window.open(Guide(window, partial(teach, window, settings, ask_role=ask_role)))
+    elif ask_role:
+        window.open(
+            Menu(window, "Choose a role", world.title, partial(role_items, window, settings))
+        )
+    else:
+        window.open(TeachScene(window, Teaching.begin(settings)))
+
+
+def role_items(window: Window, settings: Settings) -> list[Item]:
+    def begin(role: str | None) -> None:
+        window.replace(TeachScene(window, Teaching.begin(replace(settings, role=role))))
+
+    world = find_world(settings.world).world
+    items = [
+        Item(
+            role.name,
+            role.brief.capitalize(),
+            partial(begin, role.key),
+            tastes(world, role),
+            world.key,
+        )
+        for role in world.roles
+    ]
+    if settings.simulated:
+        last = ("Stranger", "Random hidden weights.", "A teacher whose tastes are drawn at random.")
+    else:
+        last = ("Yourself", "No role.", "Judge as you like. The agent shows what it made of you.")
+    return [*items, Item(last[0], last[1], partial(begin, None), last[2], world.key)]
+
+
+def tastes(world: World, role: Role) -> str:
+    """A role's weights in words, strongest first."""
+    ranked = sorted(zip(role.weights, world.features, strict=True), key=lambda pair: -abs(pair[0]))
+    sentences = [
+        f"{'Likes' if weight > 0 else 'Dislikes'} {feature.name.lower()}"
+        + (" a lot." if abs(weight) > 0.75 else " a little." if abs(weight) < 0.35 else ".")
+        for weight, feature in ranked
+        if weight
+    ]
+    return " ".join([*sentences, "Minds nothing else, beyond what each task pays."])

@@ -1,0 +1,57 @@
+"""Commands of the teaching screen that belong to no one stage."""
+
+import time
+
+from rirl.agents.catalog import GAMES
+from rirl.agents.specs.files import data_folder
+from rirl.app.scenes.teach.desk import Desk
+from rirl.app.scenes.teach.free_play import FreePlay
+from rirl.app.ui import theme
+from rirl.app.ui.scene import Command
+from rirl.human.lesson import Phase
+from rirl.human.rewards import Reward
+
+
+def extras(desk: Desk) -> list[Command]:
+    lesson, window, world = desk.lesson, desk.window, desk.lesson.setup.world
+    finished, commands = lesson.phase is Phase.FINISHED, []
+
+    def toggle_heat() -> None:
+        desk.heat = not desk.heat
+
+    def toggle_asking() -> None:
+        desk.teaching.let_ask(not lesson.asks)
+        window.say(
+            "The agent chooses what the next tasks pay."
+            if lesson.asks
+            else "The tasks are given again."
+        )
+
+    def save_reward() -> None:
+        path = data_folder("rewards") / f"{world.key}-{time.strftime('%Y%m%d-%H%M%S')}.json"
+        Reward.learned_in(lesson).save(path)
+        window.say(f"Saved {path}", theme.GOOD)
+
+    def let_it_play() -> None:
+        window.open(FreePlay(window, world, lesson.belief.centre))
+
+    if world.key not in GAMES:
+        commands.append(
+            Command(("h", "pad ls"), "Terrain" if desk.heat else "Heat map", toggle_heat)
+        )
+    if lesson.phase not in (Phase.PLANNING, Phase.JUDGING, Phase.FINISHED):
+        return commands
+    if world.key in GAMES:
+        commands.append(
+            Command(("l", "pad a") if finished else ("l",), "Let it play", let_it_play, finished)
+        )
+    commands.append(Command(("w",), "Save reward", save_reward, finished))
+    if not finished and world.key != "search":
+        label = "Stop the agent asking" if lesson.asks else "Let the agent ask"
+        commands.append(Command(("a",), label, toggle_asking, in_footer=False))
+    if lesson.doubted and lesson.setup.teacher == "person":
+        label = f"Revisit task {lesson.doubted[0] + 1}"
+        commands.append(
+            Command(("v",), label, lambda: desk.teaching.undo(lesson.doubted[0]), False)
+        )
+    return commands

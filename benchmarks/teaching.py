@@ -1,0 +1,92 @@
+"""True mistakes in 40 tasks of `rirl simulate`, with random hidden weights.
+
+    .venv/bin/python benchmarks/teaching.py WORLD... [--seeds 10] [--first-seed 0] [--ask]
+
+The conditions of one seed advance together, so that they share the emulator's work on a task.
+That changes no plan.
+"""
+
+import argparse
+import os
+import tempfile
+
+import numpy as np
+
+from rirl.human.settings import Settings
+from rirl.human.simulated import simulate, true_mistakes
+from rirl.human.teaching import Teaching
+
+TASKS = 40
+CONDITIONS = {
+    "none": {"learner": "none"},
+    "ellipsoid": {"learner": "ellipsoid"},
+    "default": {},
+    "default, noise 0.1": {"noise": 0.1},
+}
+
+
+def teach_together(world, seed, conditions, tasks=TASKS):
+    sessions = [
+        Teaching.begin(Settings(world=world, tasks=tasks, seed=seed, simulated=True, **condition))
+        for condition in conditions
+    ]
+    for _ in zip(*map(simulate, sessions), strict=True):
+        pass
+    for session in sessions:
+        session.log.close()
+    return [session.lesson for session in sessions]
+
+
+def mistakes(world, seeds):
+    found = []
+    for seed in seeds:
+        found.append(
+            [true_mistakes(one) for one in teach_together(world, seed, CONDITIONS.values())]
+        )
+        print(f"{world} seed {seed}: {np.sum(found[-1], axis=1)}", flush=True)
+    for name, runs in zip(CONDITIONS, np.swapaxes(found, 0, 1), strict=True):
+        totals = runs.sum(axis=1)
+        error = totals.std(ddof=1) / np.sqrt(len(totals))
+        print(
+            f"{world}, {name}: {totals.mean():.1f} ± {error:.1f} of {TASKS}; "
+            f"{runs[:, 20:].mean():.1%} of the last 20"
+        )
+
+
+def asking(world, seeds):
+    """How many tasks it takes, when the agent asks, to be as close as given tasks get it."""
+    errors = [
+        [
+            [np.abs(np.subtract(r.judged.belief.centre, one.truth)).mean() for r in one.rounds]
+            for one in teach_together(world, seed, [{}, {"asks": True}])
+        ]
+        for seed in seeds
+    ]
+    given, asked = np.mean(errors, axis=0)
+    for goal in given[[9, 19, 39]]:
+        needed = [
+            int((curve <= goal).argmax()) + 1 if curve.min() <= goal else None
+            for curve in (given, asked)
+        ]
+        print(
+            f"{world}: mean error {goal:.3f} after {needed[0]} given tasks, or {needed[1]} asked",
+            flush=True,
+        )
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("worlds", nargs="+")
+    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--ask", action="store_true")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["RIRL_HOME"] = home
+        for world in options.worlds:
+            seeds = range(options.first_seed, options.first_seed + options.seeds)
+            (asking if options.ask else mistakes)(world, seeds)
+
+
+if __name__ == "__main__":
+    main()

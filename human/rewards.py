@@ -1,0 +1,126 @@
+"""A learned reward as a file: to start a later session from, or to train other agents on."""
+
+from pathlib import Path
+from typing import Any, Self, SupportsFloat
+
+import gymnasium
+import msgspec
+import numpy as np
+
+from rirl.agents.atari.environment import AtariEnv
+from rirl.agents.atari.rules import CONTEXT
+from rirl.agents.catalog import GAMES
+from rirl.agents.irl.tasks import checked
+from rirl.agents.specs.arrays import Bytes
+from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.files import whole
+from rirl.agents.specs.worlds import Vector, World
+from rirl.human.events import Belief
+from rirl.human.lesson import Lesson
+from rirl.human.log import is_sqlite
+from rirl.human.sessions import find_session, read_session
+
+MAX_BYTES = 2**20
+
+
+class Reward(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = 1
+    world: str
+    world_version: int
+    weights: dict[str, float]
+    factor: tuple[Vector, ...]
+    """With `weights` as its centre, the ellipsoid that a later session starts from."""
+
+    @classmethod
+    def learned_in(cls, lesson: Lesson) -> Self:
+        world, region = lesson.setup.world, Belief.of(lesson.trained_learner().region)
+        weights = {f.key: weight for f, weight in zip(world.features, region.centre, strict=True)}
+        return cls(
+            world=world.key, world_version=world.version, weights=weights, factor=region.factor
+        )
+
+    @classmethod
+    def load(cls, name: str | Path) -> Self:
+        """`name` is a reward file, or a teaching session."""
+        path = Path(name)
+        if not path.is_file() or is_sqlite(path):
+            session = read_session(find_session(str(name)))
+            if not isinstance(session, Lesson):
+                raise InputError(f"{name} holds recorded games, not teaching")
+            return cls.learned_in(session)
+        try:
+            with path.open(encoding="utf-8-sig") as file:
+                return msgspec.json.decode(file.read(MAX_BYTES), type=cls)
+        except (OSError, UnicodeDecodeError, msgspec.DecodeError) as error:
+            raise InputError(f"{name} is no reward file: {error}") from error
+
+    def save(self, path: Path) -> None:
+        with whole(path) as draft:
+            draft.write_bytes(msgspec.json.format(msgspec.json.encode(self)) + b"\n")
+
+    def region_in(self, world: World) -> Belief:
+        """Any world with the same features will do: a lesson carries from map to map."""
+        keys = [feature.key for feature in world.features]
+        if sorted(keys) != sorted(self.weights) or world.version != self.world_version:
+            raise InputError(f"the reward was learned in {self.world}, which has other features")
+        centre = checked("the reward's weights", [self.weights[key] for key in keys], (len(keys),))
+        checked("the reward's factor", self.factor, (len(keys), None))
+        if np.abs(centre).max() > 10:
+            raise InputError("the reward's weights must lie near [-1, 1]")
+        return Belief(tuple(centre.tolist()), self.factor)
+
+
+class LearnedReward(gymnasium.Wrapper[Any, Any, Any, Any]):
+    """Pays the learned weights for a step's features, plus `game_weight` times the game's reward.
+
+    `env` is rirl's `AtariEnv`, or ALE's with `frameskip=1`: the features need every frame's RAM.
+    """
+
+    def __init__(
+        self, env: gymnasium.Env[Any, Any], reward: Reward | str | Path, game_weight: float = 0.0
+    ) -> None:
+        super().__init__(env)
+        learned, base = reward if isinstance(reward, Reward) else Reward.load(reward), env.unwrapped
+        game = (
+            base.emulator.cartridge.game
+            if isinstance(base, AtariEnv)
+            else getattr(base, "_game", None)
+        )
+        if game != learned.world or game not in GAMES:
+            raise InputError(
+                f"the reward was learned in {learned.world}, and this is {game or 'no Atari game'}"
+            )
+        if not isinstance(base, AtariEnv) and getattr(base, "_frameskip", None) != 1:
+            raise InputError(
+                "make ALE's environment with frameskip=1, and skip frames outside this wrapper"
+            )
+        self._rules, self._game_weight = GAMES[game].rules, game_weight
+        self._weights = learned.region_in(self._rules.world).centre
+        self._context: list[Bytes] = []
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        observation, info = self.env.reset(seed=seed, options=options)
+        self._context = (self._ram()[:1] * CONTEXT + self._ram())[-CONTEXT:]
+        return observation, info
+
+    def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
+        observation, paid, terminated, truncated, info = self.env.step(action)
+        ram = self._context + self._ram()
+        signals, self._context = self._rules.signals(np.array(ram, np.int64)), ram[-CONTEXT:]
+        features = {f.key: float(signals[f.key].sum()) for f in self._rules.world.features}
+        reward = float(np.dot(self._weights, list(features.values()))) + self._game_weight * float(
+            paid
+        )
+        return (
+            observation,
+            reward,
+            terminated,
+            truncated,
+            info | {"features": features, "game_reward": paid},
+        )
+
+    def _ram(self) -> list[Bytes]:
+        base: Any = self.env.unwrapped
+        return base.ram_trace if isinstance(base, AtariEnv) else [base.ale.getRAM()]
