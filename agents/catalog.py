@@ -18,7 +18,17 @@ from rirl.agents.irl.tasks import checked
 from rirl.agents.specs.arrays import Floats
 from rirl.agents.specs.errors import InputError, unknown
 from rirl.agents.specs.tapes import Stretch
-from rirl.agents.specs.worlds import Board, Errand, Offer, Plan, Query, Search, World, priced
+from rirl.agents.specs.worlds import (
+    Board,
+    Errand,
+    Offer,
+    Plan,
+    Query,
+    Search,
+    World,
+    errand,
+    priced,
+)
 from rirl.agents.worlds.bandit import BanditWorld
 from rirl.agents.worlds.boards import read_boards
 from rirl.agents.worlds.grid import GRID, GridWorld, SearchWorld
@@ -55,7 +65,7 @@ GARDEN = msgspec.structs.replace(
     key="garden",
     title="Garden",
     blurb="Two minutes for a lecture: save the flowers",
-    errands=GRID.errands[:1],
+    errands=(errand(GRID.features, "A delivery: the goal pays.", goal=0.5),),
     maps=read_boards(assets.FOLDER / "maps" / "garden.txt"),
 )
 WORLDS: dict[str, TaskSource] = {
@@ -90,11 +100,11 @@ def plan(query: Query) -> Offer:
     source = source_of(query.world, query.maps)
     features, task = source.world.features, source.task(query.seed, query.number)
     weights = checked("weights", query.weights, (len(features),))
-    errand = query.errand or task.errand(weights)
+    pay = query.errand or task.errand(weights)
     if query.doubt is not None:
         belief = Ellipsoid(weights, checked("the belief", query.doubt, (len(features), None)))
         rng = np.random.default_rng([query.seed, query.number, 1])
         terms = READABLE_PRICES if source.world.roles else None
         reward = most_telling_reward(task.pool(), belief, query.epsilon, rng, terms)
-        errand = priced(features, reward.tolist())
-    return task.offer(weights, errand, query.search)
+        pay = priced(features, reward.tolist())
+    return task.offer(weights, pay, query.search)

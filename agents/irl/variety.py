@@ -6,6 +6,7 @@ from rirl.agents.irl.tasks import SAME
 from rirl.agents.specs.arrays import Floats
 
 NUDGE = 1.0
+CLEARLY = 0.05
 
 
 def nudged(weights: Floats) -> Floats:
@@ -19,11 +20,16 @@ def probes(dim: int) -> Floats:
     return np.random.default_rng(0).normal(size=(3 * dim, dim))
 
 
-def most_diverse(features: Floats, weights: Floats, count: int) -> list[int]:
-    """Row 0, and up to `count` more rows that lie far from each other, the best first."""
-    picked = [0]
-    for _ in range(count):
+def most_diverse(features: Floats, weights: Floats, count: int, modest: int = 0) -> list[int]:
+    """Row 0, and up to `count` more rows that lie far from each other, the best first.
+
+    The first `modest` of them are simply the best rows that are clearly other plans.
+    """
+    picked, values = [0], features @ weights
+    for turn in range(count):
         distance = np.abs(features[:, None] - features[picked]).sum(axis=-1).min(axis=1)
-        if distance.max() > 10 * SAME:
+        if turn < modest and distance.max() > CLEARLY:
+            picked.append(int(np.where(distance > CLEARLY, values, -np.inf).argmax()))
+        elif distance.max() > 10 * SAME:
             picked.append(int(distance.argmax()))
-    return [0, *sorted(picked[1:], key=lambda n: -float(features[n] @ weights))]
+    return [0, *sorted(picked[1:], key=lambda n: -values[n])]

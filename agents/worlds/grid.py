@@ -54,6 +54,9 @@ GRID = World(
     blurb="Turn-based, on a new map every task",
 )
 
+DETOURS = 2
+"""Alternatives near the proposal. The farthest ones only sit on some terrain for ever."""
+
 
 class GridTask:
     def __init__(self, number: int, board: Board, luck: int, own: Errand) -> None:
@@ -75,7 +78,7 @@ class GridTask:
         features = np.array([terrain.unpaid.plan(policy) for policy in policies])
         plans = tuple(
             terrain.walked(terrain.follow(policies[n]), features=features[n])
-            for n in most_diverse(features, tastes[0], search.alternatives)
+            for n in most_diverse(features, tastes[0], search.alternatives, DETOURS)
         )
         return Offer(
             self._number, errand, plans, 0, self._board, self._luck, tuple(weights.tolist())
@@ -140,8 +143,7 @@ class StayOrLeave(GridTask):
 
     def errand(self, weights: Floats) -> Errand:
         price = -float(weights[self._feature])
-        verb = "pays" if price >= 0 else "costs"
-        words = f"{FEATURES[self._feature].name} {verb} {abs(price):.3g} a step."
+        words = f"{FEATURES[self._feature].name}: {price + 0.0:+.3g} a step. Stay there?"
         return Errand(
             words, tuple(np.where(np.arange(len(weights)) == self._feature, price, 0.0).tolist())
         )

@@ -84,7 +84,11 @@ class Canvas:
     def line(
         self, points: Sequence[Point], colour: Colour, width: float = 1, within: Box | None = None
     ) -> None:
-        path = [self._point(point) for point in points]
+        # Curves look smoother between pixels, and straight lines sharper on them.
+        curved = len(points) > 30
+        path = [
+            (x * self.scale, y * self.scale) if curved else self._point((x, y)) for x, y in points
+        ]
         self.surface.set_clip(self._rect(within or self.box))
         for shift in range(max(1, round(width * self.scale))):
             for dx, dy in {(shift, 0), (0, shift)}:

@@ -84,4 +84,4 @@ class WalkFilm:
     def draw(self, canvas: Canvas, box: Box, colour: Colour) -> Box:
         frame = garden.draw_map(canvas, box, self._terrain, self._heat())
         garden.draw_walk(canvas, frame, self._terrain, self._tiles, self._frame / self.pace, colour)
-        return frame
+        return garden.labelled_part(frame)

@@ -17,6 +17,7 @@ from rirl.app.ui.theme import Colour
 
 ART = 96
 """Tiles are painted this large, and then scaled down smoothly."""
+TRAMPLED = "trampled flowers"
 GROUND: dict[str, Colour] = {
     PATH: (196, 186, 160),
     START: (196, 186, 160),
@@ -24,12 +25,14 @@ GROUND: dict[str, Colour] = {
     WALL: (30, 62, 44),
     "l": (112, 168, 88),
     "f": (74, 112, 66),
+    TRAMPLED: (96, 84, 56),
     "w": (58, 122, 186),
     "m": (110, 80, 56),
     "i": (206, 232, 242),
 }
 NAMES = {PATH: "path", **TERRAINS, WALL: "hedge", GOAL: "goal"}
 SPOTS = ((26, 28), (68, 38), (40, 70))
+LABEL_HEIGHT = 32
 KEY_HEIGHT, KEYED_WIDTH = 22, 500
 
 
@@ -45,6 +48,11 @@ def painted(letter: str) -> pygame.Surface:
             for turn in np.arange(5) * math.tau / 5:
                 pygame.draw.circle(tile, petal, (x + 9 * math.sin(turn), y + 9 * math.cos(turn)), 7)
             pygame.draw.circle(tile, (200, 120, 40), (x, y), 5)
+        elif letter == TRAMPLED:
+            for dx, dy in ((-13, 4), (2, -9), (12, 8)):
+                pygame.draw.ellipse(
+                    tile, pygame.Color(petal).lerp(GROUND[letter], 0.4), (x + dx - 6, y + dy, 13, 5)
+                )
         elif letter == "l":
             pygame.draw.lines(
                 tile, (80, 134, 66), False, [(x - 7, y - 7), (x, y + 6), (x + 6, y - 9)], 4
@@ -100,6 +108,7 @@ def map_image(terrain: Terrain, side: int, heat: Vector | None) -> pygame.Surfac
 def map_frame(canvas: Canvas, box: Box, terrain: Terrain) -> Box:
     """The largest place for the map in `box` at which a tile is a whole number of pixels."""
     room = box.cut_bottom(KEY_HEIGHT, gap=4)[0] if box.width > KEYED_WIDTH else box
+    room = room.cut_top(LABEL_HEIGHT, gap=0)[1]
     side = max(1, int(canvas.scale * min(room.width / terrain.width, room.height / terrain.height)))
     return room.centred(side * terrain.width / canvas.scale, side * terrain.height / canvas.scale)
 
@@ -128,6 +137,12 @@ def draw_map(canvas: Canvas, box: Box, terrain: Terrain, heat: Vector | None) ->
     return frame
 
 
+def labelled_part(frame: Box) -> Box:
+    """The map with the strip above it, where a label hides no tile."""
+    rise = LABEL_HEIGHT + 4
+    return Box(frame.x - 6, frame.y - rise, frame.width + 12, frame.height + rise)
+
+
 def tile_box(frame: Box, terrain: Terrain, tile: int) -> Box:
     side, (row, column) = frame.width / terrain.width, divmod(tile, terrain.width)
     return Box(frame.x + column * side, frame.y + row * side, side, side)
@@ -139,6 +154,10 @@ def draw_walk(
     """The whole walk as a trail, and the walker `step` steps along it."""
     side = frame.width / terrain.width
     points: list[Point] = [tile_box(frame, terrain, tile).at(0.5, 0.5) for tile in tiles]
+    for tile in tiles[: int(step + 0.5) + 1]:
+        if terrain.tiles[tile] == "f":
+            corner = tile_box(frame, terrain, tile).at(0, 0)
+            canvas.stamp(tile_image(TRAMPLED, round(side * canvas.scale), None), corner)
     if len(points) > 1:
         canvas.line(points, theme.BACKGROUND, 2)
     for n, point in enumerate(points if side > 12 else ()):

@@ -67,7 +67,9 @@ class Walking(Stage):
             self._terrain.visited(self.inputs),
         )
         garden.draw_walk(canvas, frame, self._terrain, tiles, len(tiles), theme.TEACHER)
-        widgets.corner_label(canvas, frame, self.desk.demonstrator, theme.TEACHER)
+        widgets.corner_label(
+            canvas, garden.labelled_part(frame), self.desk.demonstrator, theme.TEACHER
+        )
         canvas.panel(bar)
         step = f"Step {len(tiles) - 1} of at most {len(self._terrain.luck)}."
         words = f"{step} Walk to the house, or stop where you want to stay."
