@@ -64,7 +64,7 @@ GARDEN = msgspec.structs.replace(
     GRID,
     key="garden",
     title="Garden",
-    blurb="Two minutes for a lecture: save the flowers",
+    blurb="Four tasks for a lecture: save the flowers",
     errands=(errand(GRID.features, "A delivery: the goal pays.", goal=0.5),),
     maps=read_boards(assets.FOLDER / "maps" / "garden.txt"),
 )

@@ -1,6 +1,6 @@
 """True mistakes in 40 tasks of `rirl simulate`, with random hidden weights.
 
-    .venv/bin/python benchmarks/teaching.py WORLD... [--seeds 10] [--first-seed 0] [--ask]
+    .venv/bin/python benchmarks/teaching.py WORLD... [--seeds 10] [--measure asking|stopping]
 
 The conditions of one seed advance together, so that they share the emulator's work on a task.
 That changes no plan.
@@ -9,9 +9,11 @@ That changes no plan.
 import argparse
 import os
 import tempfile
+from itertools import islice
 
 import numpy as np
 
+from rirl.human.advice import learned_enough
 from rirl.human.settings import Settings
 from rirl.human.simulated import simulate, true_mistakes
 from rirl.human.teaching import Teaching
@@ -74,18 +76,35 @@ def asking(world, seeds):
         )
 
 
+def stopping(world, seeds):
+    """When the agent first says that it has learned enough, and how often it errs after that."""
+    said, later = [], []
+    for seed in seeds:
+        teaching = Teaching.begin(Settings(world=world, tasks=400, seed=seed, simulated=True))
+        rounds = simulate(teaching)
+        said.append(
+            next((n for n, _ in enumerate(rounds, 1) if learned_enough(teaching.lesson)), None)
+        )
+        later += [decision.loss > teaching.lesson.setup.epsilon for decision in islice(rounds, 20)]
+        teaching.log.close()
+    print(f"{world}: enough after {said} tasks; mistakes in {np.mean(later):.1%} of the next 20")
+
+
+MEASURES = {"mistakes": mistakes, "asking": asking, "stopping": stopping}
+
+
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("worlds", nargs="+")
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--ask", action="store_true")
+    parser.add_argument("--measure", choices=MEASURES, default="mistakes")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
         os.environ["RIRL_HOME"] = home
         for world in options.worlds:
             seeds = range(options.first_seed, options.first_seed + options.seeds)
-            (asking if options.ask else mistakes)(world, seeds)
+            MEASURES[options.measure](world, seeds)
 
 
 if __name__ == "__main__":

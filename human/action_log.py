@@ -55,7 +55,10 @@ def table(path: Path, lines: Iterator[str]) -> Iterator[tuple[int, dict[str, str
         cells = [cell.strip() for cell in row]
         if any(cells[len(names) :]):
             raise InputError(f"{path} line {above + reader.line_num}: more cells than columns")
-        if any(cells) and not cells[0].startswith("#") and column_names(cells) != names:
+        comment = (
+            "".join(cells[:1]).startswith("#") and not any(cells[1:]) and cells[0][1:2] in "# "
+        )
+        if any(cells) and not comment and column_names(cells) != names:
             yield above + reader.line_num, dict(zip(names, cells, strict=False))
 
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
-from rirl.agents.irl.tasks import differ
 from rirl.agents.specs.worlds import Feature, Plan
+
+NOTICEABLE = 0.1
+"""In a feature's own unit. Less than this cannot be seen, so it cannot be what a person means."""
 
 
 def differences(features: Sequence[Feature], old: Plan, new: Plan) -> list[tuple[str, str]]:
@@ -13,16 +15,15 @@ def differences(features: Sequence[Feature], old: Plan, new: Plan) -> list[tuple
         for feature, before, after in zip(
             features, old.totals or old.features, new.totals or new.features, strict=True
         )
-        if differ([after], [before])
+        if abs(after - before) * feature.scale >= NOTICEABLE
     ]
     changes.sort(key=lambda change: -abs(change[0]))
     return [(feature.name, in_words(feature, change)) for change, feature in changes]
 
 
 def in_words(feature: Feature, change: float) -> str:
-    size = abs(change) * feature.scale
-    amount = f"{round(size, 1):g}" if size >= 0.1 else f"{size:.1g}"
+    amount = f"{round(abs(change) * feature.scale, 1):g}"
     if not feature.unit:
         return f"{amount} {'more' if change > 0 else 'fewer'}"
     unit = feature.unit.removesuffix("s") if amount == "1" and feature.unit != "s" else feature.unit
-    return f"{amount} {unit} {'more' if change > 0 else 'less'}"
+    return f"{amount} {unit} {'more' if change > 0 else 'fewer' if unit == 'steps' else 'less'}"

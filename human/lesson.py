@@ -88,6 +88,8 @@ class Lesson:
         self.setup = setup
         self.tasks, self.asks, self.belief = setup.tasks, setup.asks, setup.prior
         self.doubted: tuple[int, ...] = ()
+        self.unseen = 0
+        """The first task number that has never been proposed."""
         self._frontier, self._gaps = 0, set[int]()
         """Every task below the frontier has a verdict, but for the gaps that undoing left."""
         self.rounds: list[Round] = []
@@ -182,7 +184,7 @@ class Lesson:
     def apply(self, event: Event) -> None:
         match event, self.attempt:
             case events.Proposed(offer=offer), _:
-                self.attempt = Attempt(offer)
+                self.attempt, self.unseen = Attempt(offer), max(self.unseen, offer.number + 1)
             case events.Flagged(frame=frame), Attempt() as attempt:
                 self.attempt = Attempt(attempt.offer, frame)
             case events.Played(stretch=stretch), Attempt() as attempt:

@@ -11,7 +11,7 @@ from rirl.agents.atari.environment import AtariEnv
 from rirl.agents.atari.rules import CONTEXT
 from rirl.agents.catalog import GAMES
 from rirl.agents.irl.tasks import checked
-from rirl.agents.specs.arrays import Bytes
+from rirl.agents.specs.arrays import Bytes, Floats
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.files import whole
 from rirl.agents.specs.worlds import Vector, World
@@ -46,7 +46,7 @@ class Reward(msgspec.Struct, frozen=True, kw_only=True):
         if not path.is_file() or is_sqlite(path):
             session = read_session(find_session(str(name)))
             if not isinstance(session, Lesson):
-                raise InputError(f"{name} holds recorded games, not teaching")
+                raise InputError(f"session {name!r} holds recorded games, not teaching")
             return cls.learned_in(session)
         try:
             with path.open(encoding="utf-8-sig") as file:
@@ -97,22 +97,25 @@ class LearnedReward(gymnasium.Wrapper[Any, Any, Any, Any]):
         self._rules, self._game_weight = GAMES[game].rules, game_weight
         self._weights = learned.region_in(self._rules.world).centre
         self._context: list[Bytes] = []
+        self._move, self._frames = np.zeros(len(self._weights)), 0
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=options)
         self._context = (self._ram()[:1] * CONTEXT + self._ram())[-CONTEXT:]
+        self._frames = 0
         return observation, info
 
     def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
         observation, paid, terminated, truncated, info = self.env.step(action)
         ram = self._context + self._ram()
-        signals, self._context = self._rules.signals(np.array(ram, np.int64)), ram[-CONTEXT:]
-        features = {f.key: float(signals[f.key].sum()) for f in self._rules.world.features}
-        reward = float(np.dot(self._weights, list(features.values()))) + self._game_weight * float(
-            paid
-        )
+        signals, self._context = self._rules.stacked_signals(np.array(ram)), ram[-CONTEXT:]
+        gained = np.sum([self._gain(frame) for frame in signals], axis=0)
+        features = {
+            f.key: float(x) for f, x in zip(self._rules.world.features, gained, strict=True)
+        }
+        reward = float(np.dot(self._weights, gained)) + self._game_weight * float(paid)
         return (
             observation,
             reward,
@@ -120,6 +123,12 @@ class LearnedReward(gymnasium.Wrapper[Any, Any, Any, Any]):
             truncated,
             info | {"features": features, "game_reward": paid},
         )
+
+    def _gain(self, signals: Floats) -> Floats:
+        """What one frame adds to its move's features, which are clipped as in teaching."""
+        before = self._move if self._frames % self._rules.move_frames else 0 * signals
+        self._move, self._frames = before + signals, self._frames + 1
+        return np.clip(self._move, -1, 1) - np.clip(before, -1, 1)
 
     def _ram(self) -> list[Bytes]:
         base: Any = self.env.unwrapped

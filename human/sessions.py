@@ -69,11 +69,13 @@ def describe(path: Path) -> Listing:
     if isinstance(session, Takes):
         tapes = session.tapes
         minutes = sum(tape.play.end for tape in tapes) / FRAME_RATE / 60
-        summary = f"{counted(len(tapes), 'game')}, {minutes:.1f} min"
+        summary = f"{counted(len(tapes), 'game')}, {round(minutes, 2):g} min"
         kind, world, unfinished = "recording", session.setup.cartridge.game, bool(session.open)
     else:
         done = f"{len(session.rounds)} of {counted(session.tasks, 'task')}"
         summary = f"{done}, {counted(session.corrections, 'correction')}"
+        if session.setup.world.key == "grid" and session.setup.world.maps:
+            summary += f", on {session.setup.world.title}"
         kind = "teaching" if session.setup.teacher == "person" else "simulated"
         world, unfinished = session.setup.world.key, session.phase is not Phase.FINISHED
     return Listing(path.stem, str(path), kind, world, started, summary, unfinished)

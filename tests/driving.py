@@ -70,6 +70,7 @@ class Driver:
 
         def there():
             stage = self.scene.stage
-            return type(stage).__name__ == name and (not stage.playback or stage.playback.caught_up)
+            ready = not stage.settling and (not stage.playback or stage.playback.caught_up)
+            return type(stage).__name__ == name and ready
 
         self.until(there)

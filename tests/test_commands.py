@@ -45,7 +45,9 @@ def test_exports_hold_what_the_log_holds(rirl, freeway_session, tmp_path):
     assert len(table("inputs")) == sum(len(part.inputs) for part in played)
 
     before = (tmp_path / "jsonl").read_bytes()
-    assert "already exists" in rirl.refusal("export", freeway_session, "--out", tmp_path / "jsonl")
+    assert "already exists" in rirl.refusal(
+        "export", freeway_session, "--format", "jsonl", "--out", tmp_path / "jsonl"
+    )
     assert (tmp_path / "jsonl").read_bytes() == before
 
 
@@ -56,7 +58,7 @@ def test_text_stays_text_in_spreadsheets():
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("simulate frogger", "unknown world 'frogger'"),
+        ("simulate frogger", "unknown world or map file 'frogger'"),
         ("teach freeway --role pirate", "unknown role 'pirate'"),
         ("simulate bandit --learner best", "unknown learner"),
         ("simulate bandit --tasks 0", "tasks must be from 1"),
@@ -98,7 +100,9 @@ def test_a_damaged_session_is_named_and_hides_no_other(rirl, freeway_session, ho
         (home / "sessions" / f"{name}.sqlite").write_bytes(freeway_session.read_bytes())
     damage(home / "sessions" / "broken.sqlite")
     assert "broken.sqlite is damaged" in rirl.refusal("verify", "broken")
-    assert "is damaged" in rirl.refusal("export", "sound", "broken", "--out", home / "out")
+    assert "is damaged" in rirl.refusal(
+        "export", "sound", "broken", "--format", "csv", "--out", home / "out"
+    )
     assert not (home / "out").exists()
     assert [row["kind"] for row in rirl.json("sessions")] == ["damaged", "simulated"]
 

@@ -63,6 +63,7 @@ def test_maps_as_people_save_them(tmp_path, text):
         ("", "holds no map"),
         ("s.x\n..g", "line 1: 'x' is no tile"),
         ("s..\n.g", "line 2: this row has 2 tiles"),
+        ("s#g", "hedges part"),
         ("###", "needs a start"),
         ("slip: 2\nsg", "slip must be from 0 to 1"),
         ("slipp: 0.1\nsg", "unknown setting 'slipp'"),

@@ -62,7 +62,7 @@ def test_rewind_keep_discard_and_replay(driver):
     driver.hold("up", down=False)
     go_on(driver)
     driver.tick(10)
-    driver.press("p", "d", "d", "escape")
+    driver.press("p", "delete", "delete", "escape")
 
     (path,) = session_paths()
     assert read_session(path).tapes == [deck.tape()]

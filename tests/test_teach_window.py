@@ -133,9 +133,9 @@ def test_a_simulated_teacher_in_the_window_teaches_as_it_does_headless(driver, f
 def test_help_opens_anywhere_and_swallows_the_key_that_closes_it(driver):
     lesson = begin(driver)
     driver.press("f1")
-    assert driver.window.helping
+    assert driver.window.help
     driver.press("return")
-    assert not driver.window.helping
+    assert not driver.window.help
     assert not lesson.rounds
     assert not driver.scene.stage.playback.playing
 
@@ -144,7 +144,7 @@ def test_sound_reaches_the_mixer_unless_muted(driver):
     begin(driver)
     driver.until(pygame.mixer.get_busy)
     driver.press("m")
-    pygame.mixer.stop()
+    driver.until(lambda: not pygame.mixer.get_busy(), seconds=3)
     driver.tick(30)
     assert not pygame.mixer.get_busy()
 
@@ -191,3 +191,24 @@ def test_the_agent_asks_saves_its_reward_and_plays_on(driver, home):
     driver.press("w", "l", "tab")
     assert len(list((home / "rewards").iterdir())) == 1
     driver.until(lambda: driver.scene.deck.score_at(driver.scene.playback.frame) > 0)
+
+
+def test_mashing_fire_past_the_end_of_a_demonstration_gives_no_verdict(driver):
+    lesson = begin(driver, world="seaquest", role="hunter")
+    driver.press("f")
+    while lesson.attempt.shown is None:
+        driver.button(pygame.CONTROLLER_BUTTON_A)
+    for _ in range(10):
+        driver.tick(9)
+        driver.button(pygame.CONTROLLER_BUTTON_A)
+    assert not lesson.rounds
+
+
+def test_a_gamepad_reaches_every_command_through_the_help(driver):
+    lesson = begin(driver, world="grid", role="cat")
+    driver.button(pygame.CONTROLLER_BUTTON_BACK)
+    while not (driver.window.help.selected and "Finish" in driver.window.help.selected.label):
+        driver.button(pygame.CONTROLLER_BUTTON_DPAD_DOWN)
+    driver.button(pygame.CONTROLLER_BUTTON_A)
+    driver.until_stage("Summary")
+    assert lesson.summary.after.number == 1  # task 0 has been seen

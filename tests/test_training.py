@@ -13,7 +13,7 @@ from driving import wait_for
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep.policy import Policy
 from rirl.agents.remote.client import Worker
-from rirl.agents.remote.messages import TrainJob
+from rirl.agents.remote.messages import ForgetJob, TrainJob
 from rirl.agents.robustness.rollout import play_games, rollout
 from rirl.agents.specs.errors import CancelledError, RirlError
 from rirl.agents.specs.policies import Order, Recipe
@@ -89,7 +89,7 @@ def test_a_finished_run_scores_the_weights_that_it_stores(device):
     assert policy.card.score.scores == (game.tape.play.score,)
     assert (policy.card.budget.steps, policy.card.budget.updates) == (200, 35)
     assert [done for done, _ in policy.card.curve] == [100, 200]
-    assert not checkpoint_path(wanted).exists()
+    assert Run(wanted).ledger.done == 200  # kept, in case the policy cannot be stored
 
 
 def test_divergence_stops_the_run_and_keeps_the_best_policy():
@@ -120,6 +120,7 @@ def test_a_worker_killed_in_mid_run_ends_with_the_same_policy():
     wanted = msgspec.structs.replace(order("dqn", 800, validate_every=400), threads=1)
     with closing(Worker()) as worker:
         unbroken = worker.finish(worker.submit(TrainJob(wanted)))
+        worker.finish(worker.submit(ForgetJob(wanted)))
         ticket = worker.submit(TrainJob(wanted))
         wait_for(lambda: worker.poll() or checkpoint_path(wanted).exists())
         os.kill(worker.process.pid, signal.SIGKILL)

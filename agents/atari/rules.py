@@ -46,10 +46,14 @@ class Rules:
         """One input a frame, from one action a move."""
         return b"".join(bytes([action]) * self.move_frames for action in actions)
 
+    def stacked_signals(self, ram: Bytes) -> Floats:
+        """(..., frames, d)."""
+        signals = self.signals(ram.astype(np.int64))
+        return np.stack([signals[f.key] for f in self.world.features], axis=-1, dtype=np.float64)
+
     def move_values(self, ram: Bytes) -> Floats:
         """(..., moves, d): each feature's signal, summed over each move and clipped to [-1, 1]."""
-        signals = self.signals(ram.astype(np.int64))
-        stacked = np.stack([signals[f.key] for f in self.world.features], axis=-1, dtype=np.float64)
+        stacked = self.stacked_signals(ram)
         by_move = stacked.reshape(*stacked.shape[:-2], -1, self.move_frames, stacked.shape[-1])
         values: Floats = np.clip(by_move.sum(axis=-2), -1, 1)
         return values
@@ -84,10 +88,14 @@ def context(deck: Deck, frame: int) -> list[Bytes]:
 def wander(
     deck: Deck, rng: np.random.Generator, rules: Rules, moves: int, harmed: Callable[[Bytes], bool]
 ) -> None:
-    """Play `moves` random moves. After one that does harm, go back a few and try others."""
-    first = deck.length
-    for _ in range(5 * moves):
-        if deck.position >= first + moves * rules.move_frames:
+    """Play `moves` random moves. After one that does harm, go back a few and try others.
+
+    It goes two moves further and takes them back, so that it never ends where all is lost.
+    """
+    first = deck.position
+    for _ in range(5 * (moves + 2)):
+        if deck.position >= first + (moves + 2) * rules.move_frames:
+            deck.seek(first + moves * rules.move_frames)
             return
         action, hurt = int(rng.choice(rules.choices(deck.emulator.ram()))), False
         for _ in range(rules.move_frames):

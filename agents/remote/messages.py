@@ -67,12 +67,22 @@ class Trained(Message, frozen=True):
     diverged: bool
 
 
+class ForgetJob(Message, frozen=True):
+    """Remove a run's checkpoint, which until its policy is stored is the only copy."""
+
+    order: Order
+
+
+class Forgotten(Message, frozen=True):
+    pass
+
+
 class Planned(Message, frozen=True):
     offer: Offer
 
 
-Job = PlanJob | PlayOnJob | PlayJob | TrainJob
-Result = Planned | PlayedOn | Games | Trained
+Job = PlanJob | PlayOnJob | PlayJob | TrainJob | ForgetJob
+Result = Planned | PlayedOn | Games | Trained | Forgotten
 
 
 class Ping(Message, frozen=True):

@@ -101,7 +101,6 @@ class Order(Struct, frozen=True, kw_only=True):
     float32: bool = False
     threads: Annotated[int, Meta(ge=1, le=1024)] | None = None
     evaluation_games: Annotated[int, Meta(ge=1, le=1000)] = 30
-    keep_checkpoint: bool = False
     command: str = ""
 
 

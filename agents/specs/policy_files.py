@@ -1,5 +1,6 @@
 """Finding policy files and reading their cards, without torch."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -40,6 +41,15 @@ def read_policy(name: str) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}") from error
+
+
+def listed_cards() -> Iterator[tuple[str, PolicyCard | None]]:
+    """Each named policy with its card, or with None if its file is damaged."""
+    for name, path in named_policies().items():
+        try:
+            yield name, read_card(read_policy(str(path)), name)
+        except InputError:
+            yield name, None
 
 
 def read_card(file: bytes, name: str) -> PolicyCard:

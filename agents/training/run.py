@@ -57,10 +57,7 @@ class Run:
         if not self._best:
             self._path.unlink(missing_ok=True)
             raise RirlError(f"training diverged after {self.optimiser.updates:,} updates")
-        policy = self._policy()
-        if self.diverged or not self.order.keep_checkpoint:
-            self._path.unlink(missing_ok=True)
-        return policy
+        return self._policy()
 
     def advance(self) -> None:
         """Make one update, after validating if that is due."""

@@ -29,6 +29,11 @@ def run_job(job: messages.Job, report: Report) -> messages.Result:
             run = Run(order, report)
             policy = run.finish()
             return messages.Trained(policy.card, policy.to_bytes(), run.diverged)
+        case messages.ForgetJob(order):
+            from rirl.agents.training.checkpoint import checkpoint_path
+
+            checkpoint_path(order).unlink(missing_ok=True)
+            return messages.Forgotten()
 
 
 @lru_cache(maxsize=1)

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+from scipy import ndimage
 
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.worlds import Board
@@ -28,10 +29,18 @@ def random_board(rng: np.random.Generator, width: int = 12, height: int = 9) -> 
     return Board(tuple("".join(row) for row in tiles[:, :: rng.choice([1, -1])]))
 
 
+def walkable(tiles: np.ndarray) -> np.ndarray:
+    """The tiles that can be reached from the first start or goal, or else the largest region."""
+    regions, _ = ndimage.label(tiles != WALL)
+    marked = regions[np.isin(tiles, [START, GOAL])]
+    largest = np.bincount(regions[tiles == PATH], minlength=1).argmax()
+    return np.asarray(regions == (marked[0] if len(marked) else largest))
+
+
 def with_one_of(board: Board, letter: str, rng: np.random.Generator) -> Board:
     """Keep one of the tiles marked `letter`, or with none, mark a tile of the path."""
     tiles = np.array([list(row) for row in board.rows])
-    places = np.argwhere(tiles == (letter if letter in tiles else PATH))
+    places = np.argwhere((tiles == (letter if letter in tiles else PATH)) & walkable(tiles))
     tiles[tiles == letter] = PATH
     tiles[tuple(rng.choice(places))] = letter
     return Board(tuple("".join(row) for row in tiles), board.slip)
@@ -66,11 +75,17 @@ def tiles_in(line: str) -> str:
 def board_from(lines: list[tuple[int, str]], path: Path) -> Board:
     rows: list[str] = []
     slip = 0.0
+    while all(line.rstrip().endswith((",", ";")) for _, line in lines):  # spare columns
+        lines = [(number, line.rstrip()[:-1]) for number, line in lines]
     for number, line in lines:
         where, row = f"{path} line {number}", tiles_in(line)
         strange = [letter for letter in row if letter not in LETTERS]
         if setting := re.fullmatch(r'[\s"]*(\w+)\s*[:=](.*)', line):
-            slip = slip_from(setting[1], setting[2], where) if setting[1] != "name" else slip
+            slip = (
+                slip_from(setting[1], setting[2], where)
+                if setting[1] not in ("name", "sep")
+                else slip
+            )
         elif not rows and len(set(strange)) > 2:
             continue  # a title: a mistyped row has a wrong letter or two, not many
         elif strange:
@@ -85,9 +100,12 @@ def board_from(lines: list[tuple[int, str]], path: Path) -> Board:
             raise InputError(f"{where}: a map may be at most {MAX_SIDE} by {MAX_SIDE}")
         else:
             rows.append(row)
-    tiles = "".join(rows)
-    if tiles.count(PATH) < (START not in tiles) + (GOAL not in tiles):
-        raise InputError(f"{path} line {lines[0][0]}: the map needs a start (s) and a goal (g)")
+    tiles, where = np.array([list(row) for row in rows or [WALL]]), f"{path} line {lines[0][0]}"
+    reached = tiles[walkable(tiles)]
+    if np.isin(reached, [START, GOAL]).sum() < np.isin(tiles, [START, GOAL]).sum():
+        raise InputError(f"{where}: hedges part a start or a goal of this map from the others")
+    if (reached == PATH).sum() < (START not in tiles) + (GOAL not in tiles):
+        raise InputError(f"{where}: the map needs a start (s) and a goal (g)")
     return Board(tuple(rows), slip)
 
 

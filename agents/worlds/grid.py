@@ -37,10 +37,10 @@ ROLES = (
 ERRANDS = (
     errand(FEATURES, "A delivery: the goal pays a little.", goal=0.3),
     errand(FEATURES, "In a hurry: the goal pays well.", goal=1),
-    errand(FEATURES, "New shoes: mud and water cost.", goal=0.5, mud=-0.6, water=-0.6),
-    errand(FEATURES, "A full tray: ice costs.", goal=0.5, ice=-0.8),
-    errand(FEATURES, "A picnic: the lawn pays too.", goal=0.4, lawn=0.3),
-    errand(FEATURES, "Hay fever: lawn and flowers cost.", goal=0.5, lawn=-0.5, flowers=-0.5),
+    errand(FEATURES, "Get home in new shoes: no mud or water.", goal=0.5, mud=-0.6, water=-0.6),
+    errand(FEATURES, "Get home with a full tray: ice costs.", goal=0.5, ice=-0.8),
+    errand(FEATURES, "Get home, or picnic: the lawn pays too.", goal=0.4, lawn=0.3),
+    errand(FEATURES, "Get home with hay fever: plants cost.", goal=0.5, lawn=-0.5, flowers=-0.5),
 )
 
 GRID = World(

@@ -44,7 +44,7 @@ def verify(session: Annotated[str, typer.Argument(help=SESSION_HELP)], json: Jso
 def export(
     sessions: Annotated[list[str], typer.Argument(metavar="SESSION...", help=SESSION_HELP)],
     out: Annotated[Path, typer.Option(help="A new file, or for csv a new folder.")],
-    kind: Annotated[str, typer.Option("--format", help="jsonl or csv.")] = "jsonl",
+    kind: Annotated[str, typer.Option("--format", help="jsonl or csv.")],
     json: Json = False,
 ) -> None:
     """Write sessions out for other tools."""
@@ -70,6 +70,7 @@ def reward(
     learned = Reward.load(session)
     if out:
         learned.save(out)
+        typer.echo(f"Wrote {out}", err=True)
     if json:
         print_json(learned)
     else:

@@ -16,15 +16,16 @@ Device = Annotated[str, typer.Option(help="auto, cuda, mps or cpu.")]
 
 def policies(json: Json = False) -> None:
     """List the bundled policies, and those trained in the window."""
-    from rirl.agents.specs.policy_files import named_policies, read_card
+    from rirl.agents.specs.policy_files import listed_cards
 
-    cards = {
-        name: read_card(path.read_bytes(), str(path)) for name, path in named_policies().items()
-    }
+    cards = dict(listed_cards())
     if json:
         print_json(cards)
     else:
-        rows = [[name, str(card.score), card.command] for name, card in cards.items()]
+        rows = [
+            [name, *((str(card.score), card.command) if card else ("damaged", ""))]
+            for name, card in cards.items()
+        ]
         print_table(["Policy", "Score", "Made by"], rows)
 
 

@@ -9,7 +9,7 @@ import typer
 
 from rirl.agents.atari.games import game_id
 from rirl.agents.remote.client import Ticket, Worker
-from rirl.agents.remote.messages import Games, PlayJob, Trained, TrainJob
+from rirl.agents.remote.messages import ForgetJob, Games, PlayJob, Trained, TrainJob
 from rirl.agents.specs.demonstrations import check_demonstrations
 from rirl.agents.specs.errors import RirlError
 from rirl.agents.specs.files import refuse_existing, storing, whole
@@ -23,7 +23,7 @@ from rirl.human.recording import demonstrations_in
 from rirl.human.sessions import find_session
 
 RECIPE_OPTIONS = ("seed", "network", "replay", "environments", "batch_size", "learning_rate")
-ORDER_OPTIONS = ("stop_at", "device", "float32", "threads", "keep_checkpoint")
+ORDER_OPTIONS = ("stop_at", "device", "float32", "threads")
 NOT_IN_CARD = ("json", "keep_checkpoint", "device", "threads")
 
 
@@ -49,11 +49,12 @@ def carry_out(method: Method, length: int, out: Path, context: typer.Context) ->
         ]
         if method != "dqn":
             check_demonstrations(shown, game)
-        trained = follow(
-            worker, worker.submit(TrainJob(validated(Order, **fields, demonstrations=shown)))
-        )
-    with whole(out) as draft:
-        draft.write_bytes(trained.file)
+        order = validated(Order, **fields, demonstrations=shown)
+        trained = follow(worker, worker.submit(TrainJob(order)))
+        with whole(out) as draft:
+            draft.write_bytes(trained.file)
+        if not options["keep_checkpoint"]:
+            worker.finish(worker.submit(ForgetJob(order)))
     report(trained, out, json=options["json"])
 
 

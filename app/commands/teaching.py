@@ -11,7 +11,7 @@ WorldName = Annotated[
     str,
     typer.Argument(
         metavar="WORLD",
-        help="freeway, seaquest, ms_pacman, grid, garden, search, bandit or a map file.",
+        help="freeway, seaquest, ms_pacman, grid, garden, search, or a map file.",
     ),
 ]
 Tasks = Annotated[int | None, typer.Option(help="How many, up to 10,000. [default: 20]")]
@@ -104,7 +104,7 @@ def simulate(
     epsilon: Epsilon = None,
     json: Json = False,
 ) -> None:
-    """Let a simulated person teach, with no window. It is logged like any session."""
+    """Let a simulated person teach, with no window. It is logged. WORLD may also be bandit."""
     from rirl.human import simulated
     from rirl.human.advice import learned_enough
     from rirl.human.settings import Settings

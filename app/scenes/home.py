@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from rirl.agents.atari.games import known_games, title
-from rirl.agents.specs.policy_files import named_policies, read_card, read_policy
+from rirl.agents.specs.policy_files import listed_cards
 from rirl.app.scenes.guide import Guide
 from rirl.app.scenes.lobby import choose_world
 from rirl.app.scenes.menu import Item, Menu
@@ -95,8 +95,10 @@ def policy_items(window: Window) -> Iterator[Item]:
     def watch(name: str) -> None:
         window.open(PolicyShow(window, name))
 
-    for name in named_policies():
-        card = read_card(read_policy(name), name)
+    for name, card in listed_cards():
+        if card is None:
+            yield Item(name, "damaged", partial(watch, name), game="")
+            continue
         about = f"{METHODS[card.recipe.method]} It scores {card.score}."
         yield Item(
             name, f"{title(card.game)}  ·  {card.score}", partial(watch, name), about, card.game

@@ -55,7 +55,7 @@ class PlayScene(Scene):
         go = Command(("p", "space", "pad start"), "Go on" if played else "Start", self._go_on)
         ends = [
             Command(("enter", "pad x"), "Keep", partial(self._end, kept=True)),
-            Command(("d", "pad b"), "Discard", self._discard),
+            Command(("delete", "pad b"), "Discard", self._discard),
         ]
         return [
             *([] if self._over else [go]),
@@ -67,7 +67,7 @@ class PlayScene(Scene):
         ]
 
     def claim(self, key: str) -> bool:
-        self._discarding &= key in ("d", "pad b")
+        self._discarding &= key in ("delete", "pad b")
         return not self.live.paused and self.live.steers(key)
 
     def targets(self, area: Box) -> list[Target]:
@@ -107,7 +107,7 @@ class PlayScene(Scene):
             if self._over:
                 widgets.banner(canvas, frame, "Game over", "Keep it, discard it, or rewind.")
             elif not deck.length:
-                widgets.banner(canvas, frame, "Ready", "Press Space to start.")
+                widgets.banner(canvas, frame, "Ready", "Press P to start.")
         timeline.draw_timeline(
             canvas, bar, self.review, (), theme.TEACHER, live=not self.live.paused
         )

@@ -8,7 +8,7 @@ from rirl.app.ui.layout import Box
 from rirl.app.ui.scene import Command, Scene
 from rirl.app.ui.window import Window
 
-RESERVED = ("escape", "backspace", "enter", "p", "?", "f11")
+RESERVED = ("escape", "backspace", "delete", "enter", "p", "?", "f11")
 
 
 class RemapScene(Scene):

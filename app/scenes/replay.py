@@ -11,10 +11,11 @@ from rirl.agents.remote.messages import Games, PlayJob
 from rirl.agents.specs.errors import RirlError
 from rirl.agents.specs.policies import Demonstration
 from rirl.agents.specs.policy_files import read_policy
-from rirl.agents.specs.tapes import FRAME_RATE, JOYSTICK
+from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.agents.specs.worlds import Mark
 from rirl.app.ui import theme, timeline, widgets
 from rirl.app.ui.canvas import Canvas
+from rirl.app.ui.controls import switches_of
 from rirl.app.ui.films import TapeFilm
 from rirl.app.ui.layout import Box
 from rirl.app.ui.playback import Playback, minutes
@@ -77,8 +78,9 @@ class ReplayScene(Scene):
         timeline.draw_timeline(canvas, bar, playback, self._marks)
         now, games = side.cut_top(124)
         points = deck.score_at(playback.frame)
-        held = JOYSTICK[deck.inputs[max(0, playback.frame - 1)]].lower()
-        lines = [("Score", f"{points:,}"), ("Joystick", "centred" if held == "noop" else held)]
+        action = deck.inputs[max(0, playback.frame - 1)]
+        held = switches_of(deck.emulator.cartridge.game, [action])
+        lines = [("Score", f"{points:,}"), ("Joystick", ", ".join(held) or "centred")]
         widgets.pairs(canvas, widgets.card(canvas, now, "Now"), lines, theme.AGENT)
         first = max(0, self._number - LISTED + 1)
         lines = [

@@ -47,7 +47,7 @@ def session_item(window: Window, listing: Listing) -> Item:
 def replay(window: Window, path: Path) -> None:
     games = demonstrations_in(path)
     if not games:
-        raise InputError("this session holds no kept play")
+        raise InputError("this session holds no Atari play to replay")
     window.open(ReplayScene(window, path.stem, games))
 
 

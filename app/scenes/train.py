@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from rirl.agents.atari.games import title
-from rirl.agents.remote.messages import Trained, TrainJob
+from rirl.agents.remote.messages import ForgetJob, Trained, TrainJob
 from rirl.agents.specs.demonstrations import check_demonstrations
 from rirl.agents.specs.errors import StorageError
 from rirl.agents.specs.files import data_folder, whole
@@ -29,6 +29,8 @@ def train_command(window: Window, game: str, before: Callable[[], None] = lambda
     def begin() -> None:
         before()
         running = window.chores.get("training")
+        if isinstance(running, TrainScene):
+            window.say("One run at a time: this is the one under way.", theme.TEACHER)
         window.open(running if isinstance(running, TrainScene) else TrainScene(window, game))
 
     return Command(("t", "pad y"), "Train on my games", begin)
@@ -50,7 +52,7 @@ class TrainScene(Scene):
         self._window, self._game = window, game
         played = minutes(sum(one.tape.play.end for one in shown))
         self._source = f"{counted(len(shown), 'game')} of yours, {played}"
-        order = Order(
+        self._order = Order(
             recipe=recipe_for(
                 "iq", game, UPDATES, validate_every=VALIDATE_EVERY, validation_games=4
             ),
@@ -60,7 +62,7 @@ class TrainScene(Scene):
             evaluation_games=10,
             command="trained in the window",
         )
-        self.ticket = window.worker.submit(TrainJob(order))
+        self.ticket = window.worker.submit(TrainJob(self._order))
         self.saved_as: str | None = None
         self._losses: list[Point] = []
         window.chores["training"] = self
@@ -142,4 +144,5 @@ class TrainScene(Scene):
                 self._window.open(self)  # its Save key can try again
             raise
         self.saved_as = name
+        self._window.worker.submit(ForgetJob(self._order))
         self._window.say(f"Training is done: {name}", theme.GOOD)

@@ -128,6 +128,9 @@ class Canvas:
         """An image that is already at the window's scale."""
         self.surface.blit(image, self._point(corner))
 
+    def unscaled(self, pixel: Point) -> Point:
+        return pixel[0] / self.scale, pixel[1] / self.scale
+
     def _pixels(self, style: Style) -> int:
         return max(6, round(style.size * self.scale))
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from rirl.app.ui import theme, widgets
 from rirl.app.ui.canvas import RIGHT, Canvas
-from rirl.app.ui.controls import cap
 from rirl.app.ui.layout import Box
 from rirl.app.ui.scene import Command, Scene
 from rirl.app.ui.theme import MARGIN, PADDING, Colour
@@ -53,23 +52,3 @@ def draw_notice(canvas: Canvas, header: Box, text: str, colour: Colour) -> None:
     canvas.panel(box.inset(-2), colour)
     canvas.panel(box, theme.BACKGROUND, radius=8)
     canvas.paragraph(text, box.inset(PADDING, 10))
-
-
-def draw_help(canvas: Canvas, scene: Scene, commands: Sequence[Command]) -> None:
-    canvas.veil(canvas.box, 190)
-    rows = (len(commands) + 1) // 2
-    sheet = canvas.box.centred(980, 124 + canvas.height_of(scene.help, 916) + 34 * rows)
-    canvas.panel(sheet)
-    heading, rest = sheet.inset(32, MARGIN).cut_top(36)
-    canvas.text(f"Help: {scene.title}", heading, theme.TITLE)
-    canvas.text("Any key closes this", heading, theme.SMALL, RIGHT)
-    words, table = rest.cut_bottom(34 * rows)
-    canvas.paragraph(scene.help, words)
-    cells = [cell for column in table.columns(2, gap=40) for cell in column.rows(rows, gap=0)]
-    for command, cell in zip(commands, cells, strict=False):
-        key, label = cell.cut_left(76)
-        widgets.keycap(canvas, command.cap(pad=False), key)
-        canvas.text(command.label, label)
-        for button in [key for key in command.keys if key.startswith("pad ")][:1]:
-            name = button[4:] if button[4:] in ("up", "down", "left", "right") else cap(button)
-            canvas.text(f"gamepad {name}", label, theme.SMALL, RIGHT)

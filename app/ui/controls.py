@@ -31,7 +31,15 @@ PAD_AXES = {
 DEAD_ZONE = 16_000
 ALIASES = {"return": "enter", "/": "?", "f1": "?"}
 OPPOSITE = {"up": "down", "down": "up", "left": "right", "right": "left"}
-CAPS = {"up": "↑", "down": "↓", "left": "←", "right": "→", "escape": "Esc", "backspace": "Bksp"}
+CAPS = {
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
+    "escape": "Esc",
+    "delete": "Del",
+    "backspace": "Bksp",
+}
 TURNED = {"pong": {"up": "right", "down": "left"}}
 """Games in which a switch moves the player another way: what is meant, and the switch for it."""
 

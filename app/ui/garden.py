@@ -123,17 +123,21 @@ def draw_map(canvas: Canvas, box: Box, terrain: Terrain, heat: Vector | None) ->
             if letter in FEATURE_LETTERS:
                 words = f"{weight_of(letter, heat):+.1f}"
                 canvas.text(
-                    words, tile_box(frame, terrain, n), theme.SMALL.coloured(theme.TEXT), CENTRE
+                    words,
+                    tile_box(frame, terrain, n).cut_top(20)[0],
+                    theme.SMALL.coloured(theme.TEXT),
+                    CENTRE,
                 )
     if box.width > KEYED_WIDTH:
         key = box.cut_bottom(KEY_HEIGHT)[1]
         for (letter, name), cell in zip(
             NAMES.items(),
-            key.centred(min(620, key.width), key.height).columns(len(NAMES), 0),
+            key.centred(min(760, key.width), key.height).columns(len(NAMES), 0),
             strict=True,
         ):
             canvas.stamp(tile_image(letter, round(18 * canvas.scale), heat), (cell.x, cell.y + 2))
-            canvas.text(name, cell.cut_left(18, gap=5)[1], theme.SMALL)
+            weight = f" {weight_of(letter, heat):+.1f}" if heat and letter != WALL else ""
+            canvas.text(name + weight, cell.cut_left(18, gap=5)[1], theme.SMALL)
     return frame
 
 

@@ -79,10 +79,10 @@ class LivePlay:
 
     def draw(self, canvas: Canvas, box: Box, label: str) -> Box:
         frame = widgets.screen(canvas, box, self.picture)
-        widgets.corner_label(canvas, frame, label, theme.TEACHER)
+        widgets.corner_label(canvas, frame, label, theme.TEACHER, low=True)
         if self.countdown and not self.paused:
-            badge = frame.cut_right(frame.width / 2)[1].centred(110, 110)
-            canvas.dot(badge.at(0.5, 0.5), 55, theme.BACKGROUND)
+            badge = frame.cut_bottom(84)[1].centred(80, 80)
+            canvas.dot(badge.at(0.5, 0.5), 40, theme.BACKGROUND)
             number = str(math.ceil(self.countdown / BEAT))
             canvas.text(number, badge, theme.HUGE.coloured(theme.TEACHER), CENTRE)
         return frame

@@ -93,7 +93,7 @@ class Playback:
         film: int = 0,
     ) -> Box:
         frame = self.films[film].draw(canvas, box, colour)
-        widgets.corner_label(canvas, frame, label, colour)
+        widgets.corner_label(canvas, frame, label, colour, low=self.pace == 1)
         return frame
 
     def clock(self) -> str:

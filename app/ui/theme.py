@@ -42,7 +42,7 @@ class Style:
 
 
 BOLD = "NotoSans-Bold"
-HUGE = Style(64, face=BOLD)
+HUGE = Style(52, face=BOLD)
 FIGURE = Style(34, face=BOLD)
 TITLE = Style(24, face=BOLD)
 HEADING = Style(17, face=BOLD)

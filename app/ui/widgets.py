@@ -24,10 +24,19 @@ def labelled(canvas: Canvas, box: Box, label: str, text: str, style: Style = the
     canvas.text(text, rest, style)
 
 
-def corner_label(canvas: Canvas, picture: Box, text: str, colour: Colour) -> None:
+def corner_label(
+    canvas: Canvas, picture: Box, text: str, colour: Colour, *, low: bool = False
+) -> None:
+    """At the top left, or `low` at the bottom right, where Atari games keep no playfield."""
     if text:
         style = theme.KEY.coloured(theme.BACKGROUND)
-        box = Box(picture.x + 6, picture.y + 6, canvas.width_of(text, style) + 20, 26)
+        width = canvas.width_of(text, style) + 20
+        x, y = (
+            (picture.right - width - 6, picture.bottom - 32)
+            if low
+            else (picture.x + 6, picture.y + 6)
+        )
+        box = Box(x, y, width, 26)
         canvas.panel(box, colour, radius=6)
         canvas.text(text, box, style, CENTRE)
 

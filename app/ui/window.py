@@ -14,6 +14,7 @@ from rirl.app.ui import chrome, theme
 from rirl.app.ui.canvas import Canvas, forget_fonts
 from rirl.app.ui.controls import Controls
 from rirl.app.ui.display import Metronome, open_window
+from rirl.app.ui.help import HelpSheet
 from rirl.app.ui.layout import Box, Point
 from rirl.app.ui.preferences import Preferences
 from rirl.app.ui.scene import Command, Scene, Target
@@ -37,12 +38,12 @@ class Window:
         self.chores: dict[str, Callable[[], str]] = {}
         """Work that goes on behind every scene. Each returns its words for the header."""
         self.speed = SPEEDS[0]
-        self.helping = False
+        self.help: HelpSheet | None = None
         self.notice: tuple[str, theme.Colour, float] | None = None
         self._chore_words: list[str] = []
         self._dragged: Target | None = None
         self._held_frames = 0
-        self._full_screen = self._warned = False
+        self._full_screen, self._warned_until = False, 0.0
 
     @cached_property
     def speaker(self) -> Speaker:
@@ -79,7 +80,8 @@ class Window:
             self.speed = next((speed for speed in SPEEDS if speed < self.speed), SPEEDS[0])
 
         label = f"Speed {self.speed:.0%}" if self.speed < 1 else "Slow"
-        return Command(("s", "pad ls"), label, change, in_footer)
+        free = next(key for key in "szxcvb" if key not in self.preferences.keys.values())
+        return Command((free, "pad ls"), label, change, in_footer)
 
     def run(self) -> None:
         metronome = Metronome()
@@ -135,8 +137,8 @@ class Window:
             self._close_button()
         elif event.type in (pygame.WINDOWFOCUSLOST, pygame.CONTROLLERDEVICEREMOVED):
             self.scenes[-1].pause()
-        elif self.helping:
-            self.helping = not key and event.type != pygame.MOUSEBUTTONDOWN
+        elif self.help:
+            self._use_help(self.help, event, key)
         elif key:
             self._held_frames = 0
             if not self.scenes[-1].claim(key):
@@ -144,16 +146,25 @@ class Window:
         elif event.type == pygame.MOUSEWHEEL and event.y:
             self._press("up" if event.y > 0 else "down")
         elif event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP, pygame.MOUSEMOTION):
-            self._point(event, (event.pos[0] / self.canvas.scale, event.pos[1] / self.canvas.scale))
+            self._point(event, self.canvas.unscaled(event.pos))
+
+    def _use_help(self, sheet: HelpSheet, event: pygame.Event, key: str | None) -> None:
+        clicked = event.type == pygame.MOUSEBUTTONDOWN
+        if clicked or event.type == pygame.MOUSEMOTION:
+            sheet.point(self.canvas, self.canvas.unscaled(event.pos))
+        if clicked or (key and not sheet.move(key)):
+            self.help = None
+            if sheet.selected and (clicked or key in ("enter", "pad a")):
+                sheet.selected.run()
 
     def _close_button(self) -> None:
         """The first try stays open if something cannot be saved. The second gives it up."""
         try:
             self.quit()
         except RirlError as error:
-            if self._warned:
+            if time.monotonic() < self._warned_until:
                 self.scenes.clear()
-            self._warned = True
+            self._warned_until = time.monotonic() + 10
             raise RirlError(f"{error}. Free some space, or close again to lose it.") from error
 
     def _press(self, key: str, *, again: bool = False) -> None:
@@ -186,7 +197,7 @@ class Window:
         self._chore_words = [chore() for chore in list(self.chores.values())]
         if self.notice and time.monotonic() > self.notice[2]:
             self.notice = None
-        if self.helping:
+        if self.help:
             return
         self._held_frames += 1
         due = self._held_frames > REPEAT_AFTER and self._held_frames % REPEAT_EVERY == 0
@@ -202,17 +213,18 @@ class Window:
         muted = "muted" if self.preferences.muted else ""
         words = [*self._chore_words, muted, scene.status, f"worker {self.worker.status.value}"]
         light = LIGHTS.get(self.worker.status, theme.BAD)
-        chrome.draw_header(canvas, header, scene, "  ·  ".join(filter(None, words)), light)
+        status = "" if self.notice else "  ·  ".join(filter(None, words))
+        chrome.draw_header(canvas, header, scene, status, light)
         chrome.draw_footer(canvas, self._footer(), self.controls.using_pad)
         if self.notice:
             chrome.draw_notice(canvas, header, *self.notice[:2])
-        if self.helping:
-            chrome.draw_help(canvas, scene, self._commands())
+        if self.help:
+            self.help.draw(canvas)
         self.native.flip()
 
     def _show_help(self) -> None:
-        self.helping = True
         self.scenes[-1].pause()
+        self.help = HelpSheet(self.scenes[-1], self._commands())
 
     def _toggle_sound(self) -> None:
         self.preferences.muted = not self.preferences.muted

@@ -17,7 +17,7 @@ COLUMNS = {
     "sessions": "kind world started summary learner learner_version epsilon seed role noise",
     "rounds": "task brief mode verdict seconds flagged_frame picked_plan true_loss",
     "plans": "task plan feature value task_reward",
-    "beliefs": "tasks_done feature estimate low high truth",
+    "beliefs": "event tasks_done feature estimate low high truth",
     "inputs": "task_or_game frame action reward",
 }
 """Each table's columns, after `session`."""
@@ -55,12 +55,20 @@ def rows(path: Path) -> Iterator[Row]:
     setup = session.setup
     learning = (setup.learner, setup.learner_version, setup.epsilon, setup.seed)
     yield "sessions", (*about, *learning, setup.role and setup.role.key, setup.noise)
-    yield from belief_rows(session, 0, setup.prior)
     seconds = answer_times(path)
-    for tasks_done, done in enumerate(session.rounds, 1):
+    for done in session.rounds:
         number = done.attempt.offer.number
         yield from round_rows(session, number + 1, done, seconds[number])
-        yield from belief_rows(session, tasks_done, done.judged.belief)
+    tasks_done = 0
+    for entry in read_log(path):
+        match entry.event:
+            case (
+                events.Teach(prior=belief)
+                | events.Judged(belief=belief)
+                | events.Undone(belief=belief)
+            ):
+                tasks_done += {events.Judged: 1, events.Undone: -1}.get(type(entry.event), 0)
+                yield from belief_rows(session, (entry.number, tasks_done), belief)
 
 
 def answer_times(path: Path) -> dict[int, float]:
@@ -80,23 +88,26 @@ def round_rows(lesson: Lesson, task: int, done: Round, seconds: float) -> Iterat
     mode = offer.proposal.tape and offer.proposal.tape.cartridge.mode
     answer = (done.judged.verdict, seconds, flag, shown and shown.picked, done.judged.loss)
     yield "rounds", (task, offer.errand.brief, mode, *answer)
-    plans = {f"alternative {n}" if n else "proposal": plan for n, plan in enumerate(offer.plans)}
+    plans = {f"alternative {n}" if n else "proposal": p.features for n, p in enumerate(offer.plans)}
     if shown:
-        plans["correction"] = shown.plan
-    for name, plan in plans.items():
+        plans |= {
+            "corrected": shown.against or offer.proposal.features,
+            "correction": shown.plan.features,
+        }
+    for name, values in plans.items():
         for feature, value, reward in zip(
-            lesson.setup.world.features, plan.features, offer.errand.reward, strict=False
+            lesson.setup.world.features, values, offer.errand.reward, strict=False
         ):
             yield "plans", (task, name, feature.key, value, reward)
     if shown and shown.plan.play and flag is not None:
         yield from input_rows(task, shown.plan.play, flag)
 
 
-def belief_rows(lesson: Lesson, tasks_done: int, belief: events.Belief) -> Iterator[Row]:
+def belief_rows(lesson: Lesson, when: tuple[int, int], belief: events.Belief) -> Iterator[Row]:
     features, widths = lesson.setup.world.features, belief.ellipsoid.half_widths.tolist()
     truths = lesson.truth or [None] * len(features)
     for feature, centre, width, truth in zip(features, belief.centre, widths, truths, strict=False):
-        yield "beliefs", (tasks_done, feature.key, centre, centre - width, centre + width, truth)
+        yield "beliefs", (*when, feature.key, centre, centre - width, centre + width, truth)
 
 
 def input_rows(number: int, play: Stretch, first_frame: int) -> Iterator[Row]:

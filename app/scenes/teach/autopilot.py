@@ -14,6 +14,7 @@ from rirl.app.ui.scene import Command
 from rirl.human.simulated import Decision, conclude, decide, object_to, own_query
 
 FAST = 4.0
+READING_FRAMES = 180
 
 
 class Autopilot:
@@ -41,7 +42,13 @@ class Autopilot:
             self._steer(stage, decision)
         elif decision and isinstance(stage, Walking):
             self._walk(stage, decision)
-        elif decision and playback and playback.laps and playback.playing:
+        elif (
+            decision
+            and isinstance(stage, Judging | Comparing)
+            and playback
+            and playback.laps
+            and playback.playing
+        ):
             self._answer(stage, decision)
 
     def _decision(self) -> Decision | None:
@@ -54,14 +61,27 @@ class Autopilot:
         return None
 
     def _answer(self, stage: Stage, decision: Decision) -> None:
-        teaching, say = self._desk.teaching, self._desk.window.say
+        """Say it while the plan is still on screen, and act once that has been read."""
+        teaching, window = self._desk.teaching, self._desk.window
+        if not self._rested and isinstance(stage, Comparing):
+            window.say("The simulated teacher keeps its own plan.", theme.TEACHER)
+        elif not self._rested and decision.better:
+            window.say("The simulated teacher sees a mistake.", theme.TEACHER)
+        elif not self._rested:
+            window.say("The simulated teacher accepts this plan.", theme.GOOD)
+        if not self._due(READING_FRAMES):
+            return
+        window.notice = None
         if isinstance(stage, Judging) and decision.better:
             object_to(teaching, decision)
-            say("The simulated teacher sees a mistake, and shows a better plan.", theme.TEACHER)
-        elif isinstance(stage, Judging | Comparing):
+        else:
             conclude(teaching, decision)
-            if not decision.better:
-                say("The simulated teacher accepted that plan.", theme.GOOD)
+
+    def _due(self, frames: int) -> bool:
+        self._rested += self._desk.window.speed
+        if due := self._rested >= frames:
+            self._rested = 0
+        return due
 
     def _steer(self, stage: Demonstrating, decision: Decision | None) -> None:
         live = stage.live
@@ -74,9 +94,8 @@ class Autopilot:
 
     def _walk(self, stage: Walking, decision: Decision) -> None:
         assert decision.takeover is not None
-        self._rested += self._desk.window.speed
-        if self._rested >= WalkFilm.pace:
-            self._rested, left = 0, decision.takeover.since(len(stage.inputs)).inputs
+        if self._due(WalkFilm.pace):
+            left = decision.takeover.since(len(stage.inputs)).inputs
             if left:
                 stage.step(left[0])
             else:

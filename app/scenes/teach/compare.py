@@ -12,6 +12,8 @@ from rirl.app.ui.playback import Playback
 from rirl.app.ui.scene import Command, Target
 from rirl.human.comparison import differences
 
+HANDS_OFF = 24
+"""Frames without a key press after which a player has stopped steering."""
 COLOURS = theme.AGENT, theme.TEACHER
 
 
@@ -44,7 +46,11 @@ def draw_differences(
 ) -> None:
     changes = differences(features, *plans)
     if not changes:
-        canvas.paragraph("The same amount of everything.", box, theme.QUIET)
+        canvas.paragraph(
+            "No difference in anything that the agent weighs, so there is nothing to learn here.",
+            box,
+            theme.QUIET,
+        )
     rows = -(-len(features) // columns)
     for n, column in enumerate(box.columns(columns, gap=40)):
         widgets.pairs(canvas, column, changes[n * rows : (n + 1) * rows], theme.TEACHER)
@@ -67,13 +73,19 @@ class Comparing(Stage):
         labels = "AGENT'S PLAN", f"{self._whose.upper()} PLAN"
         self._pair = SideBySide(desk, attempt.offer, self._plans, labels, attempt.flag)
         self.playback = self._pair.playback
+        self.settling = HANDS_OFF if attempt.offer.proposal.tape and attempt.flag else 0
+
+    def claim(self, key: str) -> bool:
+        """A demonstration ends without warning, and the fire button is also Keep."""
+        self.settling = HANDS_OFF if self.settling else 0
+        return bool(self.settling)
 
     def answers(self) -> list[Command]:
         teaching, flag = self.teaching, self._attempt.flag
         commands = [Command(("escape", "d", "pad b"), "Discard", teaching.discard)]
         if flag is not None:
             commands.insert(0, Command(("r", "pad x"), "Retry", lambda: teaching.flag(flag)))
-        if self._attempt.teaches:
+        if self._attempt.teaches and differences(self.desk.features, *self._plans):
             label = "Keep it: mine is better"
             commands.insert(0, Command(("enter", "pad a"), label, self._keep))
         return commands

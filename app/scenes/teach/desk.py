@@ -16,6 +16,7 @@ from rirl.app.ui.films import Film, TapeFilm, WalkFilm
 from rirl.app.ui.layout import Box
 from rirl.app.ui.playback import Playback
 from rirl.app.ui.window import Window
+from rirl.human.comparison import differences
 from rirl.human.teaching import Teaching
 
 SIDE_WIDTH = 436
@@ -53,6 +54,11 @@ class Desk:
     @property
     def failure(self) -> str | None:
         return next((ticket.failure for ticket in self._tickets.values() if ticket.failure), None)
+
+    def alternatives(self) -> list[int]:
+        """The numbers of up to four of the task's plans that visibly differ from the proposal."""
+        own, *others = self.teaching.attempt.offer.plans
+        return [n for n, plan in enumerate(others, 1) if differences(self.features, own, plan)][:4]
 
     def load(self, tape: Tape) -> Deck:
         emulator = shared_emulator(tape.cartridge)

@@ -1,6 +1,7 @@
 """Commands of the teaching screen that belong to no one stage."""
 
 import time
+from functools import partial
 
 from rirl.agents.catalog import GAMES
 from rirl.agents.specs.files import data_folder
@@ -46,6 +47,9 @@ def extras(desk: Desk) -> list[Command]:
             Command(("l", "pad a") if finished else ("l",), "Let it play", let_it_play, finished)
         )
     commands.append(Command(("w",), "Save reward", save_reward, finished))
+    if not finished:
+        finish = partial(desk.teaching.resize, len(lesson.rounds))
+        commands.append(Command(("end",), "Finish now and see the summary", finish, False))
     if not finished and world.key != "search":
         label = "Stop the agent asking" if lesson.asks else "Let the agent ask"
         commands.append(Command(("a",), label, toggle_asking, in_footer=False))

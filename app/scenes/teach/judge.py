@@ -10,6 +10,7 @@ from rirl.app.ui.playback import Playback
 from rirl.app.ui.scene import Command, Target
 
 SHORTEST_DEMONSTRATION = FRAME_RATE // 2
+GLANCE = FRAME_RATE // 4
 LEAD = FRAME_RATE * 2 // 3
 """How long before an event a jump lands: time enough to avoid it."""
 
@@ -47,6 +48,10 @@ class Judging(Stage):
         super().__init__(desk)
         self.offer = desk.teaching.attempt.offer
         self.playback = desk.playback(self.offer, [self.offer.proposal])
+        self.settling, self._others = GLANCE, desk.alternatives()
+
+    def claim(self, key: str) -> bool:
+        return bool(self.settling) and key in ("enter", "pad a")
 
     def answers(self) -> list[Command]:
         if not self.playback.started:
@@ -57,10 +62,9 @@ class Judging(Stage):
         return [
             Command(("enter", "pad a"), "That's fine", lambda: judge("accepted")),
             *([] if self.desk.lesson.setup.world.key == "search" else [flag]),
-            *([pick] if len(self.offer.plans) > 1 else []),
+            *([pick] if self._others else []),
             Command(("n", "pad rb"), "Not sure", lambda: judge("unsure")),
             *self.undo(),
-            Command(("end",), "Finish now and see the summary", self._finish, in_footer=False),
         ]
 
     def commands(self) -> list[Command]:
@@ -94,13 +98,10 @@ class Judging(Stage):
         self.teaching.flag(frame // playback.pace)
 
     def _pick(self) -> None:
-        if len(self.offer.plans) == 2:
-            self.teaching.pick(1)
+        if len(self._others) == 1:
+            self.teaching.pick(self._others[0])
         else:
             self.picking = True
-
-    def _finish(self) -> None:
-        self.teaching.resize(len(self.desk.lesson.rounds))
 
     def _jump(self, way: int) -> None:
         pace, marks = self.playback.pace, self.offer.proposal.marks

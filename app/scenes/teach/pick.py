@@ -23,21 +23,21 @@ class Picking(Stage):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._offer = desk.teaching.attempt.offer
-        self._others = self._offer.plans[1:5]
+        self._numbers = desk.alternatives()
+        self._others = [self._offer.plans[number] for number in self._numbers]
         self.playback = desk.playback(self._offer, self._others)
         self.picking = True
         self._selected = 0
 
     def answers(self) -> list[Command]:
-        numbers = range(1, len(self._others) + 1)
         return [
             Command(("enter", "pad a"), f"Pick plan {self._selected + 1}", self._confirm),
             Command(("down", "tab", "pad down"), "Next", partial(self._move, 1)),
             Command(("up", "pad up"), "Previous", partial(self._move, -1), in_footer=False),
             Command(("escape", "b", "pad b"), "None of these", self._leave),
             *(
-                Command((str(n),), f"Pick plan {n}", partial(self.teaching.pick, n), False)
-                for n in numbers
+                Command((str(n),), f"Pick plan {n}", partial(self.teaching.pick, number), False)
+                for n, number in enumerate(self._numbers, 1)
             ),
         ]
 
@@ -69,10 +69,10 @@ class Picking(Stage):
         self._select((self._selected + step) % len(self._others))
 
     def _click(self, n: int, _: Point) -> None:
-        self.teaching.pick(n + 1)
+        self.teaching.pick(self._numbers[n])
 
     def _confirm(self) -> None:
-        self.teaching.pick(self._selected + 1)
+        self.teaching.pick(self._numbers[self._selected])
 
     def _leave(self) -> None:
         self.picking = False

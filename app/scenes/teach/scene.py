@@ -14,6 +14,7 @@ from rirl.app.scenes.teach.pick import Picking
 from rirl.app.scenes.teach.stage import Stage
 from rirl.app.scenes.teach.summary import Summary
 from rirl.app.scenes.teach.walk import Walking
+from rirl.app.ui import theme
 from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.layout import Box
 from rirl.app.ui.scene import Command, Scene, Target
@@ -98,6 +99,10 @@ class TeachScene(Scene):
         self._collect_plans()
         if self._autopilot:
             self._autopilot.act(self.stage)
+            if self.lesson.attempt and self.desk.failure:
+                self.desk.window.say(
+                    f"The simulated teacher cannot plan: {self.desk.failure}", theme.BAD
+                )
         self.desk.belief.update()
         self.stage.update()
 
@@ -125,7 +130,7 @@ class TeachScene(Scene):
             # The verdict will change the estimate, but the worker keeps most of this search.
             queries = [*(self._autopilot.queries() if self._autopilot else ()), after]
         elif lesson.phase is Phase.FINISHED and lesson.summary is None:
-            taught = replace(due, search=Search(alternatives=0), doubt=None)
+            taught = replace(due, number=lesson.unseen, search=Search(alternatives=0), doubt=None)
             queries = [replace(taught, weights=lesson.setup.prior.centre), taught]
             untrained, trained = map(desk.offer, queries)
             if untrained and trained:

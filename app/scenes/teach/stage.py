@@ -12,6 +12,8 @@ class Stage(Scene):
 
     def __init__(self, desk: Desk) -> None:
         self.desk, self.teaching = desk, desk.teaching
+        self.settling = 0
+        """Frames for which keys are ignored, as they were meant for the stage before."""
 
     def answers(self) -> list[Command]:
         """The commands that are the teacher's to give. A simulated one needs no keys."""
@@ -23,6 +25,7 @@ class Stage(Scene):
     def update(self) -> None:
         if self.playback:
             self.playback.update()
+            self.settling = max(0, self.settling - self.playback.started)
 
     def pause(self) -> None:
         if self.playback:
