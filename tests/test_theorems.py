@@ -49,7 +49,7 @@ def test_theorem_1_needs_log_1_over_epsilon_tasks_whatever_the_size(dim, epsilon
 @pytest.mark.parametrize("name", ["ellipsoid", "default", "none"])
 def test_theorem_3s_adversary_forces_its_mistakes_from_every_learner(name):
     counts = [mistakes(name, 6, 0.05, seed, adversarial=True) for seed in range(40)]
-    assert np.mean(counts) + 2 * np.std(counts) / 40**0.5 >= bounds.fewest_mistakes(6, 0.05) > 10
+    assert np.mean(counts) >= bounds.fewest_mistakes(6, 0.05) == pytest.approx(6 * 2.5 / 2)
     assert max(counts) <= bounds.most_mistakes(6, 0.05)
 
 

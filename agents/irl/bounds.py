@@ -20,10 +20,11 @@ def most_mistakes(dim: int, epsilon: float) -> float:
 def fewest_mistakes(dim: int, epsilon: float) -> float:
     """Theorem 3: what `adversary.halving_tasks` forces from any learner, in expectation.
 
-    With a weight uniform within w of the threshold, either choice loses more than ε with
-    probability (w - ε) / 2w, and w halves from 1 in each phase.
+    A weight is uniform within w of the threshold, and w halves from 1 in each phase. Earlier
+    answers tell at most whether it lies within ε of either end. If it does not, both choices
+    are alike, and so any learner loses more than ε with probability (w - 2ε) / 2w or more.
     """
-    return dim * sum(max(0.0, 1 - epsilon * 2**phase) / 2 for phase in range(64))
+    return dim * sum(max(0.0, 1 - 2 * epsilon * 2**phase) / 2 for phase in range(64))
 
 
 def spread(arms: Floats) -> float:

@@ -188,7 +188,9 @@ class SoftLearner(Learner):
     def _add(self, normals: Floats, thresholds: Floats, softness: float, guess: float) -> None:
         cuts = self._cuts
         cuts.add(normals @ self._axes, thresholds - normals @ self._origin, softness, guess)
-        factor = INTERVAL * self._axes @ np.linalg.cholesky(cuts.covariance)
+        # The fit never lets a doubtful cut widen the belief, so slips leave it too sure.
+        widening = 1 + cuts.slip_rate
+        factor = widening * INTERVAL * self._axes @ np.linalg.cholesky(cuts.covariance)
         self.belief = Ellipsoid(self._origin + self._axes @ cuts.mean, factor)
 
 

@@ -37,7 +37,7 @@ class SoftCuts:
         self.trust: Floats = np.empty(0)
         """For each answer, the probability that it was no slip."""
         self._log_guesses: Floats = np.empty(0)
-        self._slip_rate = EXPECTED_SLIPS
+        self.slip_rate = EXPECTED_SLIPS
         self._normals, self._cuts, self._count = np.empty((0, dim)), np.empty((0, 5)), 0
 
     def add(self, normals: Floats, thresholds: Floats, softness: float, guess: float) -> None:
@@ -50,8 +50,8 @@ class SoftCuts:
         self._cuts[new, SOFTNESS], self._cuts[new, ANSWER] = softness, len(self.trust)
         self._log_guesses = np.append(self._log_guesses, np.log(max(guess, 1e-300)))
         slips = (1 - self.trust).sum() + EXPECTED_SLIPS * EXPECTATION_WEIGHT
-        self._slip_rate = slips / (len(self.trust) + EXPECTATION_WEIGHT)
-        self.trust = np.append(self.trust, 1 / (1 + self._slip_rate * guess))
+        self.slip_rate = slips / (len(self.trust) + EXPECTATION_WEIGHT)
+        self.trust = np.append(self.trust, 1 / (1 + self.slip_rate * guess))
         if self._near(new).any():
             self._fit()
 
@@ -88,7 +88,7 @@ class SoftCuts:
         scale = np.sqrt(others_variance + cuts[:, SOFTNESS] ** 2)
         z = (others_mean - cuts[:, THRESHOLD]) / scale
         log_fit = log_ndtr(z)
-        log_slip = np.log(self._slip_rate) + self._log_guesses
+        log_slip = np.log(self.slip_rate) + self._log_guesses
         self.trust = expit(np.bincount(answers, log_fit, len(self.trust)) - log_slip)
         pull = self.trust[answers] * np.exp(-(z**2) / 2 - log_fit) / np.sqrt(2 * np.pi)
         # A doubtful cut would widen the belief. Letting it only shift keeps the shape definite.

@@ -16,7 +16,7 @@ LEARNERS = ("ellipsoid", "default")
 DIMS, USUAL_DIM = (2, 4, 8, 16, 32), 8
 EPSILONS, USUAL_EPSILON = (0.2, 0.1, 0.05, 0.02, 0.01, 0.005), 0.02
 RANDOM_TASKS = 500
-CURVE_TASKS = 100
+CURVE_TASKS = 1000
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,9 @@ def taught(
     learner: Learner, truth: Floats, rng: np.random.Generator, *, asks: bool
 ) -> Iterator[Floats]:
     while True:
-        task = random_bandit(learner.dim, rng)
+        # With a reference state left out. Arms that sum to 1 could never reveal a common shift.
+        drawn = random_bandit(learner.dim + 1, rng)
+        task = BanditTask(drawn.arms[:, 1:], drawn.reward[1:])
         if asks:
             task = BanditTask(
                 task.arms, most_telling_reward(task.arms, learner.belief, learner.epsilon, rng)
@@ -100,5 +102,6 @@ def error_curves(seed: int) -> dict[str, list[float]]:
 def identification_points(seeds: int) -> Iterator[Point]:
     curves = [error_curves(seed) for seed in range(seeds)]
     for name in curves[0]:
-        for task, errors in enumerate(np.transpose([curve[name] for curve in curves]), 1):
-            yield summarised("error by task", name, task, errors)
+        errors = np.transpose([curve[name] for curve in curves])
+        for task in np.unique(np.geomspace(1, CURVE_TASKS, 40).round().astype(int)).tolist():
+            yield summarised("error by task", name, task, errors[task - 1])
