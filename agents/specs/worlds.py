@@ -154,6 +154,6 @@ def errand(features: Sequence[Feature], brief: str, /, **reward: float) -> Erran
 
 
 def priced(features: Sequence[Feature], reward: Sequence[float]) -> Errand:
-    """An errand that the agent made up, told by its prices."""
+    """An errand told by its prices."""
     prices = [f"{f.name} {price:+.2g}" for f, price in zip(features, reward, strict=True) if price]
     return Errand(", ".join(prices).capitalize() or "Nothing pays or costs.", tuple(reward))

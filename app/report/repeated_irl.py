@@ -53,7 +53,9 @@ def write_report(points: Sequence[Point], seeds: int, folder: Path) -> None:
         axes.set_xticks(x if len(x) < 10 else [1, 10, 100, 1000])
         axes.xaxis.set(major_formatter=StrMethodFormatter("{x:g}"), minor_formatter=NullFormatter())
         axes.spines[["top", "right"]].set_visible(False)
-        axes.legend(frameon=False, loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=2, fontsize=9)
+        axes.legend(
+            frameon=False, loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=2, fontsize=9
+        )
     figure.suptitle(
         f"Simulated exact teacher; mean and standard error over {seeds} seeds; "
         f"runs of {RANDOM_TASKS} random tasks",

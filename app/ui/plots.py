@@ -53,7 +53,7 @@ def ellipses(
 ) -> None:
     """The shadows of `beliefs` on two features, oldest faintest. The frame is [-1, 1] on both."""
     room = box.fitted(1)
-    reach = max(1.05, float(np.abs(outline(beliefs[0], axes)).max()))
+    reach = max(1.2, float(np.abs(outline(beliefs[0], axes)).max()))
 
     def place(x: float, y: float) -> Point:
         return room.at((1 + x / reach) / 2, (1 - y / reach) / 2)

@@ -75,7 +75,7 @@ class BeliefPanel:
 
     def _draw_plane(self, canvas: Canvas, box: Box, truth: Vector | None) -> None:
         lesson, axes = self._lesson, self._pairs[0]
-        plot, captions = box.cut_bottom(2 * theme.SMALL.line, gap=12)
+        plot, captions = box.cut_bottom(2 * theme.SMALL.line, gap=2)
         beliefs = [
             lesson.setup.prior,
             *(r.judged.belief for r in lesson.rounds[:-1]),

@@ -7,7 +7,7 @@ from rirl.agents.atari.emulator import shared_emulator
 from rirl.agents.remote.client import Ticket
 from rirl.agents.remote.messages import PlanJob, Planned
 from rirl.agents.specs.tapes import Tape
-from rirl.agents.specs.worlds import Offer, Plan, Query, Vector
+from rirl.agents.specs.worlds import Offer, Plan, Query, Vector, priced
 from rirl.agents.worlds.terrain import terrain_of
 from rirl.app.scenes.teach.belief import BeliefPanel
 from rirl.app.ui import theme, timeline, widgets
@@ -90,6 +90,10 @@ class Desk:
             canvas, left, "The agent asks: what if a move paid" if asked else "This task", brief
         )
         widgets.labelled(canvas, right, whose, role)
+        if offer and offer.errand in setup.world.errands:
+            prices = priced(self.features, offer.errand.reward).brief.lower()
+            line = left.cut_top(theme.LABEL.line)[0].cut_left(68)[1]
+            canvas.text(prices, line, theme.Style(12, theme.MUTED))
 
 
 def single_layout(area: Box) -> tuple[Box, Box, Box, Box]:
