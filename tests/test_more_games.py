@@ -10,6 +10,7 @@ from scipy import ndimage
 from rirl.agents.atari import ms_pacman, seaquest
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import Emulator, cartridge
+from rirl.agents.atari.rules import wander
 from rirl.agents.atari.world import play_on
 from rirl.agents.catalog import GAMES, plan
 from rirl.agents.specs.worlds import Query, Search, vector
@@ -107,8 +108,12 @@ def test_seaquests_depth_and_nearness_are_on_the_screen():
 
 
 def test_low_oxygen_is_a_short_bar_on_the_screen():
+    deck = Deck(Emulator(cartridge("seaquest")))
+    for action in [0] * 140 + [5] * 24:
+        deck.record(action)
+    wander(deck, np.random.default_rng(0), seaquest.SEAQUEST, 62, seaquest.harmed)
     emulator, ram, bars = Emulator(cartridge("seaquest")), [], []
-    for action in [0] * 140 + [5] * 10 + [0] * 1500:  # just under the surface, above all enemies
+    for action in deck.inputs[: deck.position]:
         emulator.act(action)
         ram.append(emulator.ram())
         bars.append(coloured(emulator.picture()[172], (214, 214, 214)).sum())

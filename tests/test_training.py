@@ -9,8 +9,11 @@ import msgspec
 import pytest
 import torch
 from driving import wait_for
+from gymnasium.spaces import Box
+from stable_baselines3.common.torch_layers import NatureCNN
 
 from rirl.agents.atari.starts import Purpose, starts
+from rirl.agents.deep.network import QNetwork
 from rirl.agents.deep.policy import Policy
 from rirl.agents.remote.client import Worker
 from rirl.agents.remote.messages import ForgetJob, TrainJob
@@ -65,9 +68,9 @@ def test_a_resumed_run_equals_an_unbroken_one(method):
 
 
 @pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize(("method", "network"), [("iq", "centred"), ("bc", "plain")])
-def test_imitation_comes_to_agree_with_its_teacher(method, network, device):
-    run, teacher = Run(order(method, 10_000, device, network=network)), Policy.load("pong-dqn")
+@pytest.mark.parametrize("method", ["iq", "bc"])
+def test_imitation_comes_to_agree_with_its_teacher(method, device):
+    run, teacher = Run(order(method, 10_000, device)), Policy.load("pong-dqn")
     steps = list(rollout(teacher.network, "pong", starts(Purpose.DEMONSTRATION, 0, 1), 1200))
     states = torch.cat([step.observations for step in steps]).to(device)
     actions = torch.tensor([step.actions[0] for step in steps], device=device)
@@ -128,3 +131,15 @@ def test_a_worker_killed_in_mid_run_ends_with_the_same_policy():
     first, second = (Policy.from_bytes(run.file, "it") for run in (unbroken, broken))
     assert first.card.curve == second.card.curve
     assert torch.equal(first.network.hidden.weight, second.network.hidden.weight)
+
+
+def test_the_plain_network_is_stable_baselines_nature_network():
+    ours, theirs = QNetwork(6, "plain"), NatureCNN(Box(0, 255, (4, 84, 84), "uint8"))
+    for name, index in (("conv1", 0), ("conv2", 2), ("conv3", 4)):
+        getattr(ours, name).load_state_dict(theirs.cnn[index].state_dict())
+    hidden = theirs.linear[0]
+    channels_last = hidden.weight.unflatten(1, (64, 7, 7)).permute(0, 2, 3, 1).flatten(1)
+    ours.hidden.load_state_dict({"weight": channels_last, "bias": hidden.bias})
+    pixels = torch.randint(256, (3, 4, 84, 84), dtype=torch.uint8)
+    assert torch.allclose(ours(pixels), ours.head(theirs(pixels / 255)), atol=1e-5)
+    assert torch.allclose(ours(pixels), ours(pixels / 255), atol=1e-5)
