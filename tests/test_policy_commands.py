@@ -1,7 +1,11 @@
+import json
+
 import pytest
+from safetensors import safe_open
 
 from rirl import assets
 from rirl.agents.deep.policy import Policy
+from rirl.agents.robustness.directions import random_states
 from rirl.agents.specs.policy_files import named_policies, read_policy
 
 
@@ -56,3 +60,24 @@ def test_unfit_demonstrations_are_named(rirl, tmp_path):
 def test_a_truncated_policy_is_named(rirl, tmp_path, kept):
     (tmp_path / "cut").write_bytes(read_policy("pong-dqn")[:kept])
     assert "cut short" in rirl.refusal("evaluate", tmp_path / "cut")
+
+
+def test_each_direction_flips_the_action_where_it_was_found(rirl, tmp_path):
+    assert rirl("directions", "breakout-dqn", "--count", 2, "--out", tmp_path / "d").returncode == 0
+    with safe_open(tmp_path / "d", "pt") as file:
+        directions, about = (
+            file.get_tensor("directions").float(),
+            json.loads(file.metadata()["rirl_directions"]),
+        )
+    policy = Policy.load("breakout-dqn")
+    assert about["source"]["score"]["mean"] == policy.card.score.mean
+    for (_, state), direction, origin in zip(
+        random_states(policy, 2, 0), directions, about["origins"], strict=True
+    ):
+        moved = (state + 1.02 * origin["length"] * direction).clamp(0, 1)
+        assert direction.norm() == pytest.approx(1, abs=1e-3)
+        assert (
+            policy.network(state[None]).argmax()
+            == origin["action"]
+            != policy.network(moved[None]).argmax()
+        )
