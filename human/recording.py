@@ -1,15 +1,16 @@
 """A session in which a person records games, and the demonstrations that any session holds."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
 from rirl.agents.atari.emulator import cartridge
-from rirl.agents.specs.errors import RirlError
+from rirl.agents.specs.errors import RirlError, StorageError
 from rirl.agents.specs.policies import Demonstration
 from rirl.agents.specs.tapes import Stretch
 from rirl.human import events
 from rirl.human.log import SessionLog
-from rirl.human.sessions import describe, read_session, session_paths
+from rirl.human.sessions import read_session, session_paths
 from rirl.human.takes import Takes
 
 
@@ -58,8 +59,10 @@ def demonstrations_in(path: Path) -> list[Demonstration]:
 
 def recorded_games(game: str) -> list[Demonstration]:
     """Every game of this title in the data folder's recordings, oldest first."""
-    listings = [describe(path) for path in sorted(session_paths()) if f"-{game}-" in path.name]
-    paths = [
-        Path(found.path) for found in listings if (found.kind, found.world) == ("recording", game)
-    ]
-    return [shown for path in paths for shown in demonstrations_in(path)]
+    games: list[Demonstration] = []
+    for path in sorted(path for path in session_paths() if f"-{game}-" in path.name):
+        with suppress(StorageError):  # the list of sessions names a damaged one
+            session = read_session(path)
+            if isinstance(session, Takes) and session.setup.cartridge.game == game:
+                games += map(Demonstration, session.tapes)
+    return games

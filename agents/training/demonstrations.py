@@ -10,7 +10,7 @@ from rirl.agents.deep.pipeline import STACK, Episode
 from rirl.agents.deep.replay import Replay
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.joystick import CLOSED, nearest_action
+from rirl.agents.specs.joystick import CLOSED, SWITCHES, nearest_action
 from rirl.agents.specs.policies import Demonstration, Report
 
 Facts = tuple[int, int, bool, bool]
@@ -23,7 +23,7 @@ def step_action(inputs: bytes, actions: Sequence[int]) -> int:
     A direction counts if it was held for at least half the step, net of its opposite. Fire counts
     if it was pressed at all: a vote would drop the taps that shoot.
     """
-    held = {s: sum(s in CLOSED[a] for a in inputs) for s in ("up", "down", "left", "right", "fire")}
+    held = {s: sum(s in CLOSED[a] for a in inputs) for s in SWITCHES}
     switches = {"fire"} if held["fire"] else set()
     for one, other in (("up", "down"), ("left", "right")):
         if 2 * abs(held[one] - held[other]) >= len(inputs):

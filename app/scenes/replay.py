@@ -42,6 +42,10 @@ class ReplayScene(Scene):
         extra: Sequence[Command] = (),
     ) -> None:
         self._window, self._name, self._games, self._extra = window, name, games, extra
+        self._rows = [
+            (f"Game {n}  ·  {minutes(game.tape.play.end)}", f"{game.tape.play.score:,}")
+            for n, game in enumerate(games, 1)
+        ]
         self._show(0)
 
     @property
@@ -84,13 +88,8 @@ class ReplayScene(Scene):
         widgets.pairs(canvas, widgets.card(canvas, now, "Now"), lines, theme.AGENT)
         first = max(0, self._number - LISTED + 1)
         lines = [
-            (
-                f"{'›' if n == self._number else ''} Game {n + 1}  ·  {minutes(play.end)}",
-                f"{play.score:,}",
-            )
-            for n, play in list(enumerate(game.tape.play for game in self._games))[
-                first : first + LISTED
-            ]
+            (f"{'›' if n == self._number else ''} {name}", score)
+            for n, (name, score) in enumerate(self._rows[first : first + LISTED], first)
         ]
         widgets.pairs(canvas, widgets.card(canvas, games, "Games"), lines, theme.MUTED)
 
