@@ -51,7 +51,7 @@ def theirs(games, batch):
 def peak_gigabytes_with_full_replay(run):
     replay = run._method._collector.replay
     while replay.written < replay.rows:
-        replay.add(np.ones((replay.width, 84, 84), np.uint8), np.zeros((replay.width, 4)))
+        replay.add(np.ones((replay.width, 84, 84), np.uint8))
     run.advance()
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 

@@ -12,7 +12,8 @@ from rirl.agents.atari.deck import Deck, first_divergence
 from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.atari.environment import AtariEnv
 from rirl.agents.atari.starts import Purpose, starts
-from rirl.agents.deep.pipeline import Episode, observe
+from rirl.agents.deep.network import observe
+from rirl.agents.deep.pipeline import Episode
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.policies import Demonstration, Recipe
 from rirl.agents.specs.tapes import JOYSTICK
@@ -33,7 +34,7 @@ def test_pixels_equal_those_of_ales_vector_environment(game):
     for step, action in enumerate(np.random.default_rng(0).integers(6, size=150)):
         stack, reward, *_ = theirs.step(np.array([action]))
         assert ours.step(action) == reward[0]
-        assert step < 3 or (observe([ours], CPU).numpy() == stack).all()
+        assert step < 3 or (observe([ours.frames], CPU).numpy() == stack).all()
 
 
 @pytest.mark.parametrize("view", ["rgb", "grey", "ram"])
@@ -72,7 +73,7 @@ def test_the_replay_gives_back_the_stacks_that_were_seen():
         for column, stack in enumerate(collector.observations()):
             seen[row % 150 * 2 + column] = stack, actions[column]
         collector.step(bytes(actions))
-    runs = collector.replay.sample(500, 3, rng)
+    runs = collector.replay.runs(collector.replay.draw(500, 3, rng))
     stacks = collector.replay.observations(runs.places[:, 0])
     assert 0.9 < runs.usable[:, 0].mean() < 1
     assert runs.ends.any()
@@ -104,12 +105,12 @@ def test_an_agents_tape_converts_back_to_exactly_what_it_saw_and_did():
     emulator = Emulator(cartridge("pong"))
     episode, steps = Episode(emulator, starts(Purpose.DEMONSTRATION, 0, 1)[0].opening(emulator)), []
     for action in np.random.default_rng(0).integers(6, size=60).tolist():
-        steps.append((observe([episode], CPU)[0], action))
+        steps.append((observe([episode.frames], CPU)[0], action))
         episode.step(action)
     shown = Demonstration(episode.deck.tape(), episode.opening_frames)
     replay = replay_of([shown, shown], CPU, lambda _: None)
     assert replay.usable_steps == 120
-    runs = replay.sample(300, 1, np.random.default_rng(0))
+    runs = replay.runs(replay.draw(300, 1, np.random.default_rng(0)))
     for n in runs.usable[:, 0].nonzero().flatten():
         stack, action = steps[int(runs.places[n, 0]) % 64 - 3]
         assert torch.equal(replay.observations(runs.places[n, :1])[0], stack)

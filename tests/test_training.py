@@ -6,6 +6,7 @@ from contextlib import closing
 from functools import cache
 
 import msgspec
+import numpy as np
 import pytest
 import torch
 from driving import wait_for
@@ -13,6 +14,7 @@ from gymnasium.spaces import Box
 from stable_baselines3.common.torch_layers import NatureCNN
 
 from rirl.agents.atari.starts import Purpose, starts
+from rirl.agents.deep import graphs
 from rirl.agents.deep.network import QNetwork
 from rirl.agents.deep.policy import Policy
 from rirl.agents.remote.client import Worker
@@ -21,6 +23,7 @@ from rirl.agents.robustness.rollout import play_games, rollout
 from rirl.agents.specs.errors import CancelledError, RirlError
 from rirl.agents.specs.policies import Order, Recipe
 from rirl.agents.training.checkpoint import checkpoint_path
+from rirl.agents.training.collector import Collector
 from rirl.agents.training.run import Run
 
 DEVICES = [
@@ -54,10 +57,11 @@ def advanced(run, updates):
     return run
 
 
+@pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("method", ["dqn", "iq-online"])
-def test_a_resumed_run_equals_an_unbroken_one(method):
+def test_a_resumed_run_equals_an_unbroken_one(method, device):
     # The replay wraps, and games end, before the break.
-    wanted = order(method, 10_000, replay=120)
+    wanted = order(method, 10_000, device, replay=120)
     before = 170 if method == "dqn" else 40
     unbroken = advanced(Run(wanted), before)
     unbroken.save()
@@ -65,6 +69,28 @@ def test_a_resumed_run_equals_an_unbroken_one(method):
     expected, found = advanced(unbroken, 15).optimiser.state(), resumed.optimiser.state()
     assert expected.keys() == found.keys()
     assert all(torch.equal(expected[name], found[name]) for name in expected)
+
+
+def test_helper_processes_collect_what_one_process_does():
+    recipe, device = order("dqn", 1, replay=400).recipe, torch.device("cpu")
+    alone, helped = Collector(recipe, device), Collector(recipe, device, helpers=3)
+    for actions in np.random.default_rng(0).integers(4, size=(260, 4)).tolist():
+        alone.step(bytes(actions))
+        helped.step(bytes(actions))
+        assert torch.equal(alone.observations(), helped.observations())
+    assert len(alone.state()["began.0"]) > 1
+    places = alone.replay.draw(200, 3, np.random.default_rng(0))
+    assert torch.equal(alone.replay.runs(places).ends, helped.replay.runs(places).ends)
+    assert torch.equal(alone.replay.runs(places).rewards, helped.replay.runs(places).rewards)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA")
+@pytest.mark.parametrize("method", ["dqn", "iq"])
+def test_cuda_graphs_change_no_weight(method, monkeypatch):
+    replayed = advanced(Run(order(method, 10_000, "cuda")), 60).optimiser.state()
+    monkeypatch.setattr(graphs, "WARM_UP_CALLS", 10**6)
+    launched = advanced(Run(order(method, 10_000, "cuda")), 60).optimiser.state()
+    assert all(torch.equal(replayed[name], launched[name]) for name in launched)
 
 
 @pytest.mark.parametrize("device", DEVICES)

@@ -21,6 +21,8 @@ def pick_device(name: str = "auto") -> torch.device:
         raise unknown("device", name, ["auto", *present])
     if not present[name]:
         raise InputError(f"torch finds no {name} device on this machine")
+    # cuDNN's defaults vary from run to run, and round inputs more coarsely than a faint attack.
+    torch.backends.cudnn.deterministic, torch.backends.cudnn.allow_tf32 = True, False
     return torch.device(name)
 
 

@@ -1,12 +1,20 @@
 """The one network that DQN, inverse Q and cloning share."""
 
+from collections.abc import Iterable
+
 import torch
 from torch import Tensor, nn
 
-from rirl.agents.deep.pipeline import SIDE, STACK
+from rirl.agents.deep.pipeline import SIDE, STACK, stacked
+from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.policies import Architecture
 
 HIDDEN = 512
+
+
+def observe(stacks: Iterable[Iterable[Bytes]], device: torch.device) -> Tensor:
+    """Stacks of frames as uint8 (B, 4, 84, 84), laid out channels-last."""
+    return torch.from_numpy(stacked(stacks)).to(device).permute(0, 3, 1, 2)
 
 
 class QNetwork(nn.Module):

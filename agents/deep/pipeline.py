@@ -1,11 +1,10 @@
 """What an agent sees: four 84 by 84 grey frames, with AtariVectorEnv's pixels."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
-import torch
 
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import Emulator
@@ -71,7 +70,6 @@ class Episode:
         return reward
 
 
-def observe(episodes: Sequence[Episode], device: torch.device) -> torch.Tensor:
-    """The episodes' frame stacks as uint8 (B, 4, 84, 84), laid out channels-last."""
-    stacks = np.stack([cv2.merge(list(episode.frames)) for episode in episodes])
-    return torch.from_numpy(stacks).to(device).permute(0, 3, 1, 2)
+def stacked(stacks: Iterable[Iterable[Bytes]]) -> Bytes:
+    """B stacks of frames as (B, 84, 84, 4)."""
+    return np.stack([cv2.merge(list(frames)) for frames in stacks])

@@ -29,7 +29,7 @@ class Replay:
 
     def __init__(self, rows: int, width: int, device: torch.device) -> None:
         self.rows, self.width = rows, width
-        self.written = 0
+        self.written, self._newest = 0, slice(0)
         self._frames = torch.empty((rows * width, SIDE, SIDE), dtype=torch.uint8, device=device)
         self._facts = torch.zeros((rows * width, 4), device=device)
 
@@ -37,21 +37,28 @@ class Replay:
     def usable_steps(self) -> int:
         return int(self._facts[:, 3].sum())
 
-    def add(self, frames: ArrayLike, facts: ArrayLike) -> None:
-        """Store whole rows: each step's newest frame, and its (action, reward, end, usable)."""
+    def add(self, frames: ArrayLike) -> None:
+        """Store whole rows of each step's newest frame. They must not run past the ring's end."""
         pixels = torch.from_numpy(np.asarray(frames, np.uint8))
         first = self.written % self.rows * self.width
-        self._frames[first : first + len(pixels)] = pixels
-        self._facts[first : first + len(pixels)] = torch.from_numpy(np.asarray(facts, np.float32))
+        self._newest = slice(first, first + len(pixels))
+        self._frames[self._newest] = pixels
         self.written += len(pixels) // self.width
 
-    def sample(self, count: int, length: int, rng: np.random.Generator) -> Runs:
+    def describe(self, facts: ArrayLike) -> None:
+        """Store the (action, reward, end, usable) of each step last added."""
+        self._facts[self._newest] = torch.from_numpy(np.asarray(facts, np.float32))
+
+    def draw(self, count: int, length: int, rng: np.random.Generator) -> Tensor:
+        """The places of `count` random runs of `length` steps."""
         oldest = max(0, self.written - self.rows) + STACK - 1
         firsts = rng.integers(oldest * self.width, (self.written - length) * self.width, count)
         places = firsts[:, None] + self.width * np.arange(length + 1)
-        on_device = torch.from_numpy(places % len(self._frames)).to(self._frames.device)
-        actions, rewards, ends, usable = self._facts[on_device[:, :-1]].unbind(-1)
-        return Runs(on_device, actions.long(), rewards, ends, usable)
+        return torch.from_numpy(places % len(self._frames)).to(self._frames.device)
+
+    def runs(self, places: Tensor) -> Runs:
+        actions, rewards, ends, usable = self._facts[places[:, :-1]].unbind(-1)
+        return Runs(places, actions.long(), rewards, ends, usable)
 
     def observations(self, places: Tensor) -> Tensor:
         """The frame stacks at `places` as uint8 (B, 4, 84, 84), laid out channels-last."""

@@ -9,8 +9,8 @@ from torch import Tensor
 
 from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.atari.starts import MAX_GAME_FRAMES, Start
-from rirl.agents.deep.network import QNetwork
-from rirl.agents.deep.pipeline import Episode, observe
+from rirl.agents.deep.network import QNetwork, observe
+from rirl.agents.deep.pipeline import Episode
 from rirl.agents.specs.policies import Demonstration, Score
 
 WIDTH = 16
@@ -45,7 +45,7 @@ def rollout(
             emulator = idle.pop()
             playing[number] = Episode(emulator, start.opening(emulator), max_frames)
         episodes = list(playing.values())
-        observations = observe(episodes, device)
+        observations = observe((episode.frames for episode in episodes), device)
         with torch.no_grad():
             scores = network(observations)
         actions = scores.argmax(1).tolist()

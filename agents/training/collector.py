@@ -1,53 +1,68 @@
 """Games played during training, and the replay that they fill."""
 
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 import torch
 from torch import Tensor
 
-from rirl.agents.atari.emulator import Emulator, cartridge
-from rirl.agents.atari.starts import Purpose, Start
-from rirl.agents.deep.pipeline import STACK, Episode, observe
+from rirl.agents.deep.network import observe
+from rirl.agents.deep.pipeline import SIDE, STACK
 from rirl.agents.deep.replay import Replay
+from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.policies import Recipe
+from rirl.agents.training.consoles import Consoles, Helper, Moves, Outcome, Seating
 
 
 class Collector:
-    """Steps several games side by side. Its saved state is their actions alone: no frame."""
+    """Steps several games side by side. Its saved state is their actions alone: no frame.
 
-    def __init__(self, recipe: Recipe, device: torch.device) -> None:
+    With `helpers`, that many processes share the games. What is collected stays the same.
+    """
+
+    def __init__(self, recipe: Recipe, device: torch.device, helpers: int = 0) -> None:
         self.width = recipe.environments
         self.replay = Replay(recipe.replay // self.width, self.width, device)
-        self._seed, self._device = recipe.seed, device
-        self._emulators = [Emulator(cartridge(recipe.game)) for _ in range(self.width)]
+        self._recipe, self._device, self._helpers = recipe, device, min(helpers, self.width)
         self._actions = bytearray()
         self._beginnings = [[0] for _ in range(self.width)]
         """For each column of the replay, the row at which each of its games began."""
-        self._episodes = [self._begin(column) for column in range(self.width)]
+        self._stacks = [deque[Bytes](maxlen=STACK) for _ in range(self.width)]
+        self._seat()
 
     @property
     def steps(self) -> int:
         return len(self._actions)
 
     def observations(self) -> Tensor:
-        return observe(self._episodes, self._device)
+        return observe(self._stacks, self._device)
+
+    @contextmanager
+    def stepping(self, actions: bytes) -> Iterator[None]:
+        """Take one action in each game. Meanwhile the replay can be sampled, as if that were done.
+
+        A sampled run may end at this step's observation, but never needs what comes of it.
+        """
+        row = self.replay.written
+        ages = [row - beginnings[-1] for beginnings in self._beginnings]
+        # An age is negative only while restoring, in rows that will be overwritten.
+        self._send([None if age < 0 else move for move, age in zip(actions, ages, strict=True)])
+        self.replay.add([stack[-1] for stack in self._stacks])
+        self._actions += actions
+        yield
+        facts = []
+        for column, outcome in enumerate(self._receive()):
+            reward, ended = max(-1, min(outcome.reward, 1)), outcome.life_lost or outcome.over
+            facts.append((actions[column], reward, ended, ages[column] >= STACK - 1))
+            if outcome.over:
+                self._beginnings[column].append(row + 1)
+        self.replay.describe(facts)
 
     def step(self, actions: bytes) -> None:
-        """Take one action in each game."""
-        row, frames, facts = self.replay.written, [], []
-        for column, action in enumerate(actions):
-            episode, began = self._episodes[column], self._beginnings[column][-1]
-            frames.append(episode.frames[-1])
-            if row < began:  # only while restoring, in rows that will be overwritten
-                facts.append((0, 0, False, False))
-                continue
-            reward = max(-1, min(episode.step(action), 1))
-            usable = row - began >= STACK - 1
-            facts.append((action, reward, episode.life_lost or episode.over, usable))
-            if episode.over:
-                self._beginnings[column].append(row + 1)
-                self._episodes[column] = self._begin(column)
-        self.replay.add(frames, facts)
-        self._actions += actions
+        with self.stepping(actions):
+            pass
 
     def state(self) -> dict[str, Tensor]:
         return {
@@ -62,13 +77,29 @@ class Collector:
         for column in range(self.width):
             rows = state[f"began.{column}"].tolist()
             self._beginnings[column] = [row for row in rows if row <= oldest]
-            self._episodes[column] = self._begin(column)
+        self._seat()
         self.replay.written = min(rows[-1] for rows in self._beginnings)
         self._actions = bytearray(actions[: self.replay.written * self.width])
         while self.steps < len(actions):
             self.step(actions[self.steps : self.steps + self.width])
 
-    def _begin(self, column: int) -> Episode:
-        number = (len(self._beginnings[column]) - 1) * self.width + column
-        emulator = self._emulators[column]
-        return Episode(emulator, Start(Purpose.TRAINING, self._seed, number).opening(emulator))
+    def _seat(self) -> None:
+        """Put each column at the start of its latest game."""
+        recipe, kind = self._recipe, Helper if self._helpers else Consoles
+        firsts = [(len(rows) - 1) * self.width + n for n, rows in enumerate(self._beginnings)]
+        self._groups = [
+            (kind(Seating(recipe.game, recipe.seed, [firsts[n] for n in part], self.width)), part)
+            for part in np.array_split(range(self.width), self._helpers or 1)
+        ]
+        self._send([None] * self.width)
+        self._receive()
+
+    def _send(self, moves: Moves) -> None:
+        for consoles, columns in self._groups:
+            consoles.send([moves[column] for column in columns])
+
+    def _receive(self) -> list[Outcome]:
+        outcomes = [outcome for consoles, _ in self._groups for outcome in consoles.receive()]
+        for stack, outcome in zip(self._stacks, outcomes, strict=True):
+            stack.extend(np.frombuffer(x, np.uint8).reshape(SIDE, SIDE) for x in outcome.frames)
+        return outcomes

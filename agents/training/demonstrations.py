@@ -1,6 +1,7 @@
 """Turns tapes, on which the joystick may change every frame, into an agent's steps."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import torch
 
@@ -15,6 +16,7 @@ from rirl.agents.specs.policies import Demonstration, Report
 
 Facts = tuple[int, int, bool, bool]
 CONTEXT_ONLY: Facts = (0, 0, False, False)
+ROWS_AT_ONCE = 256
 
 
 def step_action(inputs: bytes, actions: Sequence[int]) -> int:
@@ -57,7 +59,9 @@ def replay_of(
     frames = [shown.tape.play.end - shown.first_frame for shown in demonstrations]
     replay = Replay(sum(count // FRAME_SKIP + STACK + 1 for count in frames), 1, device)
     for shown in demonstrations:
-        for frame, facts in steps_of(shown, shared_emulator(shown.tape.cartridge)):
-            replay.add(frame[None], [facts])
+        rows = steps_of(shown, shared_emulator(shown.tape.cartridge))
+        while chunk := list(islice(rows, ROWS_AT_ONCE)):
+            replay.add([frame for frame, _ in chunk])
+            replay.describe([facts for _, facts in chunk])
             report(None)
     return replay

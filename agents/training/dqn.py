@@ -15,10 +15,13 @@ LEAST_EXPLORATION = 0.01
 
 
 class DoubleDQN:
-    def __init__(self, recipe: Recipe, optimiser: Optimiser, rng: np.random.Generator) -> None:
+    def __init__(
+        self, recipe: Recipe, optimiser: Optimiser, rng: np.random.Generator, helpers: int
+    ) -> None:
         self._recipe, self._optimiser, self._rng = recipe, optimiser, rng
-        self._collector = Collector(recipe, optimiser.network.mean_frame.device)
+        self._collector = Collector(recipe, optimiser.network.mean_frame.device, helpers)
         self._target = deepcopy(optimiser.network).requires_grad_(False)
+        self._update = optimiser.descent(self._loss)
 
     @property
     def steps(self) -> int:
@@ -26,14 +29,14 @@ class DoubleDQN:
 
     def advance(self) -> Tensor | None:
         """Play one step in each game, learn from one batch, and return its loss."""
-        self._collector.step(self._choose())
-        if self.steps < self._recipe.warm_up:
-            return None
-        loss = self._loss()
-        self._optimiser.descend(loss)
-        if self._optimiser.updates % self._recipe.target_period == 0:
+        recipe, replay = self._recipe, self._collector.replay
+        with self._collector.stepping(self._choose()):
+            if self.steps < recipe.warm_up:
+                return None
+            loss = self._update(replay.draw(recipe.batch_size, recipe.lookahead, self._rng))
+        if self._optimiser.updates % recipe.target_period == 0:
             self._target.load_state_dict(self._optimiser.network.state_dict())
-        return loss.detach()
+        return loss
 
     def state(self) -> dict[str, Tensor]:
         return nest("games", self._collector.state()) | nest("target", self._target.state_dict())
@@ -45,14 +48,13 @@ class DoubleDQN:
     def _choose(self) -> bytes:
         width = self._collector.width
         exploration = max(LEAST_EXPLORATION, 1 - self.steps / self._recipe.exploration)
-        with torch.no_grad():
-            greedy = self._optimiser.network(self._collector.observations()).argmax(1).cpu().numpy()
+        greedy = self._optimiser.act(self._collector.observations()).cpu().numpy().argmax(1)
         random = self._rng.integers(self._optimiser.actions, size=width)
         return bytes(np.where(self._rng.random(width) < exploration, random, greedy).tolist())
 
-    def _loss(self) -> Tensor:
+    def _loss(self, places: Tensor) -> Tensor:
         recipe, replay, network = self._recipe, self._collector.replay, self._optimiser.network
-        runs = replay.sample(recipe.batch_size, recipe.lookahead, self._rng)
+        runs = replay.runs(places)
         with torch.no_grad():
             after = network.centre(replay.observations(runs.places[:, -1]))
             online, target = network.from_centred(after), self._target.from_centred(after)

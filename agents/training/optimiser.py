@@ -1,5 +1,6 @@
 """A network in training: its Adam state, and the running average that becomes the policy."""
 
+from collections.abc import Callable
 from copy import deepcopy
 
 import numpy as np
@@ -8,6 +9,7 @@ from torch import Tensor
 
 from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.atari.starts import Purpose, Start
+from rirl.agents.deep.graphs import Graphed
 from rirl.agents.deep.network import QNetwork
 from rirl.agents.deep.pipeline import Episode
 from rirl.agents.specs.arrays import Bytes
@@ -30,26 +32,43 @@ class Optimiser:
             self.network.prepare(mean_frame(emulator))
         self.network.to(device).reduced_precision = bfloat16
         self.average = deepcopy(self.network).requires_grad_(False)
+        self.act = Graphed(torch.no_grad()(self.network.forward))
+        """The newest weights' scores, for playing by."""
         self.updates = 0
+        self.runaway = False
+        """Whether the weights have exploded, which layer normalisation can hide from the loss."""
         self._adam = torch.optim.Adam(
             self.network.parameters(), recipe.learning_rate, eps=1e-5, fused=True
         )
 
-    def descend(self, loss: Tensor) -> None:
-        self._adam.zero_grad()
-        torch.autograd.backward(loss)
-        torch.nn.utils.clip_grad_norm_(self.network.parameters(), MAX_GRADIENT_NORM)
-        self._adam.step()
+    def descent(self, loss_of: Callable[..., Tensor]) -> Callable[..., Tensor]:
+        """A function that makes one update on the loss of its tensors, and returns that loss."""
+
+        @Graphed
+        def descend(*batch: Tensor) -> Tensor:
+            self._adam.zero_grad()
+            loss = loss_of(*batch)
+            torch.autograd.backward(loss)
+            torch.nn.utils.clip_grad_norm_(self.network.parameters(), MAX_GRADIENT_NORM)
+            recording = loss.is_cuda and torch.cuda.is_current_stream_capturing()
+            self._adam.param_groups[0]["capturable"] = recording
+            self._adam.step()
+            return loss.detach()
+
+        def update(*batch: Tensor) -> Tensor:
+            loss = descend(*batch)
+            self._count_update()
+            return loss
+
+        return update
+
+    def _count_update(self) -> None:
         self.updates += 1
         if self.updates % AVERAGE_EVERY == 0:
             share = AVERAGE_EVERY / min(AVERAGE_OVER, max(AVERAGE_EVERY, self.updates / 4))
             for kept, new in zip(self.average.parameters(), self.network.parameters(), strict=True):
                 kept.lerp_(new.detach(), share)
-
-    @property
-    def runaway(self) -> bool:
-        """Layer normalisation can hide exploding weights from the loss."""
-        return not self.network.conv3.weight.detach().abs().max() < LARGEST_WEIGHT
+            self.runaway = not self.network.conv3.weight.detach().abs().max() < LARGEST_WEIGHT
 
     def state(self) -> dict[str, Tensor]:
         state = {"updates": torch.tensor(self.updates)}

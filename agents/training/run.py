@@ -26,15 +26,23 @@ REPORT_SECONDS = 0.25
 VALIDATION_FRAMES = 30_000
 """A validation game is cut off here, so that an agent that stalls costs little."""
 LARGEST_LOSS = 1e4
+MOST_HELPERS = 8
+
+
+def emulator_processes(device: torch.device, cores: int) -> int:
+    """Beside an accelerator the emulators set the pace; on a CPU they are a quarter of the work."""
+    return min(cores // 4 if device.type == "cpu" else cores - 1, MOST_HELPERS)
 
 
 class Run:
     def __init__(self, order: Order, report: Report = lambda progress: None) -> None:
         if order.recipe.method != "dqn":
             check_demonstrations(order.demonstrations, order.recipe.game)
-        torch.set_num_threads(order.threads or DEFAULT_THREADS)
         self.order, self.diverged = order, False
         self._report, self._device = report, pick_device(order.device)
+        cores = order.threads or DEFAULT_THREADS
+        self._helpers = emulator_processes(self._device, cores) if self._counts_steps else 0
+        torch.set_num_threads(cores - self._helpers)
         self._bfloat16 = has_bfloat16(self._device) and not order.float32
         self.optimiser = Optimiser(order.recipe, self._device, self._bfloat16)
         self._rng = np.random.default_rng(order.recipe.seed)
@@ -107,7 +115,7 @@ class Run:
         method: DoubleDQN | Imitation
         self._tell("resuming" if self._saved else "preparing")
         if recipe.method == "dqn":
-            method = DoubleDQN(recipe, self.optimiser, self._rng)
+            method = DoubleDQN(recipe, self.optimiser, self._rng, self._helpers)
         else:
             shown = replay_of(self.order.demonstrations, self._device, self._report)
             method = Imitation(recipe, self.optimiser, self._rng, shown)

@@ -22,7 +22,15 @@ from rirl.human.log import is_sqlite
 from rirl.human.recording import demonstrations_in
 from rirl.human.sessions import find_session
 
-RECIPE_OPTIONS = ("seed", "network", "replay", "environments", "batch_size", "learning_rate")
+RECIPE_OPTIONS = (
+    "seed",
+    "network",
+    "replay",
+    "environments",
+    "batch_size",
+    "learning_rate",
+    "validate_every",
+)
 ORDER_OPTIONS = ("stop_at", "device", "float32", "threads")
 NOT_IN_CARD = ("json", "keep_checkpoint", "device", "threads")
 

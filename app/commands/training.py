@@ -19,9 +19,12 @@ Network = Annotated[
 BatchSize = Annotated[int | None, typer.Option(help="Steps in a batch. [default: 64]")]
 LearningRate = Annotated[float | None, typer.Option(help="Adam's. [default: by method]")]
 StopAt = Annotated[float | None, typer.Option(help="Stop at this validation score.")]
+ValidateEvery = Annotated[
+    int | None, typer.Option(help="Between validations. [default: 100000 steps or 4000 updates]")
+]
 Episodes = Annotated[int, typer.Option(help="Games that the finished policy is scored on.")]
 Float32 = Annotated[bool, typer.Option("--float32", help="Do not use bfloat16.")]
-Threads = Annotated[int | None, typer.Option(help="CPU threads. [default: one a core]")]
+Threads = Annotated[int | None, typer.Option(help="CPU cores to use. [default: all]")]
 Keep = Annotated[
     bool, typer.Option("--keep-checkpoint", help="So that a longer run can go on from it.")
 ]
@@ -43,6 +46,7 @@ def dqn(
     ] = None,
     batch_size: BatchSize = None,
     learning_rate: LearningRate = None,
+    validate_every: ValidateEvery = None,
     stop_at: StopAt = None,
     episodes: Episodes = 30,
     device: Device = "auto",
@@ -80,6 +84,7 @@ def imitate(
     network: Network = "centred",
     batch_size: BatchSize = None,
     learning_rate: LearningRate = None,
+    validate_every: ValidateEvery = None,
     stop_at: StopAt = None,
     episodes: Episodes = 30,
     device: Device = "auto",
