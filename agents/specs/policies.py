@@ -121,6 +121,8 @@ Report = Callable[[Progress | None], None]
 def recipe_for(method: Method, game: str, length: int, **choices: object) -> Recipe:
     """The measured recipe for a run of `length`, with the user's `choices` that are not None."""
     defaults: dict[str, object] = {"warm_up": min(8_000, max(512, length // 4))}
+    if choices.get("network") == "plain":  # at the usual rate, nearly all of its filters die
+        defaults |= {"learning_rate": 1e-4, "batch_size": 128}
     if method != "dqn":
         defaults = {"learning_rate": 3e-4, "validate_every": 4_000, "environments": 4}
         defaults |= {"warm_up": 1_000, "replay": 50_000}

@@ -16,7 +16,7 @@ Seed = Annotated[int, typer.Option(help="Decides the first weights, the starts a
 Network = Annotated[
     Literal["centred", "plain"], typer.Option(help="plain is Nature's DQN network.")
 ]
-BatchSize = Annotated[int | None, typer.Option(help="Steps in a batch. [default: 64]")]
+BatchSize = Annotated[int | None, typer.Option(help="Steps in a batch. [default: by method]")]
 LearningRate = Annotated[float | None, typer.Option(help="Adam's. [default: by method]")]
 StopAt = Annotated[float | None, typer.Option(help="Stop at this validation score.")]
 ValidateEvery = Annotated[
