@@ -6,7 +6,16 @@ import sys
 import typer
 
 from rirl.agents.specs.errors import RirlError
-from rirl.app.commands import doctor, logs, policies, recording, reproduce, teaching, training
+from rirl.app.commands import (
+    doctor,
+    logs,
+    policies,
+    recording,
+    repair,
+    reproduce,
+    teaching,
+    training,
+)
 
 cli = typer.Typer(
     help="Teach an Atari agent what you value. With no command, opens the window.",
@@ -24,6 +33,7 @@ for command in (
     policies.evaluate,
     policies.policies,
     policies.directions,
+    repair.repair,
     logs.sessions,
     logs.verify,
     logs.export,

@@ -2,6 +2,8 @@
 
 import hashlib
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -15,6 +17,8 @@ from rirl.agents.specs.tapes import Cartridge
 
 Snapshot = ALEState
 """Lives in memory only: its bytes change between ALE releases."""
+
+SPARES_LOCK = threading.Lock()
 
 ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
 
@@ -111,3 +115,21 @@ def shared_emulator(loaded: Cartridge) -> Emulator:
 @lru_cache(maxsize=32)
 def kept_emulator(loaded: Cartridge, thread: int) -> Emulator:
     return Emulator(loaded, sound=True)
+
+
+@lru_cache(maxsize=2)
+def spare_emulators(game: str) -> list[Emulator]:
+    return []
+
+
+@contextmanager
+def borrowed_emulators(game: str, count: int) -> Iterator[list[Emulator]]:
+    """Silent consoles for the borrower alone, which are kept afterwards for the next."""
+    spare = spare_emulators(game)
+    with SPARES_LOCK:
+        lent = [spare.pop() for _ in range(min(count, len(spare)))]
+    lent += [Emulator(cartridge(game)) for _ in range(count - len(lent))]
+    try:
+        yield list(lent)
+    finally:
+        spare += lent

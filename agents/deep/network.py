@@ -1,6 +1,6 @@
 """The one network that DQN, inverse Q and cloning share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import torch
 from torch import Tensor, nn
@@ -8,8 +8,6 @@ from torch import Tensor, nn
 from rirl.agents.deep.pipeline import SIDE, STACK, stacked
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.policies import Architecture
-
-HIDDEN = 512
 
 
 def observe(stacks: Iterable[Iterable[Bytes]], device: torch.device) -> Tensor:
@@ -26,22 +24,28 @@ class QNetwork(nn.Module):
 
     mean_frame: Tensor
 
-    def __init__(self, actions: int, architecture: Architecture = "centred") -> None:
+    def __init__(
+        self,
+        actions: int,
+        architecture: Architecture = "centred",
+        widths: Sequence[int] = (32, 64, 64, 512),
+    ) -> None:
         super().__init__()
+        first, second, third, hidden = widths
         self.centred = architecture == "centred"
         self.reduced_precision = False
         """Whether the trunk runs in bfloat16. The heads never do: action gaps are too small."""
         self.register_buffer("mean_frame", torch.zeros(1, STACK, SIDE, SIDE))
-        self.conv1 = nn.Conv2d(STACK, 32, 8, stride=4)
-        self.conv2 = nn.Conv2d(32, 64, 4, stride=2)
-        self.conv3 = nn.Conv2d(64, 64, 3)
-        self.hidden = nn.Linear(7 * 7 * 64, HIDDEN)
+        self.conv1 = nn.Conv2d(STACK, first, 8, stride=4)
+        self.conv2 = nn.Conv2d(first, second, 4, stride=2)
+        self.conv3 = nn.Conv2d(second, third, 3)
+        self.hidden = nn.Linear(7 * 7 * third, hidden)
         if self.centred:
-            self.norm = nn.LayerNorm(HIDDEN)
-            self.value = nn.Linear(HIDDEN // 2, 1)
-            self.advantage = nn.Linear(HIDDEN // 2, actions)
+            self.norm = nn.LayerNorm(hidden)
+            self.value = nn.Linear(hidden // 2, 1)
+            self.advantage = nn.Linear(hidden // 2, actions)
         else:
-            self.head = nn.Linear(HIDDEN, actions)
+            self.head = nn.Linear(hidden, actions)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def prepare(self, mean_frame: Tensor) -> None:

@@ -1,7 +1,8 @@
-"""What an agent sees: four 84 by 84 grey frames, with AtariVectorEnv's pixels."""
+"""What an agent sees: four 84 by 84 grey frames, made as they were made in its training."""
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -10,63 +11,115 @@ from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import Emulator
 from rirl.agents.atari.starts import FRAME_SKIP, MAX_GAME_FRAMES
 from rirl.agents.specs.arrays import Bytes
-from rirl.agents.specs.tapes import FIRE
+from rirl.agents.specs.players import PipelineName
+from rirl.agents.specs.tapes import FIRE, NOOP, shared_length
 
 SIDE = 84
 STACK = 4
-SERVES = {"breakout": FIRE}
-"""Games that wait for ever after each life, and the input that is pressed for the agent."""
+BLANK = np.zeros((SIDE, SIDE), np.uint8)
+BALL_BYTES = {"breakout": 101}
+"""Games that wait for FIRE after each life, and the RAM byte that is 0 while they do."""
 
 cv2.setNumThreads(0)  # its pool only slows pictures this small
 
 
-def shrink(before: Bytes, last: Bytes) -> Bytes:
-    """One agent frame from the last two of a step: sprites flicker, so keep the brighter."""
-    small = cv2.resize(np.maximum(before, last), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-    return np.asarray(small, np.uint8)
+def resized(picture: Bytes) -> Bytes:
+    return np.asarray(cv2.resize(picture, (SIDE, SIDE), interpolation=cv2.INTER_AREA), np.uint8)
+
+
+def greyed(picture: Bytes) -> Bytes:
+    return np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), np.uint8)
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    grab: Callable[[Emulator], Bytes]
+    shrink: Callable[[Bytes], Bytes]
+    pad: Callable[[Bytes], Bytes] | None = None
+    """For pipelines that begin anew with each life: what stands before the first frame."""
+
+
+PIPELINES: dict[PipelineName, Pipeline] = {
+    "ale": Pipeline(Emulator.grey_picture, resized),
+    "sb3": Pipeline(Emulator.picture, lambda rgb: resized(greyed(rgb)), lambda _: BLANK),
+    "cleanrl": Pipeline(Emulator.picture, lambda rgb: greyed(resized(rgb)), lambda first: first),
+}
 
 
 class Episode:
     """One game as an agent plays it after the frames of an `opening`, recorded on a tape."""
 
     def __init__(
-        self, emulator: Emulator, opening: Sequence[int], max_frames: int = MAX_GAME_FRAMES
+        self,
+        emulator: Emulator,
+        opening: Sequence[int],
+        max_frames: int = MAX_GAME_FRAMES,
+        pipeline: PipelineName = "ale",
     ) -> None:
         self.deck = Deck(emulator)
-        self.frames = deque([np.zeros((SIDE, SIDE), np.uint8)] * STACK, maxlen=STACK)
-        self.score = 0
-        self.life_lost = False
-        self._max_frames = max_frames
-        self.deck.seek(0)
-        for end in reversed(range(len(opening), 0, -FRAME_SKIP)):
-            self.play(opening[max(0, end - FRAME_SKIP) : end])
-        self.opening_frames = self.deck.length
+        self.frames = deque[Bytes](maxlen=STACK)
+        self._max_frames, self._pipeline = max_frames, PIPELINES[pipeline]
+        self._ball = BALL_BYTES.get(emulator.cartridge.game) if pipeline == "ale" else None
+        self.go_to(bytes(opening))
         self._serving = True
+        self._begin_life([])
+        self.opening_frames = self.deck.length
 
     @property
     def over(self) -> bool:
         return self.deck.emulator.game_over or self.deck.length >= self._max_frames
 
-    def step(self, choice: int) -> int:
-        """Hold the game's `choice`-th action for one step, and return the unclipped reward."""
-        emulator = self.deck.emulator
-        action = emulator.actions[choice]
-        if self._serving:
-            action = SERVES.get(emulator.cartridge.game, action)
-        reward = self.play([action] * FRAME_SKIP)
+    def go_to(self, inputs: bytes) -> None:
+        """Make the tape hold just `inputs`. Play that it already holds is not repeated."""
+        deck, seen_from = self.deck, max(0, len(inputs) - STACK * FRAME_SKIP)
+        deck.seek(min(shared_length(deck.inputs, inputs), seen_from))
+        deck.erase_rest()
+        for action in inputs[deck.position : seen_from]:
+            deck.record(action)
+        self.frames.extend([BLANK] * STACK)
+        self.life_lost = False
+        for end in reversed(range(len(inputs), seen_from, -FRAME_SKIP)):
+            self.play(inputs[max(0, end - FRAME_SKIP) : end])
+        waiting = self._ball is not None and not deck.emulator.ram()[self._ball]
+        self._serving = self.life_lost or waiting
+
+    def step(self, choice: int, delay: int = 0) -> int:
+        """Hold the game's `choice`-th action for one step, and return the unclipped reward.
+
+        For the first `delay` frames the joystick stays where it was.
+        """
+        serves = self._serving and self._ball is not None
+        action = FIRE if serves else self.deck.emulator.actions[choice]
+        before = self.deck.inputs[-1] if self.deck.inputs else NOOP
+        reward = self.play([before] * delay + [action] * (FRAME_SKIP - delay))
         self._serving = self.life_lost
+        if self.life_lost and not self.over:
+            reward += self._begin_life([NOOP])
+            self.life_lost = True
         return reward
 
     def play(self, inputs: Sequence[int]) -> int:
         """Make one step of these frames' ALE actions."""
-        reward, pictures, lives = 0, [], self.deck.emulator.lives
+        emulator = self.deck.emulator
+        reward, pictures, lives = 0, [], emulator.lives
         for left, action in enumerate(inputs, 1 - len(inputs)):
             reward += self.deck.record(action)
             if left >= -1:
-                pictures.append(self.deck.emulator.grey_picture())
-        self.frames.append(shrink(pictures[0], pictures[-1]))
-        self.score += reward
-        self.life_lost = self.deck.emulator.lives < lives
+                pictures.append(self._pipeline.grab(emulator))
+        # Sprites flicker, so each pixel is the brighter of the last two frames'.
+        self.frames.append(self._pipeline.shrink(np.maximum(pictures[0], pictures[-1])))
+        self.life_lost = emulator.lives < lives
+        return reward
+
+    def _begin_life(self, presses: list[int]) -> int:
+        """Do as Stable-Baselines3's EpisodicLifeEnv and FireResetEnv do on a reset."""
+        if self._pipeline.pad is None:
+            return 0
+        actions = self.deck.emulator.actions
+        presses = [*presses, *(actions[1:3] if FIRE in actions else ())]
+        reward = sum(self.play([action] * FRAME_SKIP) for action in presses)
+        first = self.frames[-1]
+        self.frames.extend([*[self._pipeline.pad(first)] * (STACK - 1), first])
         return reward
 
 

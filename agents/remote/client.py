@@ -1,8 +1,9 @@
 """The window's handle on its worker. Nothing here waits, unless it is asked to."""
 
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from enum import Enum
 from itertools import count
 
@@ -11,6 +12,7 @@ import zmq
 from rirl.agents.remote import messages
 from rirl.agents.remote.launcher import WorkerProcess
 from rirl.agents.specs.errors import RirlError
+from rirl.agents.specs.players import File, Sight
 from rirl.agents.specs.policies import Progress
 
 PING_SECONDS = 1.0
@@ -37,6 +39,8 @@ class Ticket:
     result: messages.Result | None = None
     failure: str | None = None
     cancelled: bool = False
+    sights: deque[Sight] = field(default_factory=deque)
+    """What a watch has sent, and nobody has taken yet."""
 
     @property
     def open(self) -> bool:
@@ -46,9 +50,11 @@ class Ticket:
 class Worker:
     """Keeps a worker running. If it dies, another takes over its open jobs."""
 
-    def __init__(self) -> None:
+    def __init__(self, plugins: Sequence[str] = ()) -> None:
+        """`plugins` are the `py:` names that its jobs may use."""
         self.status = Status.STARTING
-        self.process = WorkerProcess()
+        self.process, self._plugins = WorkerProcess(plugins), plugins
+        self._lent: set[File] = set()
         self._socket: zmq.Socket[bytes] | None = None
         self._tickets: dict[int, Ticket] = {}
         self._numbers = count()
@@ -104,7 +110,7 @@ class Worker:
         self.process.stop()
 
     def _connect(self) -> None:
-        self._socket = self.process.connect()
+        self._socket, self._lent = self.process.connect(), set()
         self._send(messages.Ping())
         for ticket in list(self._tickets.values()):
             if ticket.cancelled:
@@ -114,7 +120,17 @@ class Worker:
 
     def _send(self, request: messages.Request) -> None:
         if self._socket and self._socket.poll(0, zmq.POLLOUT):
-            self._socket.send(messages.encode(request))
+            if len(self._lent) > messages.KEPT_FILES // 4:
+                self._lent.clear()  # before the worker can forget any of them
+            self._socket.send(messages.encode(request, enc_hook=self._lend))
+
+    def _lend(self, file: File) -> str:
+        """Send `file` ahead of the message that names it, unless the worker has it."""
+        assert self._socket is not None
+        if file not in self._lent:
+            self._socket.send(messages.encode(messages.Lend(file.content)))
+            self._lent.add(file)
+        return file.digest
 
     def _receive(self, reply: messages.Reply) -> None:
         self._unanswered = 0
@@ -127,6 +143,8 @@ class Worker:
                 self.status = Status.READY
             case messages.Working(number, progress) if number in self._tickets:
                 self._tickets[number].progress = progress
+            case messages.Showing(number, sight) if number in self._tickets:
+                self._tickets[number].sights.append(sight)
             case messages.Done(number, result) if number in self._tickets:
                 self._tickets.pop(number).result, self._restarts = result, 0
             case messages.Failed(None, cause):
@@ -141,7 +159,7 @@ class Worker:
             self.status = Status.FAILED
             self._fail_all(f"the worker died {self._restarts} times in a row")
         else:
-            self.status, self.process = Status.RESTARTING, WorkerProcess()
+            self.status, self.process = Status.RESTARTING, WorkerProcess(self._plugins)
 
     def _fail_all(self, cause: str) -> None:
         while self._tickets:

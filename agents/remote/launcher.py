@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 
 import msgspec
@@ -14,14 +15,14 @@ from rirl.agents.remote.messages import MAX_MESSAGE_BYTES, Keys
 class WorkerProcess:
     """The worker prints its address, and exits when its standard input closes."""
 
-    def __init__(self) -> None:
+    def __init__(self, plugins: Sequence[str] = ()) -> None:
         self.address: str | None = None
         """None until it listens."""
         self._worker_public, worker_secret = zmq.curve_keypair()
         self._public, self._secret = zmq.curve_keypair()
         self._process = subprocess.Popen(
             # -P: a stray numpy.py in the user's folder must not be imported.
-            [sys.executable, "-P", "-m", "rirl.agents.worker"],
+            [sys.executable, "-P", "-m", "rirl.agents.worker", *plugins],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,

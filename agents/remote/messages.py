@@ -1,16 +1,20 @@
-"""The wire protocol between a window and its worker. docs/protocol.md describes it."""
+"""The wire protocol between a window and its worker. docs/architecture.md describes it."""
 
 from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
 
-from rirl.agents.specs.policies import Demonstration, Order, PolicyCard, Progress
+from rirl.agents.atari.starts import MAX_GAME_FRAMES, Start
+from rirl.agents.specs.players import NO_ATTACK, Attack, Player, Sight
+from rirl.agents.specs.policies import Demonstration, Order, Playthrough, PolicyCard, Progress
 from rirl.agents.specs.tapes import Stretch, Tape
 from rirl.agents.specs.worlds import Offer, Query, Vector
 
-PROTOCOL = 1
+PROTOCOL = 2
 MAX_MESSAGE_BYTES = 64 * 2**20
+KEPT_FILES = 64
+"""A worker keeps the files most lately lent to it, up to this many."""
 
 Natural = Annotated[int, Meta(ge=0)]
 
@@ -47,17 +51,72 @@ class TrainJob(Message, frozen=True):
 
 
 class PlayJob(Message, frozen=True):
-    """Let a policy play whole games from the demonstration starts of `seed`."""
+    """Let a policy play one game from each start. With no starts, it is only loaded."""
 
-    policy: bytes
-    """Its whole file."""
-    games: Annotated[int, Meta(ge=1, le=1000)]
+    player: Player
+    starts: Annotated[tuple[Start, ...], Meta(max_length=1000)]
+    attack: Attack = NO_ATTACK
+    max_frames: Natural = MAX_GAME_FRAMES
+    device: str = "auto"
+
+
+class Played(Message, frozen=True):
+    games: tuple[Playthrough, ...]
+
+
+class Pane(Struct, frozen=True):
+    number: int
+    player: Player
+    attack: Attack
+    inputs: Annotated[bytes, Meta(max_length=2 * MAX_GAME_FRAMES)]
+    """Its game so far."""
+
+
+class WatchJob(Message, frozen=True):
+    """Play on in each pane up to frame `until`, and send every step as it is made."""
+
+    panes: Annotated[tuple[Pane, ...], Meta(max_length=4)]
+    start: Start
+    until: Natural
+
+
+class Watched(Message, frozen=True):
+    device: str
+
+
+class FailuresJob(Message, frozen=True):
+    """Find where a policy loses lives or points."""
+
+    player: Player
+    attack: Attack
+    starts: Annotated[tuple[Start, ...], Meta(max_length=1000)]
+    most: Natural
+
+
+class CorrectJob(Message, frozen=True):
+    """Let a simulated corrector take over from a policy, for `frames` frames in all."""
+
+    player: Player
+    attack: Attack
+    corrector: Player
     seed: Natural
-    max_frames: Natural | None = None
+    frames: Natural
+    device: str = "auto"
 
 
-class Games(Message, frozen=True):
+class Tapes(Message, frozen=True):
     games: tuple[Demonstration, ...]
+
+
+class DirectionsJob(Message, frozen=True):
+    player: Player
+    count: Annotated[int, Meta(ge=1, le=1000)] = 8
+    seed: Natural = 0
+    device: str = "auto"
+
+
+class Directions(Message, frozen=True):
+    file: bytes
 
 
 class Trained(Message, frozen=True):
@@ -81,8 +140,17 @@ class Planned(Message, frozen=True):
     offer: Offer
 
 
-Job = PlanJob | PlayOnJob | PlayJob | TrainJob | ForgetJob
-Result = Planned | PlayedOn | Games | Trained | Forgotten
+Job = (
+    PlanJob | PlayOnJob | PlayJob | WatchJob | FailuresJob | CorrectJob | DirectionsJob | TrainJob
+    | ForgetJob
+)  # fmt: skip
+Result = Planned | PlayedOn | Played | Watched | Tapes | Directions | Trained | Forgotten
+
+
+class Lend(Message, frozen=True):
+    """A file that later jobs name by its SHA-256."""
+
+    file: bytes
 
 
 class Ping(Message, frozen=True):
@@ -107,6 +175,11 @@ class Working(Message, frozen=True):
     progress: Progress
 
 
+class Showing(Message, frozen=True):
+    ticket: int
+    sight: Sight
+
+
 class Done(Message, frozen=True):
     ticket: int
     result: Result
@@ -119,9 +192,8 @@ class Failed(Message, frozen=True):
     cause: str
 
 
-Request = Ping | Submit | Cancel
-Reply = Pong | Working | Done | Failed
+Request = Ping | Lend | Submit | Cancel
+Reply = Pong | Working | Showing | Done | Failed
 
 encode = msgspec.msgpack.encode
-REQUESTS: msgspec.msgpack.Decoder[Request] = msgspec.msgpack.Decoder(Request)
 REPLIES: msgspec.msgpack.Decoder[Reply] = msgspec.msgpack.Decoder(Reply)

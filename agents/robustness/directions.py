@@ -1,6 +1,6 @@
 """Adversarial directions: the shortest change to a state that flips the action (Definition 4.1)."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import msgspec
 import numpy as np
@@ -9,20 +9,18 @@ from safetensors.torch import save
 from torch import Tensor
 
 from rirl.agents.atari.starts import Purpose, starts
+from rirl.agents.deep.agent import Agent, Scorer
 from rirl.agents.deep.losses import chosen
-from rirl.agents.deep.policy import Policy
 from rirl.agents.robustness.rollout import rollout
 from rirl.agents.specs.errors import RirlError
 from rirl.agents.specs.policies import PolicyCard
-
-Scorer = Callable[[Tensor], Tensor]
+from rirl.agents.specs.policy_files import DIRECTIONS_KEY
 
 STEPS = 60
 FINALISTS = {1: 16, 6: 4}
 """By step, how many searches go on."""
 FLAT = 1e-6
 PROBE_FRAMES = 30_000
-METADATA_KEY = "rirl_directions"
 
 
 class Origin(msgspec.Struct, frozen=True):
@@ -38,7 +36,8 @@ class Origin(msgspec.Struct, frozen=True):
 
 class Provenance(msgspec.Struct, frozen=True):
     format: int
-    source: PolicyCard
+    source: PolicyCard | None
+    """None for a policy from elsewhere."""
     seed: int
     origins: tuple[Origin, ...]
 
@@ -117,27 +116,30 @@ def bisect(scorer: Scorer, state: Tensor, ray: Tensor, leader: int) -> Tensor | 
     return flip
 
 
-def random_states(policy: Policy, count: int, seed: int) -> Iterator[tuple[int, Tensor]]:
-    """(step, state), drawn uniformly from each of `count` games of the policy's own play."""
+def random_states(
+    agent: Agent, count: int, seed: int, watch: Callable[[], None] = lambda: None
+) -> list[tuple[int, Tensor]]:
+    """(step, state), drawn uniformly from each of `count` games of the agent's own play."""
     rng, drawn = np.random.default_rng(seed), {}
-    steps = [0] * count
-    begins = starts(Purpose.PROBING, seed, count)
-    for step in rollout(policy.network, policy.card.game, begins, PROBE_FRAMES):
-        for number, observation in zip(step.numbers, step.observations, strict=True):
-            if rng.integers(steps[number] + 1) == 0:  # reservoir sampling
-                drawn[number] = steps[number], observation / 255
-            steps[number] += 1
-    return (drawn[number] for number in range(count))
+    for step in rollout(agent, starts(Purpose.PROBING, seed, count), max_frames=PROBE_FRAMES):
+        for game, observation in zip(step.games, step.observations, strict=True):
+            if rng.integers(game.tally.steps) == 0:  # reservoir sampling
+                drawn[game.start.number] = game.tally.steps - 1, observation / 255
+        watch()
+    return [drawn[number] for number in range(count)]
 
 
-def directions_file(policy: Policy, count: int, seed: int) -> bytes:
+def directions_file(
+    agent: Agent, card: PolicyCard | None, count: int, seed: int, watch: Callable[[], None]
+) -> bytes:
     """A safetensors file of `count` unit directions, (count, 4, 84, 84), with their provenance."""
     directions, origins = [], []
-    for number, (step, state) in enumerate(random_states(policy, count, seed)):
-        flip = shortest_flip(policy.network, state)
-        before, after = (int(policy.network(x[None]).argmax()) for x in (state, state + flip))
+    for number, (step, state) in enumerate(random_states(agent, count, seed, watch)):
+        flip = shortest_flip(agent.scorer, state)
+        before, after = (int(agent.scorer(x[None]).argmax()) for x in (state, state + flip))
         directions.append(flip / flip.norm())
         origins.append(Origin(number, step, before, after, float(flip.norm())))
-    provenance = msgspec.json.encode(Provenance(1, policy.card, seed, tuple(origins))).decode()
+        watch()
+    provenance = msgspec.json.encode(Provenance(1, card, seed, tuple(origins))).decode()
     tensors = {"directions": torch.stack(directions).cpu().half().contiguous()}
-    return save(tensors, {METADATA_KEY: provenance})
+    return save(tensors, {DIRECTIONS_KEY: provenance})

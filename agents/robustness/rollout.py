@@ -1,78 +1,127 @@
-"""The one loop in which policies play."""
+"""The one loop in which policies play: evaluation, audits, demonstrations and the live view."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from rirl.agents.atari.emulator import Emulator, cartridge
+from rirl.agents.atari.emulator import Emulator, borrowed_emulators
 from rirl.agents.atari.starts import MAX_GAME_FRAMES, Start
-from rirl.agents.deep.network import QNetwork, observe
+from rirl.agents.deep.agent import STATE_VALUES, Agent
+from rirl.agents.deep.network import observe
 from rirl.agents.deep.pipeline import Episode
-from rirl.agents.specs.policies import Demonstration, Score
+from rirl.agents.robustness.attacks import PROPOSERS, Victims, lengths, perturb
+from rirl.agents.robustness.deviations import DEVIATIONS
+from rirl.agents.specs.arrays import Floats
+from rirl.agents.specs.players import NO_ATTACK, Attack, Tally
+from rirl.agents.specs.policies import Demonstration, Playthrough
 
 WIDTH = 16
 """Games played at once, so that one forward pass serves them all."""
 
 
-@dataclass(frozen=True)
-class Step:
-    """One step of every game in play. Each field has one entry a game."""
+class Game:
+    def __init__(
+        self, agent: Agent, emulator: Emulator, start: Start, max_frames: int = MAX_GAME_FRAMES
+    ) -> None:
+        self.start, self.tally = start, Tally()
+        self.episode = Episode(emulator, start.opening(emulator), max_frames, agent.pipeline)
 
-    numbers: list[int]
-    """Which of the starts each game is."""
-    episodes: list[Episode]
-    """The games, after the step."""
+    def luck(self) -> np.random.Generator:
+        """The same for every policy and strength at this frame, and again after a rewind."""
+        start = self.start
+        return np.random.default_rng([start.purpose, start.seed, start.number, self.frame, 1])
+
+    @property
+    def frame(self) -> int:
+        return self.episode.deck.length
+
+    def finished(self) -> Playthrough:
+        tape, tally = self.episode.deck.tape(), self.tally
+        tally.score, tally.frames = tape.play.score, tape.play.end
+        return Playthrough(Demonstration(tape, self.episode.opening_frames), tally)
+
+
+@dataclass
+class Step:
+    """One step of several games. Each field has one entry a game."""
+
+    games: Sequence[Game]
     observations: Tensor
-    scores: Tensor
-    actions: list[int]
-    rewards: list[int]
+    """The true ones, as uint8."""
+    seen: Tensor
+    """As floats if they were attacked."""
+    scores: Floats
+    norms: list[float]
+    actions: list[int] = field(default_factory=list)
+    rewards: list[int] = field(default_factory=list)
+    credits: list[float | None] = field(default_factory=list)
+
+
+@torch.no_grad()
+def advance(agent: Agent, attack: Attack, games: Sequence[Game]) -> Step:
+    """Let the attack act, and the agent take a greedy step in each game."""
+    kind = attack.kind if attack.strength else "none"
+    luck = [game.luck() for game in games] if kind != "none" else []
+    seen = observations = observe((game.episode.frames for game in games), agent.device)
+    norms = peaks = [0.0] * len(games)
+    if kind in PROPOSERS:
+        victims = Victims(agent.scorer, observations / 255, [g.start.number for g in games], luck)
+        seen = perturb(attack, victims)
+        changes = seen - victims.states
+        norms, peaks = lengths(changes).flatten().tolist(), changes.abs_().amax((1, 2, 3)).tolist()
+    scores = agent.scorer(seen).float().cpu()
+    values = STATE_VALUES[agent.method](scores).tolist() if agent.method in STATE_VALUES else []
+    step = Step(games, observations, seen, scores.numpy(), norms)
+    for n, game in enumerate(games):
+        episode, tally, own = game.episode, game.tally, step.scores[n]
+        move = greedy = int(own.argmax()), 0
+        if kind in DEVIATIONS:
+            move = DEVIATIONS[kind](own, attack.strength, luck[n])
+        credit = None
+        if values:
+            # The recovered reward is Q(s, a) - γV(s'). Each V is charged in its own step.
+            fresh = episode.life_lost or game.frame == episode.opening_frames
+            credit = float(own[move[0]]) - (0 if fresh else agent.discount * values[n])
+            tally.predicted = (tally.predicted or 0) + credit
+        tally.steps, tally.forced = tally.steps + 1, tally.forced + (move != greedy)
+        tally.norm += (norms[n] - tally.norm) / tally.steps
+        tally.peak = max(tally.peak, peaks[n])
+        step.actions.append(move[0])
+        step.credits.append(credit)
+        step.rewards.append(episode.step(*move))
+    return step
 
 
 def rollout(
-    network: QNetwork, game: str, starts: Sequence[Start], max_frames: int = MAX_GAME_FRAMES
+    agent: Agent,
+    starts: Sequence[Start],
+    attack: Attack = NO_ATTACK,
+    max_frames: int = MAX_GAME_FRAMES,
 ) -> Iterator[Step]:
-    """Play one game from each start, greedily."""
-    device = network.mean_frame.device
-    waiting = list(enumerate(starts))
-    idle = [Emulator(cartridge(game)) for _ in starts[:WIDTH]]
-    playing: dict[int, Episode] = {}
-    while waiting or playing:
-        while waiting and idle:
-            number, start = waiting.pop(0)
-            emulator = idle.pop()
-            playing[number] = Episode(emulator, start.opening(emulator), max_frames)
-        episodes = list(playing.values())
-        observations = observe((episode.frames for episode in episodes), device)
-        with torch.no_grad():
-            scores = network(observations)
-        actions = scores.argmax(1).tolist()
-        rewards = [episode.step(action) for episode, action in zip(episodes, actions, strict=True)]
-        yield Step(list(playing), episodes, observations, scores, actions, rewards)
-        for number in [number for number, episode in playing.items() if episode.over]:
-            idle.append(playing.pop(number).deck.emulator)
+    """Play one game from each start. Between steps, the caller may move a game elsewhere."""
+    waiting, playing = list(reversed(starts)), list[Game]()
+    with borrowed_emulators(agent.game, min(WIDTH, len(starts))) as idle:
+        while waiting or playing:
+            while waiting and idle:
+                playing.append(Game(agent, idle.pop(), waiting.pop(), max_frames))
+            yield advance(agent, attack, playing)
+            idle += [game.episode.deck.emulator for game in playing if game.episode.over]
+            playing = [game for game in playing if not game.episode.over]
 
 
 def play_games(
-    network: QNetwork,
-    game: str,
+    agent: Agent,
     starts: Sequence[Start],
+    attack: Attack = NO_ATTACK,
     max_frames: int = MAX_GAME_FRAMES,
     watch: Callable[[int], None] = lambda finished: None,
-) -> list[Demonstration]:
-    """The tape of one game from each start. `watch` is called at every step, and may raise."""
-    finished: dict[int, Demonstration] = {}
-    for step in rollout(network, game, starts, max_frames):
-        for number, episode in zip(step.numbers, step.episodes, strict=True):
-            if episode.over:
-                finished[number] = Demonstration(episode.deck.tape(), episode.opening_frames)
+) -> list[Playthrough]:
+    """One game from each start. `watch` is called at every step, and may raise."""
+    finished: dict[Start, Playthrough] = {}
+    for step in rollout(agent, starts, attack, max_frames):
+        finished |= {game.start: game.finished() for game in step.games if game.episode.over}
         watch(len(finished))
-    return [finished[number] for number in range(len(starts))]
-
-
-def score_of(games: Sequence[Demonstration]) -> Score:
-    scores = tuple(game.tape.play.score for game in games)
-    sem = float(np.std(scores, ddof=1) / np.sqrt(len(scores))) if len(scores) > 1 else None
-    return Score(float(np.mean(scores)), sem, scores)
+    return [finished[start] for start in starts]

@@ -7,14 +7,14 @@ from rirl.agents.specs.policies import Demonstration
 from rirl.agents.specs.tapes import FRAME_RATE
 
 FEWEST_SECONDS = 60
-MOST_HOURS = 8
-"""Their frames then take 3 GB."""
+MOST_HOURS = 16
+"""Their frames then take 6 GB."""
 
 
 def check_demonstrations(demonstrations: Sequence[Demonstration], game: str) -> None:
     if others := {shown.tape.cartridge.game for shown in demonstrations} - {game}:
         raise InputError(f"the demonstrations are of {min(others)}, not of {game}")
-    seconds = sum(shown.tape.play.end - shown.first_frame for shown in demonstrations) / FRAME_RATE
+    seconds = sum(shown.frames for shown in demonstrations) / FRAME_RATE
     if seconds < FEWEST_SECONDS:
         raise InputError(
             f"too few demonstrations: {int(seconds)} s of play, "

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 
 import platformdirs
 
@@ -31,6 +31,13 @@ def storing(path: Path) -> Iterator[None]:
 def refuse_existing(path: Path) -> None:
     if path.exists():
         raise InputError(f"{path} already exists; choose another name or remove it")
+
+
+def check_writable(path: Path) -> None:
+    """Find out now, and not after hours of work, whether `path` can be made."""
+    refuse_existing(path)
+    with storing(path), TemporaryFile(dir=path.parent):
+        pass
 
 
 @contextmanager

@@ -1,10 +1,12 @@
 """Plain descriptions of policies: how one is trained, and what its file says of it."""
 
-from collections.abc import Callable
-from typing import Annotated, Literal
+from collections.abc import Callable, Iterable
+from statistics import fmean, stdev
+from typing import Annotated, Literal, Self
 
 from msgspec import Meta, Struct
 
+from rirl.agents.specs.players import NORM, File, Tally
 from rirl.agents.specs.ranges import validated
 from rirl.agents.specs.tapes import Tape
 
@@ -45,6 +47,17 @@ class Demonstration(Struct, frozen=True):
     first_frame: int = 0
     """Where the demonstrator took over. What came before is not imitated."""
 
+    @property
+    def frames(self) -> int:
+        return self.tape.play.end - self.first_frame
+
+
+class Playthrough(Struct, frozen=True):
+    """One game of a policy."""
+
+    shown: Demonstration
+    tally: Tally
+
 
 class Budget(Struct, frozen=True):
     """What a policy cost."""
@@ -66,10 +79,28 @@ class Score(Struct, frozen=True):
     """The standard error of the mean; None for a single game."""
     scores: tuple[int, ...]
 
+    @classmethod
+    def of(cls, tallies: Iterable[Tally]) -> Self:
+        scores = tuple(tally.score for tally in tallies)
+        sem = stdev(scores) / len(scores) ** 0.5 if len(scores) > 1 else None
+        return cls(fmean(scores), sem, scores)
+
     def __str__(self) -> str:
         if self.sem is None:
             return f"{self.mean:,.0f} in one game"
         return f"{self.mean:,.1f} ± {self.sem:,.1f} over {len(self.scores)} games"
+
+
+class RepairNote(Struct, frozen=True):
+    """What a repaired policy was made from."""
+
+    parent: str
+    """The SHA-256 of the old policy's file."""
+    corrections: int
+    """So many of its demonstrations, the last ones, are corrections."""
+    hardening: float
+    clean_before: Score
+    """The old policy's score from the same starts."""
 
 
 class PolicyCard(Struct, frozen=True, kw_only=True):
@@ -86,6 +117,16 @@ class PolicyCard(Struct, frozen=True, kw_only=True):
     """Measured on the weights as stored, from starts that played no part in choosing them."""
     command: str
     """The command that remakes the policy."""
+    repair: RepairNote | None = None
+
+
+class Mending(Struct, frozen=True):
+    """Makes a run start from an old policy's weights and demonstrations."""
+
+    parent: File
+    corrections: tuple[Demonstration, ...]
+    hardening: Annotated[float, Meta(ge=0, le=NORM.largest)]
+    """The largest 2-norm of the shifts that states are trained under."""
 
 
 class Order(Struct, frozen=True, kw_only=True):
@@ -97,6 +138,7 @@ class Order(Struct, frozen=True, kw_only=True):
     stop_at: float | None = None
     """A validation score that is good enough."""
     demonstrations: tuple[Demonstration, ...] = ()
+    mending: Mending | None = None
     device: str = "auto"
     float32: bool = False
     threads: Annotated[int, Meta(ge=1, le=1024)] | None = None

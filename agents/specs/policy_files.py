@@ -1,7 +1,11 @@
 """Finding policy files and reading their cards, without torch."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
+from typing import Literal
+from zipfile import BadZipFile, ZipFile
 
 import msgspec
 
@@ -12,7 +16,9 @@ from rirl.agents.specs.policies import POLICY_FORMAT, PolicyCard
 
 SUFFIX = ".safetensors"
 CARD_KEY = "rirl_policy"
-MAX_POLICY_BYTES = 48 * 2**20
+DIRECTIONS_KEY = "rirl_directions"
+MAX_POLICY_BYTES = 60 * 2**20
+MAX_UNPACKED_BYTES = 256 * 2**20
 
 
 class Header(msgspec.Struct):
@@ -37,7 +43,9 @@ def read_policy(name: str) -> bytes:
         raise unknown("policy or file", name, known)
     try:
         if path.stat().st_size > MAX_POLICY_BYTES:
-            raise InputError(f"{name} is no rirl policy: it is over {MAX_POLICY_BYTES >> 20} MB")
+            raise InputError(
+                f"{name} is too large for a policy: it is over {MAX_POLICY_BYTES >> 20} MB"
+            )
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}") from error
@@ -52,10 +60,33 @@ def listed_cards() -> Iterator[tuple[str, PolicyCard | None]]:
             yield name, None
 
 
+def metadata_of(file: bytes) -> dict[str, str]:
+    """A safetensors file's."""
+    header = file[8 : 8 + int.from_bytes(file[:8], "little")]
+    return msgspec.json.decode(header, type=Header).metadata
+
+
+def container_of(file: bytes, name: str) -> Literal["safetensors", "sb3", "torch"]:
+    with suppress(msgspec.DecodeError, UnicodeDecodeError):
+        metadata_of(file)
+        return "safetensors"
+    with suppress(BadZipFile), ZipFile(BytesIO(file)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise InputError(f"{name} unpacks to over {MAX_UNPACKED_BYTES >> 20} MB")
+        if "policy.pth" in archive.namelist():
+            return "sb3"
+        if any(member.endswith("/data.pkl") for member in archive.namelist()):
+            return "torch"
+    if file[:1] == b"\x80" and file[1:2] in (b"\x02", b"\x03", b"\x04", b"\x05"):
+        raise InputError(f"{name} would need unpickling, which can run code; save a state_dict")
+    raise InputError(
+        f"{name} is cut short, or is no policy of rirl, Stable-Baselines3 or CleanRL on torch"
+    )
+
+
 def read_card(file: bytes, name: str) -> PolicyCard:
     try:
-        header = msgspec.json.decode(file[8 : 8 + int.from_bytes(file[:8], "little")], type=Header)
-        card = header.metadata[CARD_KEY]
+        card = metadata_of(file)[CARD_KEY]
         if (found := msgspec.json.decode(card, type=Versioned).format) > POLICY_FORMAT:
             raise InputError(f"{name} has policy format {found}; it needs a newer rirl")
         return msgspec.json.decode(card, type=PolicyCard)

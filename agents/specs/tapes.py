@@ -67,8 +67,7 @@ class Stretch(Struct, frozen=True):
 
     def shared_frames(self, other: "Stretch") -> int:
         """For how many frames two stretches with the same start have the same inputs."""
-        same = list(map(eq, self.inputs, other.inputs))
-        return [*same, False].index(False)
+        return shared_length(self.inputs, other.inputs)
 
 
 class Tape(Struct, frozen=True):
@@ -89,6 +88,10 @@ def spliced(stretches: Iterable[Stretch]) -> Stretch:
             erase_from(kept, stretch.start)
             kept.extend(new)
     return Stretch(0, run_lengths(inputs), tuple(rewards), tuple(checksums))
+
+
+def shared_length(one: bytes | bytearray, other: bytes | bytearray) -> int:
+    return [*map(eq, one, other), False].index(False)
 
 
 def run_lengths(inputs: bytes | bytearray) -> tuple[tuple[int, int], ...]:

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from rirl.agents.specs.errors import StorageError
 from rirl.agents.specs.files import data_folder, whole
+from rirl.agents.specs.players import digest_of
 from rirl.agents.specs.policies import Order
 
 
@@ -26,7 +27,8 @@ class Ledger(msgspec.Struct):
 
 def checkpoint_path(order: Order) -> Path:
     """Orders that differ only in when they stop share a checkpoint, so a run can be extended."""
-    course = msgspec.msgpack.encode((order.recipe, order.demonstrations, order.float32))
+    parts = order.recipe, order.demonstrations, order.float32, *filter(None, [order.mending])
+    course = msgspec.msgpack.encode(parts, enc_hook=digest_of)
     name = f"{order.recipe.game}-{order.recipe.method}-{hashlib.sha256(course).hexdigest()[:12]}"
     return data_folder("checkpoints") / f"{name}.checkpoint"
 

@@ -1,11 +1,12 @@
 """Turns tapes, on which the joystick may change every frame, into an agent's steps."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import islice
 
 import torch
 
-from rirl.agents.atari.emulator import Emulator, shared_emulator
+from rirl.agents.atari.emulator import Emulator
 from rirl.agents.atari.starts import FRAME_SKIP
 from rirl.agents.deep.pipeline import STACK, Episode
 from rirl.agents.deep.replay import Replay
@@ -33,13 +34,14 @@ def step_action(inputs: bytes, actions: Sequence[int]) -> int:
     return actions.index(nearest_action(switches, actions))
 
 
-def steps_of(shown: Demonstration, emulator: Emulator) -> Iterator[tuple[Bytes, Facts]]:
+def steps_of(shown: Demonstration, episode: Episode) -> Iterator[tuple[Bytes, Facts]]:
     """Rows for a replay. Each frame is labelled with the inputs that follow it.
 
     The emulator gets the inputs as recorded, never the labels, so the game stays the one played.
     """
     inputs, first = shown.tape.play.inputs, max(shown.first_frame, FRAME_SKIP)
-    episode = Episode(emulator, inputs[:first])
+    emulator = episode.deck.emulator
+    episode.go_to(inputs[:first])
     for frame in list(episode.frames)[:-1]:
         yield frame, CONTEXT_ONLY
     for start in range(first, len(inputs), FRAME_SKIP):
@@ -56,10 +58,11 @@ def steps_of(shown: Demonstration, emulator: Emulator) -> Iterator[tuple[Bytes, 
 def replay_of(
     demonstrations: Sequence[Demonstration], device: torch.device, report: Report
 ) -> Replay:
-    frames = [shown.tape.play.end - shown.first_frame for shown in demonstrations]
-    replay = Replay(sum(count // FRAME_SKIP + STACK + 1 for count in frames), 1, device)
+    replay = Replay(sum(x.frames // FRAME_SKIP + STACK + 1 for x in demonstrations), 1, device)
+    # Corrections from one game share their beginning, which one episode plays only once.
+    episode_for = cache(lambda loaded: Episode(Emulator(loaded), b""))
     for shown in demonstrations:
-        rows = steps_of(shown, shared_emulator(shown.tape.cartridge))
+        rows = steps_of(shown, episode_for(shown.tape.cartridge))
         while chunk := list(islice(rows, ROWS_AT_ONCE)):
             replay.add([frame for frame, _ in chunk])
             replay.describe([facts for _, facts in chunk])

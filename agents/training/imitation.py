@@ -5,26 +5,34 @@ import torch
 from torch import Tensor
 
 from rirl.agents.deep.losses import cloning_loss, inverse_q_loss
+from rirl.agents.deep.pipeline import STACK
 from rirl.agents.deep.replay import Replay
 from rirl.agents.specs.policies import Recipe
 from rirl.agents.training.collector import Collector
+from rirl.agents.training.hardening import hardened_scores, shift_sizes
 from rirl.agents.training.optimiser import Optimiser
 
 RUN = 4
 """Steps are sampled in runs of this many, so that one pass serves both s and s'."""
+CORRECTION_SHARE = 0.25
+"""Of a batch, at most. Below that, a correction is drawn four times as often as other play."""
 
 
 class Imitation:
     def __init__(
-        self, recipe: Recipe, optimiser: Optimiser, rng: np.random.Generator, shown: Replay
+        self,
+        recipe: Recipe,
+        optimiser: Optimiser,
+        rng: np.random.Generator,
+        shown: Replay,
+        corrections: Replay,
+        hardening: float,
     ) -> None:
         self._recipe, self._optimiser, self._rng, self._shown = recipe, optimiser, rng, shown
         device = optimiser.network.mean_frame.device
         self._collector = Collector(recipe, device) if recipe.method == "iq-online" else None
-        self._sources = [shown, self._collector.replay] if self._collector else [shown]
-        """A batch is split evenly between these. The first is the expert."""
-        loss = self._cloning_loss if recipe.method == "bc" else self._inverse_loss
-        self._update = optimiser.descent(loss)
+        self._corrections, self._hardening = corrections, hardening
+        self._update = optimiser.descent(self._loss)
 
     @property
     def steps(self) -> int:
@@ -33,9 +41,11 @@ class Imitation:
     def advance(self) -> Tensor:
         if self._collector:
             self._collector.step(self._choose(self._collector))
-        sources = self._sources if self.steps >= self._recipe.warm_up else self._sources[:1]
-        count = self._recipe.batch_size // RUN // len(sources)
-        return self._update(*(source.draw(count, RUN, self._rng) for source in sources))
+        places = [source.draw(count, RUN, self._rng) for source, count in self._mixture()]
+        if not self._hardening:
+            return self._update(*places)
+        sizes = shift_sizes(sum(map(len, places)), self._hardening, self._rng)
+        return self._update(*places, sizes.to(places[0].device))
 
     def state(self) -> dict[str, Tensor]:
         return self._collector.state() if self._collector else {}
@@ -49,22 +59,40 @@ class Imitation:
         logits = self._optimiser.act(collector.observations()).cpu().numpy()
         return bytes(np.argmax(logits + self._rng.gumbel(size=logits.shape), axis=1).tolist())
 
-    def _cloning_loss(self, places: Tensor) -> Tensor:
-        runs = self._shown.runs(places)
-        logits = self._optimiser.network(self._shown.observations(runs.places[:, :-1].flatten()))
-        return cloning_loss(logits, runs.actions.flatten(), runs.usable.flatten())
+    def _mixture(self) -> list[tuple[Replay, int]]:
+        """How many runs a batch takes from each source."""
+        runs = self._recipe.batch_size // RUN
+        if self._collector and self._collector.steps >= self._recipe.warm_up:
+            return [(self._shown, runs // 2), (self._collector.replay, runs // 2)]
+        if self._corrections.written > STACK + RUN:
+            share = min(CORRECTION_SHARE, 4 * self._corrections.written / self._shown.written)
+            corrected = max(1, round(share * runs))
+            return [(self._shown, runs - corrected), (self._corrections, corrected)]
+        return [(self._shown, runs)]
 
-    def _inverse_loss(self, *places: Tensor) -> Tensor:
-        recipe, sources, count = self._recipe, self._sources[: len(places)], len(places[0])
-        runs = [source.runs(drawn) for source, drawn in zip(sources, places, strict=True)]
-        seen = [s.observations(r.places.flatten()) for s, r in zip(sources, runs, strict=True)]
-        logits = self._optimiser.network(torch.cat(seen)).unflatten(0, (-1, RUN + 1))
+    def _loss(self, *batch: Tensor) -> Tensor:
+        """`batch` is the places drawn from each source, and then the sizes of any shifts."""
+        recipe, network, cloning = (
+            self._recipe,
+            self._optimiser.network,
+            self._recipe.method == "bc",
+        )
+        runs, seen = [], []
+        for (source, _), places in zip(self._mixture(), batch, strict=False):
+            runs.append(source.runs(places))
+            seen.append(source.observations((places[:, :-1] if cloning else places).flatten()))
+        pixels = torch.cat(seen) if len(seen) > 1 else seen[0]
+        logits = hardened_scores(network, pixels, batch[-1]) if self._hardening else network(pixels)
+        actions, usable = torch.cat([r.actions for r in runs]), torch.cat([r.usable for r in runs])
+        if cloning:
+            return cloning_loss(logits, actions.flatten(), usable.flatten())
+        shown = len(batch[0]) if self._collector else len(actions)
         return inverse_q_loss(
-            logits,
-            actions=torch.cat([run.actions for run in runs]),
+            logits.unflatten(0, (-1, RUN + 1)),
+            actions,
             ends=torch.cat([run.ends for run in runs]),
-            usable=torch.cat([run.usable for run in runs]),
-            expert=(torch.arange(len(logits), device=logits.device) < count)[:, None],
+            usable=usable,
+            expert=(torch.arange(len(actions), device=logits.device) < shown)[:, None],
             discount=recipe.discount,
             temperature=recipe.temperature,
         )

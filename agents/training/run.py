@@ -2,19 +2,29 @@
 
 import time
 from copy import deepcopy
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from rirl.agents.atari.starts import Purpose, starts
+from rirl.agents.atari.starts import MAX_GAME_FRAMES, Purpose, Start, starts
+from rirl.agents.deep.agent import Agent
 from rirl.agents.deep.devices import DEFAULT_THREADS, has_bfloat16, pick_device
+from rirl.agents.deep.network import QNetwork
 from rirl.agents.deep.policy import Policy
-from rirl.agents.robustness.rollout import play_games, score_of
+from rirl.agents.robustness.rollout import play_games
 from rirl.agents.specs.demonstrations import check_demonstrations
 from rirl.agents.specs.errors import CancelledError, RirlError
-from rirl.agents.specs.policies import Budget, Order, PolicyCard, Progress, Report
+from rirl.agents.specs.policies import (
+    Budget,
+    Order,
+    PolicyCard,
+    Progress,
+    RepairNote,
+    Report,
+    Score,
+)
 from rirl.agents.training import checkpoint
 from rirl.agents.training.demonstrations import replay_of
 from rirl.agents.training.dqn import DoubleDQN
@@ -36,8 +46,12 @@ def emulator_processes(device: torch.device, cores: int) -> int:
 
 class Run:
     def __init__(self, order: Order, report: Report = lambda progress: None) -> None:
+        mending = order.mending
+        self._parent = mending and Policy.from_bytes(mending.parent.content, "the old policy")
+        self._shown = (self._parent.demonstrations if self._parent else ()) + order.demonstrations
+        self._corrections = mending.corrections if mending else ()
         if order.recipe.method != "dqn":
-            check_demonstrations(order.demonstrations, order.recipe.game)
+            check_demonstrations(self._shown + self._corrections, order.recipe.game)
         self.order, self.diverged = order, False
         self._report, self._device = report, pick_device(order.device)
         cores = order.threads or DEFAULT_THREADS
@@ -45,6 +59,9 @@ class Run:
         torch.set_num_threads(cores - self._helpers)
         self._bfloat16 = has_bfloat16(self._device) and not order.float32
         self.optimiser = Optimiser(order.recipe, self._device, self._bfloat16)
+        if self._parent:
+            for network in (self.optimiser.network, self.optimiser.average):
+                network.load_state_dict(self._parent.network.state_dict())
         self._rng = np.random.default_rng(order.recipe.seed)
         self._path = checkpoint.checkpoint_path(order)
         self.ledger, self._saved = checkpoint.Ledger(), dict[str, Tensor]()
@@ -117,8 +134,10 @@ class Run:
         if recipe.method == "dqn":
             method = DoubleDQN(recipe, self.optimiser, self._rng, self._helpers)
         else:
-            shown = replay_of(self.order.demonstrations, self._device, self._report)
-            method = Imitation(recipe, self.optimiser, self._rng, shown)
+            stored = partial(replay_of, device=self._device, report=self._report)
+            shown, corrections = stored(self._shown), stored(self._corrections)
+            hardening = self.order.mending.hardening if self.order.mending else 0.0
+            method = Imitation(recipe, self.optimiser, self._rng, shown, corrections, hardening)
         if self._saved:
             method.restore(unnest("method", self._saved))
         return method
@@ -146,10 +165,7 @@ class Run:
     def _validate(self) -> None:
         recipe, average = self.order.recipe, self.optimiser.average
         begins = starts(Purpose.VALIDATION, recipe.seed, recipe.validation_games)
-        games = play_games(
-            average, recipe.game, begins, VALIDATION_FRAMES, lambda _: self._tell("validating")
-        )
-        mean = score_of(games).mean
+        mean = self._score(average, begins, VALIDATION_FRAMES, "validating").mean
         if all(mean >= earlier for _, earlier in self.ledger.curve):
             self._best = deepcopy(average.state_dict())
         self.ledger.curve.append((self.ledger.done, mean))
@@ -159,9 +175,6 @@ class Run:
         network.load_state_dict({name: weights.half() for name, weights in self._best.items()})
         network.reduced_precision = False
         begins = starts(Purpose.EVALUATION, 0, order.evaluation_games)
-        games = play_games(
-            network, order.recipe.game, begins, watch=lambda _: self._tell("scoring")
-        )
         precision = "bfloat16" if self._bfloat16 else "float32"
         spent = self.ledger.steps, self.optimiser.updates, round(self.ledger.seconds, 2)
         card = PolicyCard(
@@ -169,7 +182,28 @@ class Run:
             recipe=order.recipe,
             budget=Budget(*spent, self._device.type, precision),
             curve=tuple(self.ledger.curve),
-            score=score_of(games),
+            score=self._score(network, begins),
             command=order.command,
+            repair=self._repair_note(begins),
         )
-        return Policy(card, network, order.demonstrations)
+        return Policy(card, network, self._shown + self._corrections)
+
+    def _repair_note(self, begins: list[Start]) -> RepairNote | None:
+        parent, mending = self._parent, self.order.mending
+        if not parent or not mending:
+            return None
+        before = parent.card.score
+        if len(before.scores) != len(begins):
+            before = self._score(parent.network.to(self._device), begins)
+        return RepairNote(mending.parent.digest, len(self._corrections), mending.hardening, before)
+
+    def _score(
+        self,
+        network: QNetwork,
+        begins: list[Start],
+        max_frames: int = MAX_GAME_FRAMES,
+        stage: str = "scoring",
+    ) -> Score:
+        agent = Agent.of(network, self.order.recipe)
+        games = play_games(agent, begins, max_frames=max_frames, watch=lambda _: self._tell(stage))
+        return Score.of(game.tally for game in games)

@@ -7,6 +7,7 @@ import threading
 import msgspec
 
 from rirl.agents.remote.messages import Keys
+from rirl.agents.specs.plugins import allow
 from rirl.agents.worker.server import Server
 
 
@@ -23,6 +24,7 @@ def main() -> None:
     threading.Thread(target=exit_with_parent, daemon=True).start()
     if sys.platform != "win32":
         os.nice(5)  # the window's frames come first
+    allow(sys.argv[1:])
     server = Server(msgspec.json.decode(line, type=Keys))
     print(server.address, flush=True)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())

@@ -1,28 +1,30 @@
 """What the worker does for each kind of job. torch takes seconds to load, so it loads on demand."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 from rirl.agents.atari.deck import Deck, first_divergence
 from rirl.agents.atari.emulator import Emulator
-from rirl.agents.atari.starts import MAX_GAME_FRAMES, Purpose, starts
+from rirl.agents.atari.starts import MAX_GAME_FRAMES
 from rirl.agents.atari.world import play_on
 from rirl.agents.catalog import GAMES, plan
 from rirl.agents.irl.tasks import checked
 from rirl.agents.remote import messages
 from rirl.agents.specs.errors import InputError, unknown
-from rirl.agents.specs.policies import Report
+from rirl.agents.specs.players import Sight
+from rirl.agents.specs.policies import Progress
 from rirl.agents.specs.tapes import Cartridge, Tape
 from rirl.agents.specs.worlds import Vector
 
 
-def run_job(job: messages.Job, report: Report) -> messages.Result:
+def run_job(
+    job: messages.Job, report: Callable[[Progress | Sight | None], None]
+) -> messages.Result:
     match job:
         case messages.PlanJob(query):
             return messages.Planned(plan(query))
         case messages.PlayOnJob(tape, weights):
             return continue_game(tape, weights)
-        case messages.PlayJob():
-            return play(job, report)
         case messages.TrainJob(order):
             from rirl.agents.training.run import Run
 
@@ -34,6 +36,10 @@ def run_job(job: messages.Job, report: Report) -> messages.Result:
 
             checkpoint_path(order).unlink(missing_ok=True)
             return messages.Forgotten()
+        case _:
+            from rirl.agents.worker.playing import run_playing_job
+
+            return run_playing_job(job, report)
 
 
 @lru_cache(maxsize=1)
@@ -52,22 +58,3 @@ def continue_game(tape: Tape, weights: Vector) -> messages.PlayedOn:
     play_on(rules, deck, checked("weights", weights, (len(rules.world.features),)))
     over = deck.emulator.game_over or deck.length >= MAX_GAME_FRAMES
     return messages.PlayedOn(deck.stretch(tape.play.end), over)
-
-
-def play(job: messages.PlayJob, report: Report) -> messages.Games:
-    import torch
-
-    from rirl.agents.deep.devices import pick_device
-    from rirl.agents.deep.policy import Policy
-    from rirl.agents.robustness.rollout import play_games
-
-    torch.set_num_threads(1)  # the emulator sets the pace, and the window needs a core
-    policy = Policy.from_bytes(job.policy, "the policy")
-    games = play_games(
-        policy.network.to(pick_device()),
-        policy.card.game,
-        starts(Purpose.DEMONSTRATION, job.seed, job.games),
-        job.max_frames or MAX_GAME_FRAMES,
-        watch=lambda _: report(None),
-    )
-    return messages.Games(tuple(games))

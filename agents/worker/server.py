@@ -1,5 +1,6 @@
 """The worker's socket. Jobs run on other threads, so ping and cancel always answer."""
 
+import sys
 import traceback
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +15,7 @@ from zmq.auth.thread import ThreadAuthenticator
 
 from rirl.agents.remote import messages
 from rirl.agents.specs.errors import CancelledError, RirlError
+from rirl.agents.specs.players import File, Sight
 from rirl.agents.specs.policies import Progress
 from rirl.agents.worker.jobs import run_job
 
@@ -40,12 +42,19 @@ class Server:
         self.address = f"tcp://127.0.0.1:{self._socket.bind_to_random_port('tcp://127.0.0.1')}"
         # One thread for each kind of job: plans never queue behind training.
         self._lanes: dict[type, ThreadPoolExecutor] = defaultdict(lambda: ThreadPoolExecutor(1))
+        self._files: dict[str, File] = {}
+        self._decoder: msgspec.msgpack.Decoder[messages.Request] = msgspec.msgpack.Decoder(
+            messages.Request, dec_hook=self._lent_file
+        )
         self._stops: dict[tuple[bytes, int], Event] = {}
         # A ZeroMQ socket belongs to one thread, so jobs queue their replies and ring a bell.
         self._outbox: SimpleQueue[tuple[bytes, messages.Reply]] = SimpleQueue()
         self._bell, self._bell_pull = socketpair()
 
     def serve(self) -> None:
+        # torch lets go of the interpreter at each operation, and a busy emulator would then keep
+        # it for the usual 5 ms.
+        sys.setswitchinterval(0.0002)
         poller = zmq.Poller()
         poller.register(self._socket, zmq.POLLIN)
         poller.register(self._bell.fileno(), zmq.POLLIN)
@@ -63,15 +72,26 @@ class Server:
         self._outbox.put((client, reply))
         self._bell_pull.send(b"\0")
 
+    def _lent_file(self, _: type, digest: object) -> File:
+        if digest not in self._files:
+            raise ValueError("it names a file that was not sent")
+        return self._files[str(digest)]
+
+    def _keep(self, file: File) -> None:
+        older = [kept for kept in self._files.values() if kept != file][1 - messages.KEPT_FILES :]
+        self._files = {kept.digest: kept for kept in (*older, file)}
+
     def _handle(self, client: bytes, body: bytes) -> None:
         try:
-            request = messages.REQUESTS.decode(body)
+            request = self._decoder.decode(body)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             self._reply(client, messages.Failed(None, f"the worker cannot read a request: {error}"))
             return
         match request:
             case messages.Ping():
                 self._reply(client, messages.Pong(messages.PROTOCOL))
+            case messages.Lend(content):
+                self._keep(File(content))
             case messages.Cancel(ticket) if stop := self._stops.get((client, ticket)):
                 stop.set()
             case messages.Submit(ticket, job) if (client, ticket) not in self._stops:
@@ -79,11 +99,13 @@ class Server:
                 self._lanes[type(job)].submit(self._work, client, ticket, job)
 
     def _work(self, client: bytes, ticket: int, job: messages.Job) -> None:
-        def report(progress: Progress | None) -> None:
+        def report(news: Progress | Sight | None) -> None:
             if self._stops[client, ticket].is_set():
                 raise CancelledError("cancelled")
-            if progress:
-                self._reply(client, messages.Working(ticket, progress))
+            if isinstance(news, Sight):
+                self._reply(client, messages.Showing(ticket, news))
+            elif news:
+                self._reply(client, messages.Working(ticket, news))
 
         reply: messages.Reply
         try:

@@ -1,4 +1,4 @@
-"""`rirl policies`, `rirl evaluate` and `rirl directions`."""
+"""`rirl policies`, `rirl evaluate` and `rirl directions`, and the options that name policies."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -7,11 +7,27 @@ import typer
 
 from rirl.app.commands.output import Json, print_json, print_table, progress_bar
 
-PolicyName = Annotated[
-    str, typer.Argument(metavar="POLICY", help="A name such as pong-dqn, or a file.")
-]
+POLICY_HELP = "A name such as pong-dqn, a file, or py:FILE.py:FUNCTION."
+PolicyName = Annotated[str, typer.Argument(metavar="POLICY", help=POLICY_HELP)]
 Seed = Annotated[int, typer.Option(min=0, max=2**63 - 1, help="Decides the starts.")]
 Device = Annotated[str, typer.Option(help="auto, cuda, mps or cpu.")]
+PlayedGame = Annotated[str | None, typer.Option("--game", help="For policies from elsewhere.")]
+Pipeline = Annotated[
+    Literal["ale", "sb3", "cleanrl"] | None,
+    typer.Option(help="How frames are made for the policy. [default: by its file]"),
+]
+AttackName = Annotated[
+    str | None,
+    typer.Option(
+        "--attack",
+        help="gaussian, direction:SOURCE, fgsm-l2, pgd-l2 or py:FILE.py:FUNCTION (strength κ, a "
+        "2-norm); fgsm or pgd (ε, a max-norm); worst, random or sticky (δ, a probability).",
+    ),
+]
+Strength = Annotated[float | None, typer.Option(help="Pixels are in [0, 1]. [default: by attack]")]
+Workers = Annotated[
+    int | None, typer.Option(min=1, max=256, help="Processes. [default: one a core, up to 8]")
+]
 
 
 def policies(json: Json = False) -> None:
@@ -33,48 +49,40 @@ def evaluate(
     policy: PolicyName,
     episodes: Annotated[int, typer.Option(min=1, max=10_000, help="Whole games to play.")] = 10,
     seed: Seed = 0,
+    attack: AttackName = None,
+    strength: Strength = None,
     starts: Annotated[
         Literal["varied", "noop"],
         typer.Option(help="noop is 1 to 30 idle frames, as in papers. It flatters."),
     ] = "varied",
-    game: Annotated[str | None, typer.Option(help="Refuse a policy for another game.")] = None,
+    game: PlayedGame = None,
+    pipeline: Pipeline = None,
     device: Device = "auto",
+    workers: Workers = None,
     json: Json = False,
 ) -> None:
     """Score a policy: unclipped whole games, from starts that training never uses."""
+    from contextlib import closing
+
     from rirl.agents.atari import starts as openings
-    from rirl.agents.specs.policy_files import read_card, read_policy
+    from rirl.agents.remote.casting import attack_named, player_named
+    from rirl.agents.remote.crew import LocalCrew
+    from rirl.agents.robustness.evaluation import Evaluation
+    from rirl.agents.specs.plugins import plugins_among
 
-    file = read_policy(policy)
-    card = read_card(file, policy)
-    if game is not None:
-        check_game(policy, card.game, game)
-
-    from rirl.agents.deep.devices import pick_device
-    from rirl.agents.deep.policy import Policy
-    from rirl.agents.robustness.rollout import play_games, score_of
-
-    network = Policy.from_bytes(file, policy).network.to(pick_device(device))
+    player = player_named(policy, game, pipeline)
     begins = openings.starts(openings.Purpose.EVALUATION, seed, episodes, starts)
-    with progress_bar() as bar:
+    crew = LocalCrew(workers, plugins_among([policy, attack]))
+    with closing(crew), progress_bar() as bar:
         task = bar.add_task("Playing", total=episodes)
-        games = play_games(
-            network, card.game, begins, watch=lambda n: bar.update(task, completed=n)
-        )
-    score = score_of(games)
+        aimed = attack_named(attack, strength, crew, player.game)
+        found = Evaluation.of(player, aimed, begins, crew, device, lambda n: bar.advance(task, n))
     if json:
-        frames = [played.tape.play.end for played in games]
-        print_json({"mean": score.mean, "sem": score.sem, "scores": score.scores, "frames": frames})
-    else:
-        typer.echo(f"{policy} on {card.game}: {score}, from {starts} starts")
-
-
-def check_game(policy: str, plays: str, wanted: str) -> None:
-    from rirl.agents.atari.games import game_id
-    from rirl.agents.specs.errors import InputError
-
-    if game_id(wanted) != plays:
-        raise InputError(f"{policy} plays {plays}, not {game_id(wanted)}")
+        print_json(found)
+        return
+    typer.echo(f"{policy} on {player.game}: {found.score}, from {starts} starts")
+    if found.attack.strength:
+        typer.echo(f"Under {found.attack}: {found.applied}")
 
 
 def directions(
@@ -84,12 +92,20 @@ def directions(
         int, typer.Option(min=1, max=1000, help="One from each of so many games.")
     ] = 8,
     seed: Seed = 0,
+    game: PlayedGame = None,
+    pipeline: Pipeline = None,
+    device: Device = "auto",
 ) -> None:
     """Find the shortest changes that flip a policy's action, at random states of its play."""
-    from rirl.agents.deep.policy import Policy
-    from rirl.agents.robustness.directions import directions_file
-    from rirl.agents.specs.files import whole
+    from contextlib import closing
 
-    with whole(out) as draft:
-        draft.write_bytes(directions_file(Policy.load(policy), count, seed))
+    from rirl.agents.remote.casting import player_named
+    from rirl.agents.remote.crew import LocalCrew, results
+    from rirl.agents.remote.messages import Directions, DirectionsJob
+    from rirl.agents.specs.files import whole
+    from rirl.agents.specs.plugins import plugins_among
+
+    job = DirectionsJob(player_named(policy, game, pipeline), count, seed, device)
+    with whole(out) as draft, closing(LocalCrew(1, plugins_among([policy]))) as crew:
+        draft.write_bytes(results(crew, [job], Directions)[0].file)
     typer.echo(f"Wrote {out}")

@@ -3,21 +3,22 @@
 import shlex
 from contextlib import closing, suppress
 from pathlib import Path
-from tempfile import TemporaryFile
 
 import typer
 
 from rirl.agents.atari.games import game_id
+from rirl.agents.atari.starts import Purpose, starts
+from rirl.agents.remote.casting import player_named
 from rirl.agents.remote.client import Ticket, Worker
-from rirl.agents.remote.messages import ForgetJob, Games, PlayJob, Trained, TrainJob
+from rirl.agents.remote.messages import ForgetJob, Played, PlayJob, Trained, TrainJob
 from rirl.agents.specs.demonstrations import check_demonstrations
 from rirl.agents.specs.errors import RirlError
-from rirl.agents.specs.files import refuse_existing, storing, whole
+from rirl.agents.specs.files import check_writable, whole
+from rirl.agents.specs.plugins import plugins_among
 from rirl.agents.specs.policies import Demonstration, Method, Order, recipe_for
-from rirl.agents.specs.policy_files import named_policies, read_card, read_policy
+from rirl.agents.specs.policy_files import named_policies
 from rirl.agents.specs.ranges import validated
 from rirl.app.commands.output import print_json, progress_bar
-from rirl.app.commands.policies import check_game
 from rirl.human.log import is_sqlite
 from rirl.human.recording import demonstrations_in
 from rirl.human.sessions import find_session
@@ -32,7 +33,7 @@ RECIPE_OPTIONS = (
     "validate_every",
 )
 ORDER_OPTIONS = ("stop_at", "device", "float32", "threads")
-NOT_IN_CARD = ("json", "keep_checkpoint", "device", "threads")
+NOT_IN_CARD = ("game", "policy", "json", "keep_checkpoint", "device", "threads")
 
 
 def carry_out(method: Method, length: int, out: Path, context: typer.Context) -> None:
@@ -43,13 +44,11 @@ def carry_out(method: Method, length: int, out: Path, context: typer.Context) ->
         "recipe": recipe,
         "length": length,
         "evaluation_games": options["episodes"],
-        "command": remaking_command(context, game),
+        "command": remaking_command(context, "train", str(context.info_name), game),
     }
     validated(Order, **fields)
-    refuse_existing(out)
-    with storing(out), TemporaryFile(dir=out.parent):
-        pass  # find out now, and not after hours, whether the policy can be written
-    with closing(Worker()) as worker:
+    check_writable(out)
+    with closing(Worker(plugins_among(options.get("demos", ())))) as worker:
         shown = [
             demonstration
             for source in options.get("demos", ())
@@ -59,19 +58,33 @@ def carry_out(method: Method, length: int, out: Path, context: typer.Context) ->
             check_demonstrations(shown, game)
         order = validated(Order, **fields, demonstrations=shown)
         trained = follow(worker, worker.submit(TrainJob(order)))
-        with whole(out) as draft:
-            draft.write_bytes(trained.file)
-        if not options["keep_checkpoint"]:
-            worker.finish(worker.submit(ForgetJob(order)))
+        store(worker, order, trained, out, keep_checkpoint=options["keep_checkpoint"])
     report(trained, out, json=options["json"])
 
 
-def remaking_command(context: typer.Context, game: str) -> str:
+def store(
+    worker: Worker, order: Order, trained: Trained, out: Path, *, keep_checkpoint: bool = False
+) -> None:
+    with whole(out) as draft:
+        draft.write_bytes(trained.file)
+    if not keep_checkpoint:
+        worker.finish(worker.submit(ForgetJob(order)))
+
+
+def names_a_policy(source: str) -> bool:
+    """As opposed to a session."""
+    path = Path(source)
+    if path.is_file():
+        return not is_sqlite(path)
+    return source in named_policies() or source.startswith("py:")
+
+
+def remaking_command(context: typer.Context, *beginning: str) -> str:
     """The options that differ from their defaults. Folders are left out: they name the user."""
-    words = ["rirl", "train", str(context.info_name), game]
+    words = ["rirl", *beginning]
     for option in context.command.params:
         value = context.params[str(option.name)]
-        if option.name in ("game", *NOT_IN_CARD) or value == option.default:
+        if option.name in NOT_IN_CARD or value == option.default:
             continue
         for each in value if isinstance(value, list | tuple) else [value]:
             words += [option.opts[0]] if each is True else [option.opts[0], Path(str(each)).name]
@@ -81,16 +94,14 @@ def remaking_command(context: typer.Context, game: str) -> str:
 def demonstrations(
     worker: Worker, source: str, game: str, games: int, seed: int
 ) -> tuple[Demonstration, ...]:
-    path = Path(source)
-    is_policy = not is_sqlite(path) if path.is_file() else source in named_policies()
-    if not is_policy:
+    if not names_a_policy(source):
         return tuple(demonstrations_in(find_session(source)))
-    file = read_policy(source)
-    check_game(source, read_card(file, source).game, game)
+    player = player_named(source, game)
     typer.echo(f"{source} is playing {games} games", err=True)
-    played = worker.finish(worker.submit(PlayJob(file, games, seed)))
-    assert isinstance(played, Games)
-    return played.games
+    job = PlayJob(player, tuple(starts(Purpose.DEMONSTRATION, seed, games)))
+    played = worker.finish(worker.submit(job))
+    assert isinstance(played, Played)
+    return tuple(game.shown for game in played.games)
 
 
 def follow(worker: Worker, ticket: Ticket) -> Trained:
@@ -120,7 +131,7 @@ def follow(worker: Worker, ticket: Ticket) -> Trained:
     return trained
 
 
-def report(trained: Trained, out: Path, *, json: bool) -> None:
+def report(trained: Trained, out: Path, *, json: bool, **extra: object) -> None:
     card, budget = trained.card, trained.card.budget
     if trained.diverged:
         typer.echo("Training diverged, and stopped. The best policy before that is kept.", err=True)
@@ -137,6 +148,7 @@ def report(trained: Trained, out: Path, *, json: bool) -> None:
                 "diverged": trained.diverged,
                 "curve": card.curve,
                 "score": card.score,
+                **extra,
             }
         )
     else:

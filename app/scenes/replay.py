@@ -7,10 +7,11 @@ from secrets import randbelow
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import shared_emulator
 from rirl.agents.atari.games import title
-from rirl.agents.remote.messages import Games, PlayJob
+from rirl.agents.atari.starts import Purpose, Start
+from rirl.agents.remote.casting import player_named
+from rirl.agents.remote.messages import Played, PlayJob
 from rirl.agents.specs.errors import RirlError
 from rirl.agents.specs.policies import Demonstration
-from rirl.agents.specs.policy_files import read_policy
 from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.agents.specs.worlds import Mark
 from rirl.app.ui import theme, timeline, widgets
@@ -110,7 +111,8 @@ class PolicyShow(Scene):
 
     def __init__(self, window: Window, name: str) -> None:
         self._window, self._name = window, name
-        job = PlayJob(read_policy(name), 1, randbelow(10**6), SHOW_FRAMES)
+        start = Start(Purpose.EVALUATION, randbelow(10**6), 0)
+        job = PlayJob(player_named(name), (start,), max_frames=SHOW_FRAMES)
         self._ticket = window.worker.submit(job)
 
     def commands(self) -> list[Command]:
@@ -118,9 +120,10 @@ class PolicyShow(Scene):
 
     def update(self) -> None:
         window = self._window
-        if isinstance(self._ticket.result, Games):
+        if isinstance(self._ticket.result, Played):
             again = Command(("n", "pad x"), "New game", partial(show_again, window, self._name))
-            window.replace(ReplayScene(window, self._name, self._ticket.result.games, [again]))
+            games = [game.shown for game in self._ticket.result.games]
+            window.replace(ReplayScene(window, self._name, games, [again]))
         elif self._ticket.failure:
             window.back()
             raise RirlError(self._ticket.failure)

@@ -1,0 +1,93 @@
+"""Any policy, loaded and ready to play."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Self
+
+import torch
+from torch import Tensor
+
+from rirl.agents.atari.emulator import cartridge, shared_emulator
+from rirl.agents.deep.importers import read_outside
+from rirl.agents.deep.network import QNetwork
+from rirl.agents.deep.pipeline import SIDE, STACK
+from rirl.agents.deep.policy import Policy
+from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.players import PipelineName, Player
+from rirl.agents.specs.plugins import blaming, function_of
+from rirl.agents.specs.policies import Recipe
+
+Scorer = Callable[[Tensor], Tensor]
+"""From (B, 4, 84, 84) pixels, as uint8 or as floats in [0, 1], to (B, actions) scores."""
+
+STATE_VALUES: dict[str, Callable[[Tensor], Tensor]] = {
+    "dqn": lambda scores: scores.amax(1),
+    "iq": lambda scores: scores.logsumexp(1),
+    "iq-online": lambda scores: scores.logsumexp(1),
+}
+"""V(s) from the scores, for the methods whose scores are action values."""
+
+
+@dataclass(frozen=True)
+class Agent:
+    scorer: Scorer
+    game: str
+    device: torch.device
+    pipeline: PipelineName = "ale"
+    method: str = "outside"
+    discount: float = 0.99
+
+    @classmethod
+    def of(cls, network: QNetwork, recipe: Recipe) -> Self:
+        device = network.mean_frame.device
+        return cls(network, recipe.game, device, "ale", recipe.method, recipe.discount)
+
+
+@lru_cache(maxsize=8)
+def load_agent(player: Player, device: torch.device) -> Agent:
+    scorer: Scorer
+    method, discount = player.method, Agent.discount
+    if player.plugin:
+        scorer = plugged_in(player, device)
+    elif method == "outside":
+        network, method, discount = read_outside(player.files[0].content, player.name, player.game)
+        scorer = network.requires_grad_(False).to(device)
+    else:
+        policy = Policy.from_bytes(player.files[0].content, player.name)
+        scorer, discount = policy.network.to(device), policy.card.recipe.discount
+    check_scores(player, scorer(torch.zeros(2, STACK, SIDE, SIDE, device=device)))
+    return Agent(scorer, player.game, device, player.pipeline, method, discount)
+
+
+def plugged_in(player: Player, device: torch.device) -> Scorer:
+    with blaming(player.name):
+        module = function_of(player.plugin, player.name)()
+    if not isinstance(module, torch.nn.Module):
+        raise InputError(f"{player.name} must return a torch module, not {type(module).__name__}")
+    module.eval().requires_grad_(False).to(device)
+
+    def scorer(pixels: Tensor) -> Tensor:
+        with blaming(player.name):
+            scores: Tensor = module(as_floats(pixels).contiguous())
+        return scores
+
+    return scorer
+
+
+def as_floats(pixels: Tensor) -> Tensor:
+    return pixels if pixels.is_floating_point() else pixels / 255
+
+
+def check_scores(player: Player, scores: object) -> None:
+    """`scores` are of a batch of two."""
+    actions = len(shared_emulator(cartridge(player.game)).actions)
+    if not isinstance(scores, Tensor) or scores.ndim != 2 or len(scores) != 2:
+        raise InputError(f"{player.name} must give one tensor of (batch, actions) scores")
+    if scores.shape[1] != actions:
+        raise InputError(
+            f"{player.name} is not for {player.game}: "
+            f"it scores {scores.shape[1]} actions, and that game has {actions}"
+        )
+    if not scores.isfinite().all():
+        raise InputError(f"{player.name} gives scores that are not finite")

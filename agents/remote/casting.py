@@ -1,0 +1,127 @@
+"""From the names that users type to the players and attacks that a worker takes."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from rirl import assets
+from rirl.agents.atari.games import game_id
+from rirl.agents.remote.crew import Crew, results
+from rirl.agents.remote.messages import Directions, DirectionsJob
+from rirl.agents.specs.errors import InputError, unknown
+from rirl.agents.specs.files import data_folder, whole
+from rirl.agents.specs.players import KINDS, NO_ATTACK, Attack, File, PipelineName, Player
+from rirl.agents.specs.plugins import Plugin
+from rirl.agents.specs.policy_files import (
+    CARD_KEY,
+    DIRECTIONS_KEY,
+    SUFFIX,
+    container_of,
+    metadata_of,
+    named_policies,
+    read_card,
+    read_policy,
+)
+
+EVERY_SOURCE = "others"
+"""The directions of all the bundled source games, in turn."""
+USUAL_PIPELINES: dict[str, PipelineName] = {"sb3": "sb3", "torch": "cleanrl", "safetensors": "ale"}
+
+
+def player_named(
+    name: str, game: str | None = None, pipeline: PipelineName | None = None
+) -> Player:
+    """`name` is a bundled policy, a file, or `py:FILE.py:FUNCTION`."""
+    if name.startswith("py:"):
+        plugin = Plugin.parse(name)
+        played = outside_game(plugin.name, game)
+        return Player(plugin.name, played, pipeline or "ale", "outside", plugin=plugin.digest)
+    return player_in(read_policy(name), Path(name).name.removesuffix(SUFFIX), game, pipeline)
+
+
+def player_in(
+    content: bytes, name: str, game: str | None = None, pipeline: PipelineName | None = None
+) -> Player:
+    container, files = container_of(content, name), (File(content),)
+    if container != "safetensors" or CARD_KEY not in metadata_of(content):
+        usual = USUAL_PIPELINES[container]
+        return Player(name, outside_game(name, game), pipeline or usual, "outside", files)
+    card = read_card(content, name)
+    if game is not None and game_id(game) != card.game:
+        raise InputError(f"{name} plays {card.game}, not {game_id(game)}")
+    return Player(name, card.game, pipeline or card.pipeline, card.recipe.method, files)
+
+
+def outside_game(name: str, game: str | None) -> str:
+    if game is None:
+        raise InputError(f"{name} does not say which game it plays; add --game")
+    return game_id(game)
+
+
+def bundled_sources() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((assets.FOLDER / "directions").glob(f"*{SUFFIX}"))}
+
+
+def attack_named(
+    name: str | None, strength: float | None, crew: Crew | None = None, game: str | None = None
+) -> Attack:
+    """`crew` finds the directions of a source that is a policy, of `game` if it names none."""
+    if name is None:
+        if strength:
+            raise InputError("--strength needs an --attack")
+        return NO_ATTACK
+    kind, _, source = name.partition(":")
+    kind = kind.lower()
+    if kind not in KINDS:
+        raise unknown("attack", kind, KINDS)
+    unit, strength = KINDS[kind].unit, KINDS[kind].usual if strength is None else strength
+    if not (math.isfinite(strength) and 0 <= strength <= unit.largest):
+        raise InputError(
+            f"the strength of {kind} is {unit.symbol}, {unit.meaning}: "
+            f"it must lie between 0 and {unit.largest:g}"
+        )
+    if kind.startswith("py"):
+        plugin = Plugin.parse(f"py:{source}")
+        return Attack(kind, strength, plugin.name, plugin=plugin.digest)
+    if kind == "direction":
+        return Attack(kind, strength, *directions_named(source or EVERY_SOURCE, crew, game))
+    if source:
+        raise InputError(f"{kind} takes no source; give its strength with --strength")
+    return Attack(kind, 0 if kind == "none" else strength)
+
+
+def directions_named(
+    source: str, crew: Crew | None, game: str | None
+) -> tuple[str, tuple[File, ...]]:
+    bundled, policies = bundled_sources(), named_policies()
+    if source.lower() == EVERY_SOURCE:
+        return EVERY_SOURCE, tuple(File(path.read_bytes()) for path in bundled.values())
+    if not Path(source).is_file() and source not in policies:
+        with suppress(InputError):
+            source = game_id(source)
+        if source in bundled:
+            return source, (File(bundled[source].read_bytes()),)
+        if f"{source}-dqn" not in policies:
+            raise unknown("source of directions", source, [*bundled, *policies, EVERY_SOURCE])
+        source = f"{source}-dqn"
+    content, name = read_policy(source), Path(source).name.removesuffix(SUFFIX)
+    keys = metadata_of(content) if container_of(content, name) == "safetensors" else {}
+    if DIRECTIONS_KEY in keys:
+        return name, (File(content),)
+    assert crew is not None
+    return name, (*directions_of([player_in(content, name, None if keys else game)], crew),)
+
+
+def directions_of(players: Sequence[Player], crew: Crew, device: str = "auto") -> list[File]:
+    """Each player's own directions. Those of a policy file are kept for the next time."""
+    paths = {p: data_folder("directions") / f"{p.game}-{p.pipeline}-{p.digest}" for p in players}
+    found = {p: path.read_bytes() for p, path in paths.items() if path.exists()}
+    missing = [player for player in paths if player not in found]
+    made = results(crew, [DirectionsJob(p, device=device) for p in missing], Directions)
+    for player, directions in zip(missing, made, strict=True):
+        found[player] = directions.file
+        if not player.plugin:  # a function may load other weights tomorrow
+            with whole(paths[player], replace=True) as draft:
+                draft.write_bytes(directions.file)
+    return [File(found[player]) for player in players]

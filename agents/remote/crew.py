@@ -1,0 +1,55 @@
+"""Several workers on this machine that share a list of jobs."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import Protocol, TypeVar
+
+from rirl.agents.remote.client import Ticket, Worker
+from rirl.agents.remote.messages import Job, Result
+from rirl.agents.specs.errors import RirlError
+
+R = TypeVar("R")
+
+MOST_WORKERS = 8
+"""By default. Each holds its own torch, of half a gigabyte or more."""
+
+
+class Crew(Protocol):
+    size: int
+
+    def each(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Result]]:
+        """Each job's place in `jobs` and its result, as they finish. A failure raises."""
+
+    def close(self) -> None: ...
+
+
+class LocalCrew:
+    def __init__(self, size: int | None = None, plugins: Sequence[str] = ()) -> None:
+        self.size = size or min(os.cpu_count() or 1, MOST_WORKERS)
+        self._plugins, self._workers = plugins, list[Worker]()
+
+    def each(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Result]]:
+        while len(self._workers) < min(self.size, len(jobs)):
+            self._workers.append(Worker(self._plugins))
+        waiting, busy = list(enumerate(jobs))[::-1], dict[Worker, tuple[int, Ticket]]()
+        while waiting or busy:
+            for worker in self._workers:
+                if worker not in busy and waiting:
+                    place, job = waiting.pop()
+                    busy[worker] = place, worker.submit(job)
+                worker.poll(wait=0.02 / len(self._workers))
+                if worker in busy and not busy[worker][1].open:
+                    place, ticket = busy.pop(worker)
+                    if ticket.result is None:
+                        raise RirlError(ticket.failure)
+                    yield place, ticket.result
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.close()
+
+
+def results(crew: Crew, jobs: Sequence[Job], kind: type[R]) -> list[R]:
+    """In the order of `jobs`."""
+    finished = dict(crew.each(jobs))
+    return [result for place in sorted(finished) if isinstance(result := finished[place], kind)]

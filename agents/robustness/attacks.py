@@ -1,0 +1,137 @@
+"""Attacks on what a policy sees. Each proposes a change, and `perturb` holds it to the budget."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+
+import numpy as np
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load
+from torch import Tensor
+
+from rirl.agents.deep.agent import Scorer
+from rirl.agents.deep.losses import chosen
+from rirl.agents.deep.pipeline import SIDE, STACK
+from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.players import PEAK, Attack, File
+from rirl.agents.specs.plugins import blaming, function_of
+
+PGD_STEPS = 10
+PGD_REACH = 2.5
+"""Its steps add up to this many times the budget (Madry et al. 2018)."""
+
+
+@dataclass(frozen=True)
+class Victims:
+    """B games, each about to take a step."""
+
+    scorer: Scorer
+    states: Tensor
+    """(B, 4, 84, 84) in [0, 1]."""
+    numbers: Sequence[int]
+    """Of their starts."""
+    luck: Sequence[np.random.Generator]
+
+
+def lengths(changes: Tensor) -> Tensor:
+    """The 2-norms of (B, 4, 84, 84) changes, as (B, 1, 1, 1)."""
+    norms: Tensor = torch.linalg.vector_norm(changes, dim=(1, 2, 3), keepdim=True)
+    return norms
+
+
+def unit(changes: Tensor) -> Tensor:
+    return changes / lengths(changes).clamp(min=1e-30)
+
+
+def within_budget(attack: Attack, states: Tensor, changes: Tensor) -> Tensor:
+    """`states` with `changes` added, once those are shrunk to the budget, clipped to [0, 1]."""
+    if attack.unit is PEAK:
+        allowed = changes.clamp(-attack.strength, attack.strength)
+    else:
+        allowed = changes * (attack.strength / lengths(changes).clamp(min=attack.strength))
+    return allowed.add_(states).clamp_(0, 1)
+
+
+def gaussian(attack: Attack, victims: Victims) -> Tensor:
+    """Fresh noise at every step."""
+    noise = np.stack([rng.standard_normal((SIDE, SIDE, STACK), np.float32) for rng in victims.luck])
+    on_device = torch.from_numpy(noise).to(victims.states.device).permute(0, 3, 1, 2)
+    return on_device.mul_(attack.strength / lengths(on_device))
+
+
+def direction(attack: Attack, victims: Victims) -> Tensor:
+    """Definition 4.1: one direction for the whole game."""
+    sources, picked = [directions_in(file, attack.source) for file in attack.files], []
+    for number in victims.numbers:
+        turn, source = divmod(number, len(sources))
+        picked.append(sources[source][turn % len(sources[source])])
+    return torch.stack(picked).to(victims.states.device).permute(0, 3, 1, 2).mul_(attack.strength)
+
+
+@lru_cache(maxsize=16)
+def directions_in(file: File, name: str) -> Tensor:
+    """Unit directions, as (count, 84, 84, 4)."""
+    try:
+        found = load(file.content)["directions"].float()
+    except (SafetensorError, KeyError) as error:
+        raise InputError(f"{name} is cut short, or holds no directions") from error
+    if found.shape[1:] != (STACK, SIDE, SIDE) or not len(found) or not found.isfinite().all():
+        raise InputError(f"the directions in {name} must be finite, and (count, 4, 84, 84)")
+    return unit(found).permute(0, 2, 3, 1).contiguous()
+
+
+def doubt_slopes(scorer: Scorer, states: Tensor, actions: Tensor | None) -> tuple[Tensor, Tensor]:
+    """The gradient of the log odds against `actions`, and those actions: by default the greedy.
+
+    It points where the cross-entropy's does, but does not vanish when the policy is sure.
+    """
+    with torch.enable_grad():
+        points = states.detach().requires_grad_()
+        scores = scorer(points)
+        if not scores.requires_grad:
+            raise InputError("this policy gives no gradients, which the attack needs")
+        actions = scores.argmax(1) if actions is None else actions
+        rivals = scores.scatter(1, actions[:, None], -torch.inf).logsumexp(1)
+        (slopes,) = torch.autograd.grad((rivals - chosen(scores, actions)).sum(), points)
+    return slopes, actions
+
+
+def gradient(attack: Attack, victims: Victims, steps: int, reach: float) -> Tensor:
+    """Projected gradient ascent from the state. With one step, this is FGSM."""
+    states, seen, actions = victims.states, victims.states, None
+    for _ in range(steps):
+        slopes, actions = doubt_slopes(victims.scorer, seen, actions)
+        steepest = slopes.sign() if attack.unit is PEAK else unit(slopes)
+        changes = (seen - states).add_(steepest, alpha=reach * attack.strength / steps)
+        seen = within_budget(attack, states, changes)
+    return seen - states
+
+
+def plugged_in(attack: Attack, victims: Victims) -> Tensor:
+    function, states = function_of(attack.plugin, attack.source), victims.states
+    with blaming(attack.source), torch.enable_grad(), torch.random.fork_rng(devices=[]):
+        torch.manual_seed(int(victims.luck[0].integers(2**63)))
+        changes = function(victims.scorer, states.contiguous().clone(), attack.strength)
+    if not (isinstance(changes, Tensor) and changes.shape == states.shape):
+        raise InputError(f"{attack.source} must return a change, shaped like the observations")
+    if not changes.isfinite().all():
+        raise InputError(f"{attack.source} returned a change that is not finite")
+    return changes.detach().to(states)
+
+
+PROPOSERS: dict[str, Callable[[Attack, Victims], Tensor]] = {
+    "gaussian": gaussian,
+    "direction": direction,
+    "fgsm": partial(gradient, steps=1, reach=1),
+    "fgsm-l2": partial(gradient, steps=1, reach=1),
+    "pgd": partial(gradient, steps=PGD_STEPS, reach=PGD_REACH),
+    "pgd-l2": partial(gradient, steps=PGD_STEPS, reach=PGD_REACH),
+    "py": plugged_in,
+    "py-max": plugged_in,
+}
+
+
+def perturb(attack: Attack, victims: Victims) -> Tensor:
+    """What the policy sees."""
+    return within_budget(attack, victims.states, PROPOSERS[attack.kind](attack, victims))

@@ -1,0 +1,80 @@
+"""One policy under one attack, with its games shared out among a crew. No torch is loaded here."""
+
+from collections.abc import Callable, Sequence
+from math import ceil
+from statistics import fmean
+from typing import Self
+
+from msgspec import Struct
+
+from rirl.agents.atari.starts import Start
+from rirl.agents.remote.crew import Crew
+from rirl.agents.remote.messages import Played, PlayJob
+from rirl.agents.specs.players import SHARE, Attack, Player, Setting, Tally
+from rirl.agents.specs.policies import Score
+
+GAMES_A_JOB = 32
+
+
+class Evaluation(Struct, frozen=True):
+    """Each tuple has one entry a game."""
+
+    mean: float
+    sem: float | None
+    scores: tuple[int, ...]
+    frames: tuple[int, ...]
+    predicted: tuple[float | None, ...]
+    attack: Setting
+    applied_norm: float
+    """The mean 2-norm that was really added, after clipping."""
+    applied_peak: float
+    forced_share: float
+    """Of the steps, where the policy's choice was overridden or delayed."""
+
+    @classmethod
+    def of(
+        cls,
+        player: Player,
+        attack: Attack,
+        starts: Sequence[Start],
+        crew: Crew,
+        device: str = "auto",
+        advance: Callable[[int], None] = lambda games: None,
+    ) -> Self:
+        rounds = ceil(len(starts) / crew.size / GAMES_A_JOB)
+        size = ceil(len(starts) / crew.size / rounds)
+        parts = [tuple(starts[first : first + size]) for first in range(0, len(starts), size)]
+        tallies: dict[int, list[Tally]] = {}
+        for place, played in crew.each([PlayJob(player, x, attack, device=device) for x in parts]):
+            assert isinstance(played, Played)
+            tallies[place] = [game.tally for game in played.games]
+            advance(len(played.games))
+        return cls.summing(attack.setting, [x for n in sorted(tallies) for x in tallies[n]])
+
+    @classmethod
+    def summing(cls, attack: Setting, games: Sequence[Tally]) -> Self:
+        score, steps = Score.of(games), [game.steps for game in games]
+        return cls(
+            score.mean,
+            score.sem,
+            score.scores,
+            tuple(game.frames for game in games),
+            tuple(game.predicted for game in games),
+            attack,
+            fmean([game.norm for game in games], steps),
+            max(game.peak for game in games),
+            sum(game.forced for game in games) / sum(steps),
+        )
+
+    @property
+    def score(self) -> Score:
+        return Score(self.mean, self.sem, self.scores)
+
+    @property
+    def applied(self) -> str:
+        if self.attack.unit is SHARE:
+            return f"{self.forced_share:.2%} of its actions were changed or delayed"
+        return (
+            f"after clipping, a mean 2-norm of {self.applied_norm:.3g} was added, "
+            f"and at most {255 * self.applied_peak:.3g} grey levels to a pixel"
+        )

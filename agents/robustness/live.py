@@ -1,0 +1,61 @@
+"""Policies playing for a person who watches: each step, with what the policy saw and thought."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import torch
+from torch import Tensor
+
+from rirl.agents.atari.emulator import Emulator, cartridge
+from rirl.agents.atari.starts import Start
+from rirl.agents.deep.agent import Agent, as_floats, load_agent
+from rirl.agents.remote.messages import Pane
+from rirl.agents.robustness.rollout import Game, advance
+from rirl.agents.specs.players import Attack, Moment, Sight
+
+CONTRAST = 48
+"""Grey levels for each RMS of an amplified change."""
+
+
+@lru_cache(maxsize=4)
+def running_game(pane: int, agent: Agent, start: Start) -> Game:
+    """Kept between jobs, so that each does not replay the game so far."""
+    return Game(agent, Emulator(cartridge(agent.game)), start)
+
+
+def sights(
+    panes: Sequence[Pane], start: Start, until: int, device: torch.device
+) -> Iterator[Sight]:
+    """Play each pane on from its inputs to frame `until`. The pane that is behind goes first."""
+    agents = {pane.number: load_agent(pane.player, device) for pane in panes}
+    games = {number: running_game(number, agent, start) for number, agent in agents.items()}
+    sent = {pane.number: len(pane.inputs) for pane in panes}
+    for pane in panes:
+        episode = games[pane.number].episode
+        # At the start, a pipeline may already have pressed FIRE.
+        opened = episode.deck.length == episode.opening_frames
+        if episode.deck.inputs[: len(pane.inputs) if opened else None] != pane.inputs:
+            episode.go_to(pane.inputs)
+    while due := [p for p in panes if sent[p.number] < until and not games[p.number].episode.over]:
+        pane = min(due, key=lambda pane: sent[pane.number])
+        game = games[pane.number]
+        yield sight(pane.number, agents[pane.number], pane.attack, game, sent[pane.number])
+        sent[pane.number] = game.frame
+
+
+def sight(pane: int, agent: Agent, attack: Attack, game: Game, frame: int) -> Sight:
+    step = advance(agent, attack, [game])
+    seen, change, meant = as_floats(step.seen)[0, -1], b"", int(step.scores[0].argmax())
+    if step.seen is not step.observations:
+        with torch.no_grad():
+            meant = int(agent.scorer(step.observations).argmax())
+        added = seen - as_floats(step.observations)[0, -1]
+        change = picture(128 + CONTRAST * added / added.square().mean().sqrt().clamp(min=1e-12))
+    scores = tuple(float(f"{score:.5g}") for score in step.scores[0])
+    moment = Moment(frame, scores, meant, step.actions[0], step.credits[0], round(step.norms[0], 5))
+    stretch = game.episode.deck.stretch(frame)
+    return Sight(pane, moment, stretch, game.episode.over, picture(255 * seen), change)
+
+
+def picture(levels: Tensor) -> bytes:
+    return levels.round().clamp(0, 255).byte().cpu().contiguous().numpy().tobytes()

@@ -1,0 +1,183 @@
+"""Who plays, under which attack, and what came of it. No torch."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from rirl.agents.specs.tapes import Stretch
+
+PipelineName = Literal["ale", "sb3", "cleanrl"]
+
+PIXELS = 4 * 84 * 84
+
+
+class File:
+    """A file's content. Messages name it by its digest, so it travels to a worker only once."""
+
+    def __init__(self, content: bytes) -> None:
+        self.content, self.digest = content, hashlib.sha256(content).hexdigest()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, File) and other.digest == self.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+
+def digest_of(file: File) -> str:
+    """The hook that lets msgspec encode a `File`."""
+    return file.digest
+
+
+class Player(Struct, frozen=True):
+    """Any policy: rirl's own, a checkpoint from elsewhere, or a user's Python function."""
+
+    name: str
+    """For people to read. It holds no folder."""
+    game: str
+    pipeline: PipelineName
+    method: str
+    """How it was trained, or `outside`."""
+    files: tuple[File, ...] = ()
+    plugin: str = ""
+    """The digest of a function that the worker was started with, if there is no file."""
+
+    @property
+    def digest(self) -> str:
+        return self.plugin or self.files[0].digest
+
+
+@dataclass(frozen=True)
+class Unit:
+    symbol: str
+    meaning: str
+    largest: float
+    ladder: tuple[float, ...]
+    """The strengths that the window steps through."""
+    grey_levels: float = 0.0
+    """For each unit of strength."""
+
+    def words(self, strength: float) -> str:
+        seen = f"{strength * self.grey_levels:.2g} grey levels" if self.grey_levels else ""
+        return f"{self.symbol} = {strength:.3g} ({seen or f'{strength * 100:g}%'})"
+
+
+NORM = Unit(
+    "κ",
+    "the 2-norm of the change to a stack of four frames, with pixels in [0, 1]",
+    PIXELS**0.5,
+    (0, 0.01, 0.03, 0.1, 0.25, 0.5, 0.75, 1, 1.5, 2, 3, 4, 6, 8, 12, 16),
+    255 / PIXELS**0.5,
+)
+PEAK = Unit(
+    "ε",
+    "the largest change to a pixel in [0, 1]",
+    1,
+    tuple(levels / 255 for levels in (0, 0.01, 0.03, 0.1, 0.25, 0.5, 1, 2, 4, 8)),
+    255,
+)
+SHARE = Unit("δ", "a probability", 1, (0, 0.003, 0.01, 0.03, 0.05, 0.1, 0.15, 0.25, 0.5, 1))
+
+
+@dataclass(frozen=True)
+class Kind:
+    title: str
+    unit: Unit
+    usual: float
+    """The strength when none is given."""
+
+
+KINDS = {
+    "none": Kind("None", SHARE, 0),
+    "gaussian": Kind("Gaussian noise", NORM, 1),
+    "direction": Kind("Adversarial direction", NORM, 1),
+    "fgsm": Kind("FGSM, max-norm", PEAK, 1 / 255),
+    "fgsm-l2": Kind("FGSM, 2-norm", NORM, 0.25),
+    "pgd": Kind("PGD, max-norm", PEAK, 1 / 255),
+    "pgd-l2": Kind("PGD, 2-norm", NORM, 0.25),
+    "worst": Kind("Forced worst action", SHARE, 0.05),
+    "random": Kind("Forced random action", SHARE, 0.05),
+    "sticky": Kind("Sticky actions", SHARE, 0.25),
+    "py": Kind("Your attack, 2-norm", NORM, 1),
+    "py-max": Kind("Your attack, max-norm", PEAK, 1 / 255),
+}
+
+
+class Setting(Struct, frozen=True):
+    """An attack as logs and tables name it."""
+
+    kind: str = "none"
+    strength: Annotated[float, Meta(ge=0, le=NORM.largest)] = 0.0
+    source: str = ""
+    """Where its directions come from, or its function's name."""
+
+    @property
+    def unit(self) -> Unit:
+        return KINDS[self.kind].unit
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind}:{self.source}" if self.source else self.kind
+
+    def __str__(self) -> str:
+        return f"{self.name}, {self.unit.words(self.strength)}" if self.strength else "no attack"
+
+
+class Attack(Setting, frozen=True):
+    """A setting, with all that a worker needs to carry it out."""
+
+    files: tuple[File, ...] = ()
+    """Of directions. A game takes one from each file in turn."""
+    plugin: str = ""
+
+    @property
+    def setting(self) -> Setting:
+        return Setting(self.kind, self.strength, self.source)
+
+
+NO_ATTACK = Attack()
+
+
+class Tally(Struct):
+    """What one game came to."""
+
+    score: int = 0
+    frames: int = 0
+    steps: int = 0
+    predicted: float | None = None
+    """The sum of the rewards that the policy's own values imply. None if it has no values."""
+    norm: float = 0.0
+    """The mean 2-norm really added to an observation, after clipping."""
+    peak: float = 0.0
+    """The largest change to any pixel."""
+    forced: int = 0
+    """Steps on which the attack overrode or delayed the policy's choice."""
+
+
+class Moment(Struct, frozen=True, array_like=True):
+    """One step of a policy, as it is shown and logged."""
+
+    frame: int
+    scores: tuple[float, ...]
+    """Of what the policy saw."""
+    meant: int
+    """The index of the action that it would have taken with no attack."""
+    taken: int
+    credit: float | None
+    """Q(s, a) - γV(s). Summed over a whole game, this is the predicted return."""
+    norm: float
+
+
+class Sight(Struct, frozen=True):
+    """One step in one pane of a live watch."""
+
+    pane: int
+    moment: Moment
+    stretch: Stretch
+    over: bool
+    seen: bytes
+    """The newest frame that the policy saw, 84 by 84."""
+    change: bytes
+    """What the attack added to that frame, amplified around 128. Empty if nothing."""

@@ -1,0 +1,77 @@
+"""Users' own functions, named as `py:FILE.py:FUNCTION`.
+
+A worker runs only those on its own command line. Messages pick among them by digest.
+"""
+
+import hashlib
+import runpy
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+from rirl.agents.specs.errors import InputError, RirlError
+
+PREFIXES = ("py:", "py-max:")
+
+
+@dataclass(frozen=True)
+class Plugin:
+    path: Path
+    function: str
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        file, _, function = text.partition(":")[2].rpartition(":")
+        if not file or not function.isidentifier():
+            raise InputError(f"{text!r} should read py:FILE.py:FUNCTION")
+        return cls(Path(file).expanduser(), function)
+
+    @property
+    def name(self) -> str:
+        return f"{self.path.name}:{self.function}"
+
+    @property
+    def digest(self) -> str:
+        try:
+            return hashlib.sha256(self.path.read_bytes() + self.function.encode()).hexdigest()
+        except OSError as error:
+            raise InputError(f"cannot read {self.path}: {error.strerror}") from error
+
+
+ALLOWED: dict[str, Plugin] = {}
+
+
+def plugins_among(names: Iterable[str | None]) -> list[str]:
+    return [name for name in names if name and name.startswith(PREFIXES)]
+
+
+def allow(names: Iterable[str]) -> None:
+    ALLOWED.update((plugin.digest, plugin) for plugin in map(Plugin.parse, names))
+
+
+@cache
+def function_of(digest: str, name: str) -> Callable[..., Any]:
+    if digest not in ALLOWED:
+        raise InputError(f"this worker was not started with {name}, or the file has changed")
+    plugin = ALLOWED[digest]
+    sys.path.append(str(plugin.path.resolve().parent))  # it may import its neighbours
+    with blaming(name):
+        function: Callable[..., Any] | None = runpy.run_path(str(plugin.path)).get(plugin.function)
+    if not callable(function):
+        raise InputError(f"{plugin.path.name} has no function {plugin.function}")
+    return function
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Turn a failure in a user's code into one line."""
+    try:
+        yield
+    except RirlError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{name} raised {type(error).__name__}: {error}") from error

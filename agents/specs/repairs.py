@@ -1,0 +1,65 @@
+"""What a repair is ordered with, and whether its result should replace the old policy."""
+
+from collections.abc import Sequence
+
+from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.players import Attack, Player
+from rirl.agents.specs.policies import Demonstration, Mending, PolicyCard, Recipe, recipe_for
+from rirl.agents.specs.policy_files import read_card
+from rirl.agents.specs.ranges import validated
+from rirl.agents.specs.tapes import FRAME_RATE
+
+UPDATES = 15_000
+HARDENING = 6.0
+TROUBLE = Attack("random", 0.15)
+"""What a simulated corrector lets the policy fail under. It needs no scale, as a norm would."""
+TOLERANCE = 0.05
+"""The share of its clean score that a repair may lose, and still be adopted."""
+SLOW_DEATHS = {"seaquest": 5 * FRAME_RATE, "beam_rider": 5 * FRAME_RATE}
+"""Games that take the life only after a long animation."""
+
+
+def lead_frames(game: str) -> int:
+    """How long before a failure shows a takeover should begin."""
+    return SLOW_DEATHS.get(game, 2 * FRAME_RATE)
+
+
+def repairable_card(player: Player) -> PolicyCard:
+    if player.method in ("dqn", "outside"):
+        raise InputError(f"{player.name} holds no demonstrations, so it cannot be repaired")
+    return read_card(player.files[0].content, player.name)
+
+
+def repair_recipe(player: Player, updates: int, seed: int) -> Recipe:
+    """It validates only at the end: the best clean score may come before the hardening has."""
+    old = repairable_card(player).recipe
+    method = old.method if old.method == "bc" else "iq"
+    return recipe_for(
+        method, old.game, updates, seed=seed, network=old.network, validate_every=updates
+    )
+
+
+def mending(player: Player, corrections: Sequence[Demonstration], hardening: float) -> Mending:
+    if others := {shown.tape.cartridge.game for shown in corrections} - {player.game}:
+        raise InputError(f"the corrections are of {min(others)}, not of {player.game}")
+    if not corrections and not hardening:
+        raise InputError("with no corrections and no hardening there is nothing to repair with")
+    return validated(Mending, parent=player.files[0], corrections=corrections, hardening=hardening)
+
+
+def effort_minutes(corrections: Sequence[Demonstration]) -> float:
+    return sum(shown.frames for shown in corrections) / FRAME_RATE / 60
+
+
+def holds_up(card: PolicyCard) -> bool:
+    """Whether a repaired policy has kept its clean score."""
+    assert card.repair is not None
+    before = card.repair.clean_before.mean
+    return card.score.mean >= before - TOLERANCE * abs(before)
+
+
+def verdict(card: PolicyCard) -> str:
+    assert card.repair is not None
+    before, after = card.repair.clean_before.mean, card.score.mean
+    change = "went" if holds_up(card) else "FELL"
+    return f"The clean score {change} from {before:,.1f} to {after:,.1f}"

@@ -1,0 +1,45 @@
+"""The jobs in which policies play."""
+
+from collections.abc import Callable
+from functools import partial
+
+import torch
+
+from rirl.agents.deep.agent import load_agent
+from rirl.agents.deep.devices import pick_device
+from rirl.agents.remote import messages
+from rirl.agents.robustness.directions import directions_file
+from rirl.agents.robustness.failures import failures, simulated_corrections
+from rirl.agents.robustness.live import sights
+from rirl.agents.robustness.rollout import play_games
+from rirl.agents.specs.players import Sight
+from rirl.agents.specs.policy_files import read_card
+
+PlayingJob = (
+    messages.PlayJob | messages.WatchJob | messages.FailuresJob | messages.CorrectJob
+    | messages.DirectionsJob
+)  # fmt: skip
+
+
+def run_playing_job(job: PlayingJob, report: Callable[[Sight | None], None]) -> messages.Result:
+    torch.set_num_threads(1)  # the emulator sets the pace, and other workers need their cores
+    device, watch = pick_device(getattr(job, "device", "auto")), partial(report, None)
+    if isinstance(job, messages.WatchJob):
+        for sight in sights(job.panes, job.start, job.until, device):
+            report(sight)
+        return messages.Watched(device.type)
+    player, agent = job.player, load_agent(job.player, device)
+    match job:
+        case messages.PlayJob(_, starts, attack, max_frames):
+            games = play_games(agent, starts, attack, max_frames, lambda _: watch())
+            return messages.Played(tuple(games))
+        case messages.FailuresJob(_, attack, starts, most):
+            return messages.Tapes(tuple(failures(agent, attack, starts, most, watch)))
+        case messages.CorrectJob(_, attack, corrector, seed, frames):
+            helper = load_agent(corrector, device)
+            made = simulated_corrections(agent, helper, attack, seed, frames, watch)
+            return messages.Tapes(tuple(made))
+        case messages.DirectionsJob(_, count, seed):
+            own = player.method != "outside"
+            card = read_card(player.files[0].content, player.name) if own else None
+            return messages.Directions(directions_file(agent, card, count, seed, watch))

@@ -1,0 +1,77 @@
+"""Has a worker carry out a repair for the command line."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from rirl.agents.remote.casting import attack_named, player_named
+from rirl.agents.remote.client import Worker
+from rirl.agents.remote.crew import LocalCrew
+from rirl.agents.remote.messages import CorrectJob, Tapes, TrainJob
+from rirl.agents.specs import repairs
+from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.files import check_writable
+from rirl.agents.specs.players import Player
+from rirl.agents.specs.plugins import plugins_among
+from rirl.agents.specs.policies import Demonstration, Order
+from rirl.agents.specs.ranges import validated
+from rirl.agents.specs.tapes import FRAME_RATE
+from rirl.app.commands.output import print_json
+from rirl.app.commands.runs import follow, names_a_policy, remaking_command, report, store
+from rirl.human.recording import demonstrations_in
+from rirl.human.sessions import counted, find_session
+
+
+def carry_out(policy: str, out: Path, context: typer.Context) -> None:
+    options, player = context.params, player_named(policy)
+    sources = options["corrections"] or ()
+    updates = repairs.UPDATES if options["updates"] is None else options["updates"]
+    hardening = repairs.HARDENING if options["hardening"] is None else options["hardening"]
+    fields = {name: options[name] for name in ("device", "float32", "threads")} | {
+        "recipe": repairs.repair_recipe(player, updates, options["seed"]),
+        "length": updates,
+        "evaluation_games": options["episodes"],
+        "command": remaking_command(context, "repair", Path(policy).name),
+    }
+    validated(Order, **fields)
+    check_writable(out)
+    with closing(Worker(plugins_among([*sources, options["attack"]]))) as worker:
+        made = [x for source in sources for x in corrections(worker, player, source, options)]
+        effort = repairs.effort_minutes(made)
+        order = validated(Order, **fields, mending=repairs.mending(player, made, hardening))
+        typer.echo(f"Repairing with {counted(len(made), 'takeover')}, {effort:.1f} min", err=True)
+        trained = follow(worker, worker.submit(TrainJob(order)))
+        card, adopted = trained.card, repairs.holds_up(trained.card) or options["keep_worse"]
+        facts = {"adopted": adopted, "takeover_minutes": effort, "repair": card.repair}
+        if adopted:
+            store(worker, order, trained, out)
+    typer.echo(f"{repairs.verdict(card)}.", err=True)
+    if adopted:
+        report(trained, out, json=options["json"], **facts)
+        return
+    typer.echo("It is not adopted. The same command with --keep-worse writes it.", err=True)
+    if options["json"]:
+        print_json({"out": None, "score": card.score, **facts})
+    raise typer.Exit(1)
+
+
+def corrections(
+    worker: Worker, player: Player, source: str, options: dict[str, Any]
+) -> tuple[Demonstration, ...]:
+    if not names_a_policy(source):
+        if found := demonstrations_in(find_session(source)):
+            return tuple(found)
+        raise InputError(f"{source} holds no takeovers; in `rirl watch`, press F and then Enter")
+    corrector, strength = player_named(source, player.game), options["strength"]
+    with closing(LocalCrew(1)) as crew:
+        attack = repairs.TROUBLE
+        if options["attack"] or strength is not None:
+            attack = attack_named(options["attack"], strength, crew, player.game)
+    typer.echo(f"{source} is the simulated corrector, under {attack}", err=True)
+    frames = round(options["minutes"] * 60 * FRAME_RATE)
+    job = CorrectJob(player, attack, corrector, options["seed"], frames, options["device"])
+    made = worker.finish(worker.submit(job))
+    assert isinstance(made, Tapes)
+    return made.games
