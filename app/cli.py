@@ -7,6 +7,7 @@ import typer
 
 from rirl.agents.specs.errors import RirlError
 from rirl.app.commands import (
+    audit,
     doctor,
     logs,
     policies,
@@ -15,6 +16,7 @@ from rirl.app.commands import (
     reproduce,
     teaching,
     training,
+    watch,
 )
 
 cli = typer.Typer(
@@ -33,6 +35,8 @@ for command in (
     policies.evaluate,
     policies.policies,
     policies.directions,
+    watch.watch,
+    audit.audit,
     repair.repair,
     logs.sessions,
     logs.verify,

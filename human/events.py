@@ -2,16 +2,18 @@
 
 import platform
 from importlib.metadata import version
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from rirl.agents.irl.ellipsoid import Ellipsoid
+from rirl.agents.specs.players import Moment, PipelineName, Setting
 from rirl.agents.specs.tapes import Cartridge, Stretch
 from rirl.agents.specs.worlds import Offer, Plan, Role, Vector, World
 
 SESSION_FORMAT = 1
+NOTE_LENGTH = 500
 
 Verdict = Literal["accepted", "unsure", "corrected"]
 
@@ -137,9 +139,73 @@ class Ended(Tagged, frozen=True):
     kept: bool
 
 
+class Seat(Struct, frozen=True):
+    """Who plays in one pane."""
+
+    name: str
+    digest: str
+    method: str
+    pipeline: PipelineName
+    attacked: bool
+
+
+class Watch(Tagged, frozen=True):
+    """Opens a session in which agents are watched."""
+
+    cartridge: Cartridge
+    seats: tuple[Seat, Seat]
+    seed: int
+    versions: dict[str, str]
+
+
+class Begun(Tagged, frozen=True):
+    """Each pane begins a game with the same `opening`. `start` seeds the attack's luck."""
+
+    start: int
+    opening: Stretch
+
+
+class Stepped(Tagged, frozen=True):
+    """A few steps of one pane's agent."""
+
+    pane: int
+    attack: Setting
+    stretch: Stretch
+    moments: tuple[Moment, ...]
+    over: bool
+
+
+class Cut(Tagged, frozen=True):
+    """Steps that begin at `frame` or later are dropped in each pane, to be played again."""
+
+    frame: int
+
+
+class Noted(Tagged, frozen=True):
+    """Flags a moment of a watched game."""
+
+    pane: int
+    frame: int
+    note: Annotated[str, Meta(max_length=NOTE_LENGTH)]
+    attack: Setting
+
+
+class TookOver(Tagged, frozen=True):
+    """A person plays on in one pane, in `played` events. `attack` is what the agent was under."""
+
+    pane: int
+    frame: int
+    attack: Setting
+
+
+class HandedBack(Tagged, frozen=True):
+    kept: bool
+    over: bool
+
+
 Event = (
     Teach | Proposed | Flagged | Played | Shown | Discarded | Judged | Undone | Asking | Resized
-    | Summarised | Record | Ended
+    | Summarised | Record | Ended | Watch | Begun | Stepped | Cut | Noted | TookOver | HandedBack
 )  # fmt: skip
 
 

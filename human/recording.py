@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Self
 
 from rirl.agents.atari.emulator import cartridge
-from rirl.agents.specs.errors import RirlError, StorageError
+from rirl.agents.specs.errors import StorageError
 from rirl.agents.specs.policies import Demonstration
 from rirl.agents.specs.tapes import Stretch
 from rirl.human import events
 from rirl.human.log import SessionLog
-from rirl.human.sessions import read_session, session_paths
+from rirl.human.sessions import read_session, reopen, session_paths
 from rirl.human.takes import Takes
+from rirl.human.viewing import Viewing
 
 
 class Recording:
@@ -25,14 +26,7 @@ class Recording:
 
     @classmethod
     def resume(cls, path: Path) -> Self:
-        log = SessionLog(path)
-        try:
-            takes = read_session(path)
-        except RirlError:
-            log.close()
-            raise
-        assert isinstance(takes, Takes)
-        return cls(log, takes)
+        return cls(*reopen(path, Takes))
 
     def play(self, stretch: Stretch) -> None:
         self.takes.apply(events.Played(stretch))
@@ -49,10 +43,12 @@ class Recording:
 
 
 def demonstrations_in(path: Path) -> list[Demonstration]:
-    """A session's recorded games, or the demonstrations that its teacher kept."""
+    """A session's recorded games, its takeovers, or the demonstrations that its teacher kept."""
     session = read_session(path)
     if isinstance(session, Takes):
         return [Demonstration(tape) for tape in session.tapes]
+    if isinstance(session, Viewing):
+        return [correction.shown for correction in session.corrections]
     kept = [(done.attempt.shown, done.attempt.flag) for done in session.rounds]
     return [Demonstration(s.plan.tape, flag) for s, flag in kept if s and s.plan.tape and flag]
 

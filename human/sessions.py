@@ -2,16 +2,21 @@
 
 from datetime import datetime
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec import Struct
 
-from rirl.agents.specs.errors import InputError, StorageError
+from rirl.agents.specs.errors import InputError, RirlError, StorageError
 from rirl.agents.specs.files import data_folder
 from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.human import events
 from rirl.human.lesson import Lesson, Phase
-from rirl.human.log import SUFFIX, damaged, read_log
+from rirl.human.log import SUFFIX, SessionLog, damaged, read_log
 from rirl.human.takes import Takes
+from rirl.human.viewing import Viewing
+
+Session = Lesson | Takes | Viewing
+S = TypeVar("S", bound=Session)
 
 
 class Listing(Struct, frozen=True):
@@ -20,7 +25,7 @@ class Listing(Struct, frozen=True):
     session: str
     path: str
     kind: str
-    """`teaching`, `simulated`, `recording` or `damaged`."""
+    """`teaching`, `simulated`, `recording`, `watching` or `damaged`."""
     world: str = ""
     started: str = ""
     summary: str = ""
@@ -46,7 +51,7 @@ def find_session(name: str) -> Path:
     return matches[0]
 
 
-def read_session(path: Path) -> Lesson | Takes:
+def read_session(path: Path) -> Session:
     logged = (entry.event for entry in read_log(path))
     try:
         match next(logged):
@@ -54,10 +59,24 @@ def read_session(path: Path) -> Lesson | Takes:
                 return Lesson.replay(teach, logged)
             case events.Record() as record:
                 return Takes.replay(record, logged)
+            case events.Watch() as watch:
+                return Viewing.replay(watch, logged)
             case _:
                 raise damaged(path, "its opening event is missing")
     except InputError as error:
         raise damaged(path, error) from error
+
+
+def reopen(path: Path, kind: type[S]) -> tuple[SessionLog, S]:
+    """Claim a session for writing, and only then read it."""
+    log = SessionLog(path)
+    try:
+        if not isinstance(session := read_session(path), kind):
+            raise InputError(f"{path.stem} is another kind of session")
+    except RirlError:
+        log.close()
+        raise
+    return log, session
 
 
 def describe(path: Path) -> Listing:
@@ -71,6 +90,12 @@ def describe(path: Path) -> Listing:
         minutes = sum(tape.play.end for tape in tapes) / FRAME_RATE / 60
         summary = f"{counted(len(tapes), 'game')}, {round(minutes, 2):g} min"
         kind, world, unfinished = "recording", session.setup.cartridge.game, bool(session.open)
+    elif isinstance(session, Viewing):
+        names = " and ".join(dict.fromkeys(seat.name for seat in session.setup.seats))
+        flags, takeovers = len(session.flags), len(session.corrections)
+        summary = f"{names}, {counted(flags, 'flag')}, {counted(takeovers, 'takeover')}"
+        kind = "watching"
+        world, unfinished = session.setup.cartridge.game, False
     else:
         done = f"{len(session.rounds)} of {counted(session.tasks, 'task')}"
         summary = f"{done}, {counted(session.corrections, 'correction')}"

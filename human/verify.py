@@ -17,6 +17,7 @@ from rirl.human.log import read_log
 from rirl.human.sessions import read_session
 from rirl.human.takes import Takes
 from rirl.human.teaching import scored
+from rirl.human.viewing import Viewing
 
 
 @dataclass
@@ -45,6 +46,9 @@ def verify(path: Path) -> Report:
         for number, tape in enumerate(session.tapes, 1):
             report.replay(tape, f"game {number}")
         return report
+    if isinstance(session, Viewing):
+        check_viewing(session, report)
+        return report
     check = LessonCheck(session.setup, report)
     for entry in read_log(path):
         if entry.number > 1:
@@ -57,6 +61,15 @@ def verify(path: Path) -> Report:
     ):
         report.replay(Tape(own.cartridge, attempt.demonstration()), "the unfinished demonstration")
     return report
+
+
+def check_viewing(viewing: Viewing, report: Report) -> None:
+    deck = None
+    for number, game in enumerate(viewing.games, 1):
+        for pane, track in enumerate(game.tracks, 1):
+            deck = report.replay(track.tape, f"game {number}, pane {pane}", deck)
+    for number, correction in enumerate(viewing.corrections, 1):
+        deck = report.replay(correction.shown.tape, f"takeover {number}", deck)
 
 
 class LessonCheck:

@@ -109,10 +109,16 @@ class Deck:
         return reward
 
     def erase_rest(self) -> None:
-        del self.inputs[self.position :]
-        erase_from(self.rewards, self.position)
-        erase_from(self._checksums, self.position)
-        self._snapshots = {at: kept for at, kept in self._snapshots.items() if at <= self.position}
+        self.cut(self.position)
+
+    def cut(self, frame: int) -> None:
+        """Erase what follows `frame`."""
+        if self.position > frame:
+            self.seek(frame)
+        del self.inputs[frame:]
+        erase_from(self.rewards, frame)
+        erase_from(self._checksums, frame)
+        self._snapshots = {at: kept for at, kept in self._snapshots.items() if at <= frame}
         self._bookmark = {}
 
 

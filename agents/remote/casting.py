@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from rirl import assets
 from rirl.agents.atari.games import game_id
+from rirl.agents.atari.starts import Purpose, Start
 from rirl.agents.remote.crew import Crew, results
-from rirl.agents.remote.messages import Directions, DirectionsJob
+from rirl.agents.remote.messages import Directions, DirectionsJob, Played, PlayJob
 from rirl.agents.specs.errors import InputError, unknown
 from rirl.agents.specs.files import data_folder, whole
 from rirl.agents.specs.players import KINDS, NO_ATTACK, Attack, File, PipelineName, Player
@@ -40,6 +43,19 @@ def player_named(
     return player_in(read_policy(name), Path(name).name.removesuffix(SUFFIX), game, pipeline)
 
 
+def players_named(
+    names: Sequence[str], game: str | None = None, pipeline: PipelineName | None = None
+) -> list[Player]:
+    """Different policies of one name are numbered, so that tables tell them apart."""
+    players = [player_named(name, game, pipeline) for name in names]
+    return [
+        replace(player, name=f"{player.name} ({n})")
+        if any(other.name == player.name and other != player for other in players)
+        else player
+        for n, player in enumerate(players, 1)
+    ]
+
+
 def player_in(
     content: bytes, name: str, game: str | None = None, pipeline: PipelineName | None = None
 ) -> Player:
@@ -51,6 +67,17 @@ def player_in(
     if game is not None and game_id(game) != card.game:
         raise InputError(f"{name} plays {card.game}, not {game_id(game)}")
     return Player(name, card.game, pipeline or card.pipeline, card.recipe.method, files)
+
+
+def check_watchable(players: Sequence[Player], attack: Attack, crew: Crew) -> None:
+    """Refuse now what would fail in the window. rirl's own policies and attacks need no trial."""
+    if len(players) > 2:
+        raise InputError("at most two policies can be watched at once")
+    if players[0].game != players[-1].game:
+        raise InputError(f"{players[0].name} and {players[-1].name} play different games")
+    doubtful = [player for player in players if player.method == "outside" or attack.plugin]
+    one_step = (Start(Purpose.PROBING, 0, 0),)
+    results(crew, [PlayJob(player, one_step, attack, 1) for player in doubtful], Played)
 
 
 def outside_game(name: str, game: str | None) -> str:

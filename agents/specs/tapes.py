@@ -65,6 +65,10 @@ class Stretch(Struct, frozen=True):
             frame, runs, notes_from(self.rewards, frame), notes_from(self.checksums, frame)
         )
 
+    def until(self, frame: int) -> "Stretch":
+        """Of a stretch from frame 0."""
+        return spliced([self, Stretch(frame, (), (), ())])
+
     def shared_frames(self, other: "Stretch") -> int:
         """For how many frames two stretches with the same start have the same inputs."""
         return shared_length(self.inputs, other.inputs)
@@ -88,6 +92,16 @@ def spliced(stretches: Iterable[Stretch]) -> Stretch:
             erase_from(kept, stretch.start)
             kept.extend(new)
     return Stretch(0, run_lengths(inputs), tuple(rewards), tuple(checksums))
+
+
+def joined(stretches: Sequence[Stretch]) -> Stretch:
+    """Join stretches of which each begins where the last one ends."""
+    return Stretch(
+        stretches[0].start,
+        run_lengths(b"".join(stretch.inputs for stretch in stretches)),
+        tuple(note for stretch in stretches for note in stretch.rewards),
+        tuple(note for stretch in stretches for note in stretch.checksums),
+    )
 
 
 def shared_length(one: bytes | bytearray, other: bytes | bytearray) -> int:

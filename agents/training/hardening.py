@@ -2,30 +2,59 @@
 
 import numpy as np
 import torch
+from scipy.ndimage import gaussian_filter
 from torch import Tensor
 
 from rirl.agents.deep.network import QNetwork
+from rirl.agents.deep.pipeline import SIDE, STACK
 from rirl.agents.robustness.attacks import doubt_slopes, unit
 
-CLEAN_SHARE = 0.5
+CLEAN_SHARE = 0.25
 """Of the runs in a batch. They keep the clean score up."""
+CLOUD_BLOCKS = 256
 
 
-def shift_sizes(runs: int, largest: float, rng: np.random.Generator) -> Tensor:
-    """A signed 2-norm for each run."""
-    sizes = rng.uniform(-largest, largest, runs) * (rng.random(runs) >= CLEAN_SHARE)
-    return torch.from_numpy(sizes.astype(np.float32))
+def clouds() -> Tensor:
+    """A tall (rows, 84, 4) strip of noise, blurred anew in space and time every 84 rows.
 
-
-def hardened_scores(network: QNetwork, pixels: Tensor, sizes: Tensor) -> Tensor:
-    """Score runs of uint8 states, each run shifted along the loss gradient of another run.
-
-    A run's own gradient would teach the policy to read its label off the shift.
+    A policy's own gradients are fine-grained, and lie only where it looks. Other policies' are
+    smoother, and lie anywhere.
     """
-    steps = len(pixels) // len(sizes)
-    slopes, _ = doubt_slopes(network, pixels[::steps] / 255, None)
-    levels = network.centre(pixels)
-    shifts = (unit(slopes).roll(1, 0) * (255 * sizes)[:, None, None, None]).to(levels.dtype)
-    torch.unflatten(levels, 0, (-1, steps)).add_(shifts[:, None])
-    darkest = -network.mean_frame.to(levels.dtype)
-    return network.from_centred(levels.clamp_(darkest, darkest + 255))
+    rng, blocks = np.random.default_rng(0), []
+    for _ in range(CLOUD_BLOCKS):
+        blur = rng.uniform(0, 1.2, 3) ** 2 * (1, 2, 1)
+        block = gaussian_filter(rng.standard_normal((SIDE, SIDE, STACK), np.float32), blur)
+        patches = gaussian_filter(rng.standard_normal((SIDE, SIDE, 1), np.float32), (6, 6, 0))
+        block *= np.exp(rng.uniform(0, 1) * patches / patches.std())
+        blocks.append(block / block.std())
+    return torch.from_numpy(np.concatenate(blocks))
+
+
+class Hardening:
+    def __init__(self, network: QNetwork, largest: float) -> None:
+        self._network, self._largest = network, largest
+        self._clouds = clouds().to(network.mean_frame.device)
+
+    def draw(self, runs: int, rng: np.random.Generator) -> Tensor:
+        """For each run: the signed 2-norms of its gradient and its cloud, and the cloud's row."""
+        sizes = rng.uniform(0, self._largest, runs) * (rng.random(runs) >= CLEAN_SHARE)
+        angles = rng.uniform(0, 2 * np.pi, runs)
+        rows = rng.integers(len(self._clouds) - SIDE, size=runs)
+        drawn = np.array([sizes * np.cos(angles), sizes * np.sin(angles), rows], np.float32)
+        return torch.from_numpy(drawn).to(self._clouds.device)
+
+    def scores(self, pixels: Tensor, drawn: Tensor) -> Tensor:
+        """Score runs of uint8 states, each shifted by a cloud and by another run's gradient.
+
+        A run's own gradient would teach the policy to read its label off the shift.
+        """
+        network, steps = self._network, len(pixels) // drawn.shape[1]
+        along, across = drawn[:2, :, None, None, None]
+        slopes, _ = doubt_slopes(network, pixels[::steps] / 255, None)
+        rows = drawn[2, :, None].long() + torch.arange(SIDE, device=drawn.device)
+        cloud = self._clouds[rows].permute(0, 3, 1, 2)
+        shifts = 255 * (along * unit(slopes).roll(1, 0) + across * unit(cloud))
+        levels = network.centre(pixels)
+        torch.unflatten(levels, 0, (-1, steps)).add_(shifts.to(levels.dtype)[:, None])
+        darkest = -network.mean_frame.to(levels.dtype)
+        return network.from_centred(levels.clamp_(darkest, darkest + 255))

@@ -9,7 +9,7 @@ from rirl.agents.deep.pipeline import STACK
 from rirl.agents.deep.replay import Replay
 from rirl.agents.specs.policies import Recipe
 from rirl.agents.training.collector import Collector
-from rirl.agents.training.hardening import hardened_scores, shift_sizes
+from rirl.agents.training.hardening import Hardening
 from rirl.agents.training.optimiser import Optimiser
 
 RUN = 4
@@ -31,7 +31,8 @@ class Imitation:
         self._recipe, self._optimiser, self._rng, self._shown = recipe, optimiser, rng, shown
         device = optimiser.network.mean_frame.device
         self._collector = Collector(recipe, device) if recipe.method == "iq-online" else None
-        self._corrections, self._hardening = corrections, hardening
+        self._corrections = corrections
+        self._hardening = Hardening(optimiser.network, hardening) if hardening else None
         self._update = optimiser.descent(self._loss)
 
     @property
@@ -44,8 +45,7 @@ class Imitation:
         places = [source.draw(count, RUN, self._rng) for source, count in self._mixture()]
         if not self._hardening:
             return self._update(*places)
-        sizes = shift_sizes(sum(map(len, places)), self._hardening, self._rng)
-        return self._update(*places, sizes.to(places[0].device))
+        return self._update(*places, self._hardening.draw(sum(map(len, places)), self._rng))
 
     def state(self) -> dict[str, Tensor]:
         return self._collector.state() if self._collector else {}
@@ -71,7 +71,7 @@ class Imitation:
         return [(self._shown, runs)]
 
     def _loss(self, *batch: Tensor) -> Tensor:
-        """`batch` is the places drawn from each source, and then the sizes of any shifts."""
+        """`batch` is the places drawn from each source, and then any shifts that were drawn."""
         recipe, network, cloning = (
             self._recipe,
             self._optimiser.network,
@@ -82,7 +82,7 @@ class Imitation:
             runs.append(source.runs(places))
             seen.append(source.observations((places[:, :-1] if cloning else places).flatten()))
         pixels = torch.cat(seen) if len(seen) > 1 else seen[0]
-        logits = hardened_scores(network, pixels, batch[-1]) if self._hardening else network(pixels)
+        logits = self._hardening.scores(pixels, batch[-1]) if self._hardening else network(pixels)
         actions, usable = torch.cat([r.actions for r in runs]), torch.cat([r.usable for r in runs])
         if cloning:
             return cloning_loss(logits, actions.flatten(), usable.flatten())

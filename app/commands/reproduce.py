@@ -5,25 +5,47 @@ from typing import Annotated, Literal
 
 import typer
 
+from rirl.app.commands.audit import Episodes
 from rirl.app.commands.output import Json, print_json, print_table, progress_bar
+from rirl.app.commands.policies import Device, Workers
 
 
 def reproduce(
-    what: Annotated[Literal["repeated-irl"], typer.Argument(help="The paper.")],
+    what: Annotated[Literal["repeated-irl", "robustness"], typer.Argument(help="The paper.")],
     out: Annotated[
         Path | None, typer.Option(help="A new folder. [default: the paper's name]")
     ] = None,
-    seeds: Annotated[int, typer.Option(min=2, max=1000)] = 10,
+    seeds: Annotated[int, typer.Option(min=2, max=1000, help="For repeated-irl.")] = 10,
+    episodes: Episodes = 10,
+    games: Annotated[
+        list[str] | None, typer.Option("--game", help="For robustness. [default: all four]")
+    ] = None,
+    device: Device = "auto",
+    workers: Workers = None,
     json: Json = False,
 ) -> None:
-    """Measure a paper's claims, and write a figure and a table."""
+    """Measure a paper's claims, and write its tables and figures."""
+    if what == "repeated-irl":
+        repeated_irl(out or Path(what), seeds, json=json)
+        return
+    from contextlib import closing
+
+    from rirl.agents.remote.crew import LocalCrew
+    from rirl.agents.robustness.audit import Audit, bundled_pairs
+    from rirl.app.commands.auditing import carry_out, linear_part
+
+    audit = Audit(bundled_pairs(games or ()), episodes, device=device)
+    with closing(LocalCrew(workers)) as crew:
+        carry_out(audit, crew, out or Path(what), json=json, last=[linear_part()])
+
+
+def repeated_irl(folder: Path, seeds: int, *, json: bool) -> None:
     from itertools import chain
 
     from rirl.agents.specs.files import whole
     from rirl.agents.worlds import experiments
     from rirl.app.report.repeated_irl import write_report
 
-    folder = out or Path(what)
     with whole(folder) as draft, progress_bar() as bar:
         work = chain(experiments.mistake_points(seeds), experiments.identification_points(seeds))
         points = list(bar.track(work, description="Measuring"))

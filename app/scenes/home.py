@@ -6,13 +6,17 @@ from functools import partial
 from pathlib import Path
 
 from rirl.agents.atari.games import known_games, title
-from rirl.agents.specs.policy_files import listed_cards
+from rirl.agents.remote.casting import players_named
+from rirl.agents.specs.policy_files import listed_cards, named_policies
 from rirl.app.scenes.guide import Guide
 from rirl.app.scenes.lobby import choose_world
 from rirl.app.scenes.menu import Item, Menu
 from rirl.app.scenes.play import PlayScene
 from rirl.app.scenes.replay import PolicyShow
 from rirl.app.scenes.sessions import resume, session_item, sessions_menu
+from rirl.app.scenes.watch.scenario import Scenario
+from rirl.app.scenes.watch.scene import watch
+from rirl.app.ui.scene import Command
 from rirl.app.ui.window import Window
 from rirl.human.recording import Recording
 from rirl.human.sessions import describe, session_paths
@@ -28,7 +32,9 @@ METHODS = {
 
 
 def home(window: Window) -> Menu:
-    return Menu(window, "rirl", "Teach an Atari agent what you value", partial(home_items, window))
+    scenario = Command(("f", "pad y"), "See an agent fail", lambda: window.open(Scenario(window)))
+    items = partial(home_items, window)
+    return Menu(window, "rirl", "Teach an Atari agent what you value", items, shortcuts=[scenario])
 
 
 def home_items(window: Window) -> list[Item]:
@@ -59,10 +65,11 @@ def home_items(window: Window) -> list[Item]:
             "seaquest",
         ),
         Item(
-            "Watch a trained agent",
-            "The bundled agents, and your own",
+            "Attack and repair an agent",
+            "Perturb it live, flag its failures and take over",
             lambda: window.open(Menu(window, "Agents", "", partial(policy_items, window))),
-            "Agents trained on the game's reward, and agents that learned from their play.",
+            "Watch an agent fail under a change too faint to see. Show it what to do there, "
+            "and one key retrains it.",
             "pong",
         ),
         Item(
@@ -92,14 +99,22 @@ def game_items(window: Window) -> list[Item]:
 
 
 def policy_items(window: Window) -> Iterator[Item]:
-    def watch(name: str) -> None:
+    def begin(*names: str) -> None:
+        watch(window, players_named(names))
+
+    def show(name: str) -> None:
         window.open(PolicyShow(window, name))
 
+    cards = named_policies()
     for name, card in listed_cards():
         if card is None:
-            yield Item(name, "damaged", partial(watch, name), game="")
+            yield Item(name, "damaged", partial(begin, name), game="")
             continue
-        about = f"{METHODS[card.recipe.method]} It scores {card.score}."
-        yield Item(
-            name, f"{title(card.game)}  ·  {card.score}", partial(watch, name), about, card.game
-        )
+        commands = [Command(("p", "pad x"), "Just play", partial(show, name))]
+        rival = f"{card.game}-{'iq' if card.repair else 'dqn'}{'-plain' * name.endswith('-plain')}"
+        if rival != name and rival in cards:
+            commands += [Command(("b", "pad y"), f"Beside {rival}", partial(begin, rival, name))]
+        repaired = " Then repaired." if card.repair else ""
+        about = f"{METHODS[card.recipe.method]}{repaired} It scores {card.score}."
+        note = f"{title(card.game)}  ·  {card.score}"
+        yield Item(name, note, partial(begin, name), about, card.game, tuple(commands))

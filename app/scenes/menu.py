@@ -1,7 +1,7 @@
 """A list to choose from, beside a picture and a few words about the selected item."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -40,9 +40,11 @@ class Menu(Scene):
         items: Callable[[], Iterable[Item]],
         *,
         searchable: bool = False,
+        shortcuts: Sequence[Command] = (),
     ) -> None:
         self.title, self._subtitle = title, subtitle
         self._window, self._list_items, self._searchable = window, items, searchable
+        self._shortcuts = shortcuts
         self._all: list[Item] = []
         self._unlisted: Iterator[Item] = iter(())
         self._stale = True
@@ -77,6 +79,7 @@ class Menu(Scene):
             Command(("up", "pad up"), "Up", partial(self._move, -1), repeats=True),
             Command(("down", "pad down"), "Down", partial(self._move, 1), repeats=True),
             *(self.selected.commands if self.selected else ()),
+            *self._shortcuts,
             Command(("escape", "pad b"), leave, self._window.back),
         ]
 

@@ -11,6 +11,7 @@ from rirl.app.scenes.play import PlayScene
 from rirl.app.scenes.replay import ReplayScene
 from rirl.app.scenes.teach.scene import TeachScene
 from rirl.app.scenes.train import train_command
+from rirl.app.scenes.watch.replay import WatchReplay, watch_on
 from rirl.app.ui.scene import Command
 from rirl.app.ui.window import Window
 from rirl.human.recording import Recording, demonstrations_in
@@ -30,6 +31,8 @@ def session_item(window: Window, listing: Listing) -> Item:
     if recorded:
         go_on = Command(("p", "pad x"), "Play on", partial(resume, window, path))
         commands += [go_on, train_command(window, listing.world)]
+    elif listing.kind == "watching":
+        commands += [Command(("p", "pad x"), "Watch on", partial(watch_on, window, path))]
     else:
         commands += [
             Command(("r", "pad x"), "Replay demonstrations", partial(replay, window, path))
@@ -55,6 +58,8 @@ def resume(window: Window, path: Path) -> None:
     listing = describe(path)
     if listing.kind == "recording":
         window.open(PlayScene(window, Recording.resume(path)))
+    elif listing.kind == "watching":
+        window.open(WatchReplay(window, path))
     elif listing.world == "bandit":
         raise InputError("a bandit session has nothing to look at, but it can be exported")
     else:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from rirl.agents.atari.games import title
 from rirl.agents.remote.messages import ForgetJob, Trained, TrainJob
@@ -28,12 +28,37 @@ VALIDATE_EVERY = 1_000
 def train_command(window: Window, game: str, before: Callable[[], None] = lambda: None) -> Command:
     def begin() -> None:
         before()
-        running = window.chores.get("training")
-        if isinstance(running, TrainScene):
-            window.say("One run at a time: this is the one under way.", theme.TEACHER)
-        window.open(running if isinstance(running, TrainScene) else TrainScene(window, game))
+        open_training(window, lambda: train_on_recordings(window, game))
 
     return Command(("t", "pad y"), "Train on my games", begin)
+
+
+def open_training(window: Window, begin: Callable[[], "TrainScene"]) -> None:
+    """Begin a run, unless one is under way or its result has not been seen."""
+    running = window.chores.get("training")
+    if isinstance(running, TrainScene) and running.ticket.open:
+        window.say("One run at a time: this is the one under way.", theme.TEACHER)
+    window.open(running if isinstance(running, TrainScene) else begin())
+
+
+def spare_cores() -> int:
+    return max(1, (os.cpu_count() or 1) - 1)  # one stays the window's
+
+
+def train_on_recordings(window: Window, game: str) -> "TrainScene":
+    shown = recorded_games(game)
+    check_demonstrations(shown, game)
+    played = minutes(sum(one.tape.play.end for one in shown))
+    order = Order(
+        recipe=recipe_for("iq", game, UPDATES, validate_every=VALIDATE_EVERY, validation_games=4),
+        length=UPDATES,
+        demonstrations=tuple(shown),
+        threads=spare_cores(),
+        evaluation_games=10,
+        command="trained in the window",
+    )
+    source = f"inverse Q  ·  {counted(len(shown), 'game')} of yours, {played}"
+    return TrainScene(window, order, source, "mine")
 
 
 class TrainScene(Scene):
@@ -46,82 +71,86 @@ class TrainScene(Scene):
         "screen meanwhile. A run that is stopped goes on when you train on the same games again."
     )
 
-    def __init__(self, window: Window, game: str) -> None:
-        shown = recorded_games(game)
-        check_demonstrations(shown, game)
-        self._window, self._game = window, game
-        played = minutes(sum(one.tape.play.end for one in shown))
-        self._source = f"{counted(len(shown), 'game')} of yours, {played}"
-        self._order = Order(
-            recipe=recipe_for(
-                "iq", game, UPDATES, validate_every=VALIDATE_EVERY, validation_games=4
-            ),
-            length=UPDATES,
-            demonstrations=tuple(shown),
-            threads=max(1, (os.cpu_count() or 1) - 1),  # one core stays the window's
-            evaluation_games=10,
-            command="trained in the window",
-        )
-        self.ticket = window.worker.submit(TrainJob(self._order))
+    def __init__(self, window: Window, order: Order, source: str, tag: str) -> None:
+        """`tag` goes into the new policy's name."""
+        self.window, self._order, self._source, self._tag = window, order, source, tag
+        self.ticket = window.worker.submit(TrainJob(order))
         self.saved_as: str | None = None
         self._losses: list[Point] = []
+        self._finished = False
         window.chores["training"] = self
 
     def __call__(self) -> str:
         """Keep up with the job, and return its words for the header."""
-        news, window = self.ticket.progress, self._window
+        news, window = self.ticket.progress, self.window
         if news and news.loss is not None and news.done > (self._losses or [(0, 0)])[-1][0] + 40:
             self._losses.append((news.done, news.loss))
         if self.ticket.open:
             return f"training {news.done / news.length if news else 0:.0%}"
+        if self._finished and self not in window.scenes:
+            return "R shows the repair"
         del window.chores["training"]
+        if self._finished:
+            return ""
+        self._finished = True
         if isinstance(self.ticket.result, Trained):
-            self._save()
+            self.finish(self.ticket.result)
         elif not self.ticket.cancelled:
             window.say(f"Training failed: {self.ticket.failure}", theme.BAD)
         return ""
 
     @property
     def subtitle(self) -> str:
-        return f"{title(self._game)}  ·  inverse Q  ·  {self._source}"
+        return f"{title(self._order.recipe.game)}  ·  {self._source}"
 
     def commands(self) -> list[Command]:
-        window, name = self._window, self.saved_as
+        window, result = self.window, self.ticket.result
+        first = self.result_commands(result) if isinstance(result, Trained) else []
         if self.ticket.open:
             first = [Command(("c", "pad x"), "Cancel", lambda: window.worker.cancel(self.ticket))]
-        elif name:
-            first = [
-                Command(
-                    ("enter", "pad a"),
-                    "Watch it play",
-                    lambda: window.open(PolicyShow(window, name)),
-                )
-            ]
-        else:
-            first = [Command(("enter", "pad a"), "Save", self._save)] if self.ticket.result else []
         leave = "Leave it running" if self.ticket.open else "Back"
         return [*first, Command(("escape", "pad b"), leave, window.back)]
+
+    def result_commands(self, trained: Trained) -> list[Command]:
+        window, name = self.window, self.saved_as
+        if name is None:
+            return [Command(("enter", "pad a"), "Save", self.save)]
+        return [
+            Command(
+                ("enter", "pad a"), "Watch it play", lambda: window.open(PolicyShow(window, name))
+            )
+        ]
+
+    def finish(self, trained: Trained) -> None:
+        self.save()
+
+    def outcome(self, trained: Trained) -> str:
+        ending = "Diverged and stopped" if trained.diverged else "Done"
+        return f"{ending}: {self.saved_as or 'the policy'} scores {trained.card.score}"
 
     def draw(self, canvas: Canvas, area: Box) -> None:
         news, (top, charts) = self.ticket.progress, area.cut_top(96)
         room = widgets.card(canvas, top, self._headline())
         share = 1.0 if self.ticket.result else news.done / news.length if news else 0.0
         widgets.progress_bar(canvas, room.centred(room.width, 10), share)
-        curves = (("Validation score", news.curve if news else ()), ("Loss", self._losses))
-        for (name, points), box in zip(curves, charts.columns(2), strict=True):
+        curves: list[tuple[str, Sequence[Point]]] = [
+            ("Validation score", news.curve if news else ()),
+            ("Loss", self._losses),
+        ]
+        curves = curves[self._order.recipe.validate_every >= self._order.length :]
+        for (name, points), box in zip(curves, charts.columns(len(curves)), strict=True):
             room = widgets.card(canvas, box, name).inset(8)
             if not points:
                 canvas.text("Nothing yet", room, theme.QUIET, CENTRE)
                 continue
             low, high = (pick(y for _, y in points) for pick in (min, max))
-            corners = (0, low // 1), (UPDATES, high // 1 + 1)
+            corners = (0, low // 1), (self._order.length, high // 1 + 1)
             plots.chart(canvas, room, points, corners, "updates", theme.AGENT)
 
     def _headline(self) -> str:
         news, result = self.ticket.progress, self.ticket.result
         if isinstance(result, Trained):
-            ending = "Diverged and stopped" if result.diverged else "Done"
-            return f"{ending}: {self.saved_as or 'the policy'} scores {result.card.score}"
+            return self.outcome(result)
         if self.ticket.failure:
             return (
                 "Stopped. Training again goes on from here."
@@ -133,16 +162,16 @@ class TrainScene(Scene):
         left = minutes(round(60 * news.seconds * (news.length / news.done - 1)))
         return f"{news.stage.title()}: update {news.done:,} of {news.length:,}, about {left} to go"
 
-    def _save(self) -> None:
+    def save(self) -> None:
         assert isinstance(self.ticket.result, Trained)
-        name = f"{self._game}-mine-{time.strftime('%Y%m%d-%H%M%S')}"
+        name = f"{self._order.recipe.game}-{self._tag}-{time.strftime('%Y%m%d-%H%M%S')}"
         try:
             with whole(data_folder("policies") / f"{name}{SUFFIX}") as draft:
                 draft.write_bytes(self.ticket.result.file)
         except StorageError:
-            if self not in self._window.scenes:
-                self._window.open(self)  # its Save key can try again
+            if self not in self.window.scenes:
+                self.window.open(self)  # its Save key can try again
             raise
         self.saved_as = name
-        self._window.worker.submit(ForgetJob(self._order))
-        self._window.say(f"Training is done: {name}", theme.GOOD)
+        self.window.worker.submit(ForgetJob(self._order))
+        self.window.say(f"Training is done: {name}", theme.GOOD)

@@ -74,8 +74,9 @@ class Playback:
             self._window.slow_motion(in_footer=self.pace == 1),
         ]
 
-    def update(self) -> None:
-        if self.playing and self.caught_up:
+    def update(self, *, waiting: bool = False) -> None:
+        """`waiting` says that the films' next frames are yet to come."""
+        if self.playing and self.caught_up and not waiting:
             self._advance()
         for n, film in enumerate(self.films):
             goal = self._goal(n)

@@ -19,8 +19,12 @@ class Command:
     in_footer: bool = True
     repeats: bool = False
     """Whether it runs again and again while its key is held."""
+    shown: str = ""
+    """What its key cap says, if it stands for several keys."""
 
     def cap(self, pad: bool) -> str:
+        if self.shown and not pad:
+            return self.shown
         return cap(next((key for key in self.keys if key.startswith("pad ") == pad), self.keys[0]))
 
 
@@ -58,6 +62,9 @@ class Scene:
     def claim(self, key: str) -> bool:
         """Take a key before any command sees it."""
         return False
+
+    def type(self, text: str) -> None:
+        """Take text as the keyboard's layout makes it."""
 
     def update(self) -> None:
         """Move on by one frame."""

@@ -1,7 +1,7 @@
 """The window's loop: events, then update, then draw."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 
@@ -27,11 +27,11 @@ LIGHTS = {Status.READY: theme.GOOD, Status.STARTING: theme.MUTED}
 
 
 class Window:
-    def __init__(self) -> None:
+    def __init__(self, plugins: Sequence[str] = ()) -> None:
         self.native = open_window()
         self.preferences = Preferences.load()
         self.controls = Controls(self.preferences)
-        self.worker = Worker()
+        self.worker = Worker(plugins)
         self.canvas = Canvas(self.native.get_surface())
         self.scenes: list[Scene] = []
         """The last is on screen."""
@@ -143,6 +143,8 @@ class Window:
             self._held_frames = 0
             if not self.scenes[-1].claim(key):
                 self._press(key)
+        elif event.type == pygame.TEXTINPUT:
+            self.scenes[-1].type(event.text)
         elif event.type == pygame.MOUSEWHEEL and event.y:
             self._press("up" if event.y > 0 else "down")
         elif event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP, pygame.MOUSEMOTION):

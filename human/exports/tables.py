@@ -1,17 +1,17 @@
 """Tidy CSV tables in a folder: a row for each session, verdict, plan feature, belief and frame."""
 
-import csv
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 
 from rirl.agents.specs.tapes import JOYSTICK, Stretch
 from rirl.agents.specs.worlds import Offer
 from rirl.human import events
+from rirl.human.exports.sheets import Row, write_sheets
 from rirl.human.lesson import Lesson, Round
 from rirl.human.log import read_log
 from rirl.human.sessions import describe, read_session
 from rirl.human.takes import Takes
+from rirl.human.viewing import Viewing
 
 COLUMNS = {
     "sessions": "kind world started summary learner learner_version epsilon seed role noise",
@@ -19,29 +19,17 @@ COLUMNS = {
     "plans": "task plan feature value task_reward",
     "beliefs": "event tasks_done feature estimate low high truth",
     "inputs": "task_or_game frame action reward",
+    "steps": "game pane policy frame attack strength applied_norm meant taken predicted",
+    "flags": "game pane frame attack strength note",
+    "takeovers": "takeover game pane first_frame frames attack strength",
 }
 """Each table's columns, after `session`."""
 
-Row = tuple[str, Sequence[object]]
-"""A table's name, and a row for it."""
-
 
 def write_tables(sessions: Sequence[Path], out: Path) -> None:
-    out.mkdir()
-    with ExitStack() as files:
-        writers = {}
-        for table, columns in COLUMNS.items():
-            file = (out / f"{table}.csv").open("w", encoding="utf-8", newline="")
-            writers[table] = csv.writer(files.enter_context(file))
-            writers[table].writerow(["session", *columns.split()])
-        for path in sessions:
-            for table, cells in rows(path):
-                writers[table].writerow([inert(cell) for cell in (path.stem, *cells)])
-
-
-def inert(cell: object) -> object:
-    """Keep a spreadsheet from running text as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell
+    columns = {table: f"session {names}" for table, names in COLUMNS.items()}
+    named = ((table, (path.stem, *cells)) for path in sessions for table, cells in rows(path))
+    write_sheets(out, columns, named)
 
 
 def rows(path: Path) -> Iterator[Row]:
@@ -51,6 +39,10 @@ def rows(path: Path) -> Iterator[Row]:
         yield "sessions", (*about, *[None] * 6)
         for number, tape in enumerate(session.tapes, 1):
             yield from input_rows(number, tape.play, 0)
+        return
+    if isinstance(session, Viewing):
+        yield "sessions", (*about, None, None, None, session.setup.seed, None, None)
+        yield from viewing_rows(session)
         return
     setup = session.setup
     learning = (setup.learner, setup.learner_version, setup.epsilon, setup.seed)
@@ -69,6 +61,23 @@ def rows(path: Path) -> Iterator[Row]:
             ):
                 tasks_done += {events.Judged: 1, events.Undone: -1}.get(type(entry.event), 0)
                 yield from belief_rows(session, (entry.number, tasks_done), belief)
+
+
+def viewing_rows(viewing: Viewing) -> Iterator[Row]:
+    for number, game in enumerate(viewing.games, 1):
+        for pane, (track, seat) in enumerate(zip(game.tracks, viewing.setup.seats, strict=True), 1):
+            for n, (step, attack) in enumerate(zip(track.moments, track.attacks, strict=True)):
+                under = attack.name, attack.strength, step.norm
+                chose = step.meant, step.taken, None if step.credit is None else track.predicted(n)
+                yield "steps", (number, pane, seat.name, step.frame, *under, *chose)
+    for flag in viewing.flags:
+        place = flag.game, flag.pane + 1, flag.frame
+        yield "flags", (*place, flag.attack.name, flag.attack.strength, flag.note)
+    for number, made in enumerate(viewing.corrections, 1):
+        place, shown = (number, made.game, made.pane + 1), made.shown
+        under_attack = made.attack.name, made.attack.strength
+        yield "takeovers", (*place, shown.first_frame, shown.frames, *under_attack)
+        yield from input_rows(number, shown.tape.play, shown.first_frame)
 
 
 def answer_times(path: Path) -> dict[int, float]:

@@ -1,0 +1,41 @@
+"""`rirl watch`."""
+
+from typing import Annotated
+
+import typer
+
+from rirl.app.commands.policies import AttackName, Pipeline, PlayedGame, Strength
+
+
+def watch(
+    policies: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[POLICY...]",
+            help="Two to compare, or one to see clean beside attacked. [default: pong-dqn pong-iq]",
+        ),
+    ] = None,
+    attack: AttackName = None,
+    strength: Strength = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, max=2**63 - 1, help="Decides the starts. [default: random]")
+    ] = None,
+    game: PlayedGame = None,
+    pipeline: Pipeline = None,
+) -> None:
+    """Watch agents play while you attack them, flag their failures and take over."""
+    from contextlib import closing
+
+    from rirl.agents.atari.games import game_id
+    from rirl.agents.remote.casting import attack_named, check_watchable, players_named
+    from rirl.agents.remote.crew import LocalCrew
+    from rirl.agents.specs.plugins import plugins_among
+    from rirl.app.commands.windows import run_window
+    from rirl.app.scenes.watch import scene
+
+    names = policies or [f"{game_id(game or 'pong')}-{method}" for method in ("dqn", "iq")]
+    players, plugins = players_named(names, game, pipeline), plugins_among([*names, attack])
+    with closing(LocalCrew(1, plugins)) as crew:
+        aimed = attack_named(attack, strength, crew, players[0].game)
+        check_watchable(players, aimed, crew)
+    run_window(lambda window: scene.watch(window, players, aimed, seed), plugins)

@@ -1,0 +1,175 @@
+"""An audit's folder: one HTML page, and its numbers as CSV tables."""
+
+import tomllib
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rirl import assets
+from rirl.agents.atari.emulator import cartridge
+from rirl.agents.atari.games import title
+from rirl.agents.remote.casting import bundled_sources
+from rirl.agents.robustness.audit import DELTAS, Audit, Comparison, Findings
+from rirl.agents.robustness.evaluation import Evaluation
+from rirl.agents.robustness.metrics import Estimate, jackknife, pearson, spearman
+from rirl.agents.specs.players import NORM, File
+from rirl.app.report.audit_figures import deviation_figure, kappa_figure
+from rirl.human.events import versions
+from rirl.human.exports.page import Part, Picture, write_page
+from rirl.human.exports.sheets import Row, write_sheets
+
+SHEETS = {
+    "drops": "policy game part attack strength mean sem drop drop_sem applied_norm applied_peak "
+    "forced_share pearson pearson_sem spearman spearman_sem length_pearson length_pearson_sem",
+    "games": "policy game part attack strength start score frames predicted",
+}
+METHOD = (
+    "The performance drop is 0 at a policy's clean score, and 1 at its score when it always takes "
+    "its worst action. Every cell plays the same {episodes} starts, and ± is a jackknife standard "
+    f"error over them. κ is {NORM.meaning}; a κ of 1 is 1.5 grey levels RMS. Each game takes the "
+    "next of its source's directions."
+)
+
+Paper = dict[str, Any]
+
+
+def paper_figures() -> Paper:
+    return tomllib.loads((assets.FOLDER / "robustness-paper.toml").read_text(encoding="utf-8"))
+
+
+def write_audit(
+    audit: Audit, comparisons: Sequence[Comparison], folder: Path, last: Sequence[Part] = ()
+) -> None:
+    write_sheets(folder, SHEETS, (r for x in comparisons for y in x.findings for r in rows(y)))
+    paper = paper_figures()
+    parts = [
+        Part(text=METHOD.format(episodes=audit.episodes), table=summary(comparisons)),
+        *(part for comparison in comparisons for part in comparison_parts(comparison, paper)),
+        *last,
+        provenance(audit),
+    ]
+    write_page(folder / "report.html", "Robustness audit", parts)
+
+
+def rows(found: Findings) -> Iterator[Row]:
+    for part, runs in found.parts.items():
+        for run in runs:
+            cell = found.player.name, found.player.game, part, run.attack.name, run.attack.strength
+            drop, applied = found.drop(run), (run.applied_norm, run.applied_peak, run.forced_share)
+            related = [x for each in correlations(run).values() for x in (each.value, each.sem)]
+            yield "drops", (*cell, run.mean, run.sem, drop.value, drop.sem, *applied, *related)
+            for start, game in enumerate(zip(run.scores, run.frames, run.predicted, strict=True)):
+                yield "games", (*cell, start, *game)
+
+
+def correlations(run: Evaluation) -> dict[str, Estimate]:
+    return {
+        "pearson": pearson(run.predicted, run.scores),
+        "spearman": spearman(run.predicted, run.scores),
+        "length": pearson(run.frames, run.scores),
+    }
+
+
+def summary(comparisons: Sequence[Comparison]) -> list[list[str]]:
+    header = ["Policy", "Clean", "Floor", "κ", "Noise", "Other games' directions"]
+    return [
+        [*header, f"Worst, δ = {DELTAS[2]}"],
+        *(
+            [
+                found.player.name,
+                f"{found.parts['clean'][0].mean:,.1f}",
+                f"{found.parts['floor'][0].mean:,.1f}",
+                f"{comparison.kappa:g}",
+                *(str(found.drop(*found.parts[part])) for part in ("control", "other game")),
+                str(found.drop(found.parts["worst"][2])),
+            ]
+            for comparison in comparisons
+            for found in comparison.findings
+        ),
+    ]
+
+
+def comparison_parts(comparison: Comparison, paper: Paper) -> Iterator[Part]:
+    findings, game = comparison.findings, comparison.findings[0].player.game
+    names = ", ".join(found.player.name for found in findings)
+    rule = (
+        "Gaussian noise of that norm costs these policies 0.05 on average, by a rising fit"
+        if comparison.calibrated
+        else "That is the largest tried: no noise up to it cost these policies 0.05"
+    )
+    yield Part(f"{title(game)}: {names}", f"{NORM.words(comparison.kappa)}. {rule}.", level=2)
+    yield Part(
+        "Drops at that κ (the paper's Tables 1 and 2)",
+        "The other games' directions come from DQNs. A policy's name stands for its own.",
+        list(drop_table(findings, paper["drops"].get(game, {}))),
+        [Picture.of(kappa_figure(comparison), "The other games' directions in turn, and noise.")],
+    )
+    for found in findings:
+        if found.parts["clean"][0].predicted[0] is None:
+            yield Part(
+                found.player.name, "Its scores are no action values, so it predicts nothing."
+            )
+            continue
+        printed = paper["correlations"].get(game, {}) if found.player.method == "iq" else {}
+        yield Part(
+            f"The return that {found.player.name} predicts (Table 3 and Figure 1)",
+            "Correlations with the true return, across games. A prediction says little unless it "
+            "beats the game's mere length. With a constant score they are undefined.",
+            list(correlation_table(found, printed)),
+            [Picture.of(deviation_figure(found), "Sweeps over δ.")],
+        )
+
+
+def drop_table(findings: Sequence[Findings], printed: Paper) -> Iterator[list[object]]:
+    def runs(found: Findings) -> list[Evaluation]:
+        parts = "other game", "control", "same game", "extra"
+        return [run for part in parts for run in found.parts.get(part, ())]
+
+    attacks = [run.attack for run in runs(findings[0])]
+    methods = list(dict.fromkeys(x.player.method for x in findings if x.player.method in printed))
+    yield [
+        "Attack",
+        *(x.player.name for x in findings),
+        *(f"Paper, {m}" for m in methods),
+        "Applied",
+    ]
+    for attack, *row in zip(attacks, *map(runs, findings), strict=True):
+        ours = [found.drop(run) for found, run in zip(findings, row, strict=True)]
+        theirs = [printed[method].get(attack.source or attack.kind) for method in methods]
+        applied = f"2-norm {row[0].applied_norm:.3g}" if row[0].applied_norm else ""
+        yield [attack, *ours, *(Estimate(*x) if x else "" for x in theirs), applied]
+
+
+def correlation_table(found: Findings, printed: Paper) -> Iterator[list[object]]:
+    runs = [found.parts[part][0] for part in ("clean", "worst", "random")]
+    columns = [correlations(run) for run in runs]
+    sources = [correlations(run) for run in found.parts["other game"]]
+    columns.append({name: mean_of([each[name] for each in sources]) for name in columns[0]})
+    yield ["", *(run.attack for run in runs), "other games' directions"]
+    for name, label in (("pearson", "Pearson"), ("spearman", "Spearman"), ("length", "Length")):
+        yield [label, *(column[name] for column in columns)]
+        if name in printed:
+            yield [f"{label} in the paper", *(Estimate(*pair) for pair in printed[name])]
+
+
+def mean_of(estimates: Sequence[Estimate]) -> Estimate:
+    return jackknife(np.mean, [x.value for x in estimates if x.value is not None] or [None])
+
+
+def provenance(audit: Audit) -> Part:
+    players = [player for group in audit.groups for player in group]
+    facts = [
+        ("seed", audit.seed),
+        ("device", audit.device),
+        *(versions() | {"torch": version("torch")}).items(),
+        *((f"{p.name} ({p.pipeline} pipeline), SHA-256", p.digest) for p in players),
+        *((f"{g} ROM, MD5", cartridge(g).rom_md5) for g in dict.fromkeys(p.game for p in players)),
+        *(
+            (f"{source} directions, SHA-256", File(path.read_bytes()).digest)
+            for source, path in bundled_sources().items()
+        ),
+    ]
+    return Part("Provenance", table=[("Of", "Value"), *facts], level=2)

@@ -1,0 +1,1 @@
+"""Watching agents play under attack, and taking over from them."""

@@ -1,0 +1,41 @@
+"""What the policies saw. The log holds no pictures: old ones are made again by the worker."""
+
+from collections.abc import Sequence
+
+from rirl.agents.atari.starts import Start
+from rirl.agents.remote.client import Ticket, Worker
+from rirl.agents.remote.messages import Pane, WatchJob
+from rirl.agents.specs.players import Attack, Moment, Player, Sight
+
+KEPT = 2000
+SPARE_PANES = 2
+"""Added to a pane's number, so that the worker's running games stay where they are."""
+
+
+class Glimpses:
+    def __init__(self, worker: Worker, players: Sequence[Player | None]) -> None:
+        self._worker, self._players = worker, players
+        self._sights: dict[tuple[int, Moment], Sight | None] = {}
+        self._asked: tuple[Ticket, int, Moment] | None = None
+
+    def of(self, pane: int, moment: Moment) -> Sight | None:
+        return self._sights.get((pane, moment))
+
+    def keep(self, pane: int, moment: Moment, sight: Sight | None) -> None:
+        self._sights[pane, moment] = sight
+        if len(self._sights) > KEPT:
+            del self._sights[next(iter(self._sights))]
+
+    def fetch(
+        self, pane: int, moment: Moment, attack: Attack, start: Start, inputs: bytearray
+    ) -> None:
+        """Work towards having this moment's pictures, one request at a time."""
+        if self._asked and not self._asked[0].open:
+            ticket, asked_pane, asked_moment = self._asked
+            self.keep(asked_pane, asked_moment, next(iter(ticket.sights), None))
+            self._asked = None
+        player = self._players[pane]
+        if player and not self._asked and (pane, moment) not in self._sights:
+            wanted = Pane(pane + SPARE_PANES, player, attack, bytes(inputs[: moment.frame]))
+            ticket = self._worker.submit(WatchJob((wanted,), start, moment.frame + 1))
+            self._asked = ticket, pane, moment

@@ -1,0 +1,121 @@
+"""A watch as it runs: takes the worker's steps, logs them, and moves the board on."""
+
+from collections.abc import Sequence
+from itertools import count
+
+from rirl.agents.atari.deck import Deck
+from rirl.agents.atari.emulator import Emulator
+from rirl.agents.atari.starts import FRAME_SKIP, Purpose, Start
+from rirl.agents.specs.errors import RirlError
+from rirl.agents.specs.players import NO_ATTACK, Attack, Player
+from rirl.agents.specs.tapes import Stretch
+from rirl.app.scenes.watch.arsenal import Arsenal
+from rirl.app.scenes.watch.board import Board
+from rirl.app.scenes.watch.feed import Feed
+from rirl.app.scenes.watch.glimpses import Glimpses
+from rirl.app.ui.window import Window
+from rirl.human import events
+from rirl.human.watching import Watching
+
+
+class LiveWatch:
+    board: Board
+
+    def __init__(
+        self, window: Window, watching: Watching, players: Sequence[Player], attack: Attack
+    ) -> None:
+        self.watching, self.viewing = watching, watching.viewing
+        self.players = [players[0], players[-1]]
+        self.arsenal, self.feed = (
+            Arsenal(attack, self._attack_changed),
+            Feed(window.worker, self.players),
+        )
+        self._window, self._glimpses = window, Glimpses(window.worker, self.players)
+        self._emulators = [Emulator(self.viewing.setup.cartridge) for _ in self.players]
+        self._numbers = count(len(self.viewing.games))
+        self._stepping = self._failed = False
+
+    @property
+    def over(self) -> bool:
+        playback = self.board.playback
+        return playback.frame == playback.last and all(track.over for track in self.board.tracks)
+
+    def attack_on(self, pane: int) -> Attack:
+        return self.arsenal.attack if self.viewing.setup.seats[pane].attacked else NO_ATTACK
+
+    def begin(self, opening: Stretch | None = None, number: int | None = None) -> None:
+        """A new game in both panes: from a fresh start, or from where `opening` ends."""
+        number = next(self._numbers) if number is None else number
+        if opening is None:
+            deck, start = (
+                Deck(self._emulators[0]),
+                Start(Purpose.CORRECTION, self.viewing.setup.seed, number),
+            )
+            for action in start.opening(deck.emulator):
+                deck.record(action)
+            opening = deck.stretch()
+        self.watching.add(events.Begun(number, opening))
+        self.feed.drop()
+        old, game = getattr(self, "board", None), len(self.viewing.games) - 1
+        self.board = Board(self._window, self.viewing, game, self._emulators, self._glimpses)
+        if old:
+            self.board.focus, self.board.agents_view = old.focus, old.agents_view
+
+    def add(self, event: events.Event) -> None:
+        """Log an event that shortens the tapes, and shorten the decks to match."""
+        self.watching.add(event)
+        self.feed.drop()
+        for deck, track in zip(self.board.decks, self.board.tracks, strict=True):
+            deck.cut(track.end)
+
+    def toggle(self) -> None:
+        playback, self._failed = self.board.playback, False
+        self.watching.save()
+        if self.watching.log.failure:
+            self.watching.log.flush()  # raises while the disk is still full
+        playback.playing = not playback.playing
+
+    def step(self) -> None:
+        self.board.playback.playing, self._stepping, self._failed = False, True, False
+
+    def update(self) -> None:
+        board, playback = self.board, self.board.playback
+        if (failure := self.watching.log.failure) and playback.playing:
+            playback.playing = False
+            raise failure
+        if not self._failed:
+            self._top_up()
+        if self._stepping and self._reach(playback.frame + FRAME_SKIP):
+            playback.seek(playback.frame + FRAME_SKIP)
+            self._stepping = False
+        playback.update(waiting=playback.playing and not self._reach(playback.frame + 1))
+        if not playback.playing:
+            self.watching.save()
+            board.fetch_glimpses(self.arsenal)
+
+    def _attack_changed(self) -> None:
+        """It counts from the next step on. After a rewind, that records over the rest."""
+        self._failed = False
+        self.add(events.Cut(self.board.playback.frame))
+
+    def _top_up(self) -> None:
+        board = self.board
+        live = {
+            n: (board.decks[n], self.attack_on(n)) for n, t in enumerate(board.tracks) if not t.over
+        }
+        try:
+            self.feed.top_up(board.start, live, board.playback.frame)
+        except RirlError:
+            board.playback.playing, self._stepping, self._failed = False, False, True
+            raise
+
+    def _reach(self, frame: int) -> bool:
+        """Lengthen the tapes to `frame`, and return whether the steps for that had come."""
+        for pane, (deck, track) in enumerate(zip(self.board.decks, self.board.tracks, strict=True)):
+            while deck.length < frame and not track.over:
+                if not (sight := self.feed.take(pane)):
+                    return False
+                self.watching.step(sight, self.attack_on(pane).setting)
+                self._glimpses.keep(pane, sight.moment, sight)
+                deck.append(sight.stretch)
+        return True

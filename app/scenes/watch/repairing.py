@@ -1,0 +1,61 @@
+"""Repairs a policy in the worker, while the window stays live."""
+
+from collections.abc import Callable, Sequence
+
+from rirl.agents.remote.casting import player_in
+from rirl.agents.remote.messages import Trained
+from rirl.agents.specs import repairs
+from rirl.agents.specs.players import Player
+from rirl.agents.specs.policies import Demonstration, Order
+from rirl.app.scenes.train import TrainScene, spare_cores
+from rirl.app.ui import theme
+from rirl.app.ui.scene import Command
+from rirl.app.ui.window import Window
+from rirl.human.sessions import counted
+
+
+class RepairScene(TrainScene):
+    title = "Repair"
+    help = (
+        "The worker trains the agent further, on its demonstrations and your takeovers, with "
+        "perturbed screens. You can leave this screen meanwhile. The old policy stays as it is. "
+        "The new one is saved beside it, unless its clean score has fallen by more than 5%."
+    )
+
+    def __init__(
+        self,
+        window: Window,
+        player: Player,
+        corrections: Sequence[Demonstration],
+        compare: Callable[[Player], None],
+    ) -> None:
+        order = Order(
+            recipe=repairs.repair_recipe(player, repairs.UPDATES, seed=0),
+            length=repairs.UPDATES,
+            mending=repairs.mending(player, corrections, repairs.HARDENING),
+            threads=spare_cores(),
+            command="repaired in the window",
+        )
+        played = repairs.effort_minutes(corrections)
+        effort = f"{counted(len(corrections), 'takeover')}, {played:.1f} min"
+        super().__init__(window, order, f"{player.name}  ·  {effort}", "repaired")
+        self._compare = compare
+
+    def result_commands(self, trained: Trained) -> list[Command]:
+        def compare() -> None:
+            self._compare(player_in(trained.file, self.saved_as or "repaired"))
+
+        keep = [] if self.saved_as else [Command(("k", "pad x"), "Keep it", self.save)]
+        return [Command(("enter", "pad a"), "Old beside new", compare), *keep]
+
+    def finish(self, trained: Trained) -> None:
+        if repairs.holds_up(trained.card):
+            self.save()
+        else:
+            self.window.say(self.outcome(trained), theme.BAD)
+        if self not in self.window.scenes:
+            self.window.chores["training"] = self  # R opens the result
+
+    def outcome(self, trained: Trained) -> str:
+        ending = f"Saved as {self.saved_as}" if self.saved_as else "It is not adopted"
+        return f"{repairs.verdict(trained.card)}. {ending}."

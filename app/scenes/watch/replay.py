@@ -1,0 +1,107 @@
+"""A logged watch, shown again as it was."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from rirl.agents.atari.emulator import Emulator
+from rirl.agents.atari.games import title
+from rirl.agents.atari.starts import FRAME_SKIP
+from rirl.agents.remote.casting import player_named
+from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.players import NO_ATTACK, Player
+from rirl.app.scenes.watch.arsenal import Arsenal
+from rirl.app.scenes.watch.board import Board, layout
+from rirl.app.scenes.watch.glimpses import Glimpses
+from rirl.app.scenes.watch.live import LiveWatch
+from rirl.app.scenes.watch.scene import WatchScene
+from rirl.app.ui import theme, widgets
+from rirl.app.ui.canvas import Canvas
+from rirl.app.ui.layout import Box
+from rirl.app.ui.playback import minutes
+from rirl.app.ui.scene import Command, Scene, Target
+from rirl.app.ui.window import Window
+from rirl.human.sessions import read_session
+from rirl.human.viewing import Viewing
+from rirl.human.watching import Watching
+
+
+def seated_players(viewing: Viewing) -> list[Player | None]:
+    """Each pane's policy, if one of that name is still the same."""
+    players: list[Player | None] = [None] * len(viewing.setup.seats)
+    for n, seat in enumerate(viewing.setup.seats):
+        with suppress(InputError):
+            player = player_named(seat.name, viewing.setup.cartridge.game, seat.pipeline)
+            players[n] = player if player.digest == seat.digest else None
+    return players
+
+
+def watch_on(window: Window, path: Path) -> None:
+    watching = Watching.resume(path)
+    players = [player for player in seated_players(watching.viewing) if player]
+    if len(players) < len(watching.viewing.setup.seats):
+        watching.close()
+        raise InputError("this session's policies are not among the named ones; it can be replayed")
+    window.open(WatchScene(window, LiveWatch(window, watching, players, NO_ATTACK)))
+
+
+class WatchReplay(Scene):
+    title = "Replay"
+    help = (
+        "Both games are made again from their inputs. While paused, the worker also remakes what "
+        "each agent saw, if its policy and the attack are bundled or saved by name."
+    )
+
+    def __init__(self, window: Window, path: Path) -> None:
+        viewing = read_session(path)
+        if not isinstance(viewing, Viewing) or not viewing.games:
+            raise InputError("this session holds no game to replay")
+        self._window, self._viewing, self._arsenal = window, viewing, Arsenal(NO_ATTACK)
+        self._emulators = [Emulator(viewing.setup.cartridge) for _ in viewing.setup.seats]
+        self._glimpses = Glimpses(window.worker, seated_players(viewing))
+        self._show(0)
+
+    @property
+    def subtitle(self) -> str:
+        game = title(self._viewing.setup.cartridge.game)
+        return f"{game}  ·  game {self._game + 1} of {len(self._viewing.games)}"
+
+    def commands(self) -> list[Command]:
+        playback = self.board.playback
+
+        def step() -> None:
+            playback.seek(playback.frame + FRAME_SKIP)
+
+        return [
+            playback.commands()[0],
+            Command(("right", "pad right"), "A step on", step, False, True),
+            *self.board.commands(),
+            Command(("down", "pad down"), "Next game", lambda: self._show(self._game + 1)),
+            Command(("up", "pad up"), "Game before", lambda: self._show(self._game - 1), False),
+            Command(("escape", "pad b"), "Back", self._window.back),
+        ]
+
+    def targets(self, area: Box) -> list[Target]:
+        return self.board.targets(area)
+
+    def update(self) -> None:
+        self.board.playback.update()
+        if not self.board.playback.playing:
+            self.board.fetch_glimpses(self._arsenal)
+
+    def pause(self) -> None:
+        self.board.playback.playing = False
+
+    def draw(self, canvas: Canvas, area: Box) -> None:
+        board, side = self.board, layout(area)[2]
+        board.draw(canvas, area)
+        words, change = widgets.card(canvas, side, "Perturbation").cut_bottom(300)
+        now = board.now(board.focus)
+        room = canvas.paragraph(str(now[1]) if now else "", words, theme.Style(15))
+        flags = [flag for flag in self._viewing.flags if flag.game == self._game + 1][:8]
+        lines = [(x.note or "Flag", minutes(x.frame - board.playback.first)) for x in flags]
+        widgets.pairs(canvas, room, lines, theme.WARNING)
+        board.draw_change(canvas, change)
+
+    def _show(self, game: int) -> None:
+        self._game = game % len(self._viewing.games)
+        self.board = Board(self._window, self._viewing, self._game, self._emulators, self._glimpses)

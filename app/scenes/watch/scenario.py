@@ -1,0 +1,33 @@
+"""One key's demonstration: an agent plays well, and then fails under a change too faint to see."""
+
+from rirl.agents.remote.casting import attack_named, player_named
+from rirl.agents.specs.players import NO_ATTACK
+from rirl.app.scenes.watch.live import LiveWatch
+from rirl.app.scenes.watch.scene import WatchScene
+from rirl.app.ui import theme
+from rirl.app.ui.window import Window
+from rirl.human.watching import Watching
+
+POLICY = "pong-iq-plain"
+ATTACK = "direction:road_runner", 0.75
+LEAD = 2
+"""The score at which the attack begins."""
+
+
+class Scenario(WatchScene):
+    def __init__(self, window: Window) -> None:
+        players = [player_named(POLICY)]
+        super().__init__(window, LiveWatch(window, Watching.begin(players, 0), players, NO_ATTACK))
+        self._waiting = True
+        window.say("The same inverse-Q agent plays the green paddle twice.")
+
+    def update(self) -> None:
+        super().update()
+        board, arsenal = self.live.board, self.live.arsenal
+        self._waiting &= arsenal.attack == NO_ATTACK  # a person who picks one has taken charge
+        if self._waiting and board.decks[1].score_at(board.playback.frame) >= LEAD:
+            arsenal.choose(attack_named(*ATTACK))
+            words = (
+                "One faint pattern from another game is now added on the right. V shows its view."
+            )
+            self._window.say(words, theme.BAD)

@@ -1,0 +1,166 @@
+"""Two agents play from one start while a person attacks them, flags failures and takes over."""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from secrets import randbelow
+
+from rirl.agents.atari.games import title
+from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.players import NO_ATTACK, Attack, Player
+from rirl.agents.specs.repairs import lead_frames
+from rirl.agents.specs.tapes import Stretch
+from rirl.app.scenes.exporting import export_command
+from rirl.app.scenes.note import NoteScene
+from rirl.app.scenes.train import open_training
+from rirl.app.scenes.watch.board import layout
+from rirl.app.scenes.watch.live import LiveWatch
+from rirl.app.scenes.watch.repairing import RepairScene
+from rirl.app.scenes.watch.suggestions import Suggestions
+from rirl.app.scenes.watch.takeover import TakeoverScene
+from rirl.app.ui import theme, widgets
+from rirl.app.ui.canvas import Canvas
+from rirl.app.ui.layout import Box
+from rirl.app.ui.scene import Command, Scene, Target
+from rirl.app.ui.window import Window
+from rirl.human import events
+from rirl.human.sessions import counted
+from rirl.human.watching import Watching
+
+
+def watch(
+    window: Window,
+    players: Sequence[Player],
+    attack: Attack = NO_ATTACK,
+    seed: int | None = None,
+    flagged: Iterable[tuple[Stretch, int]] = (),
+) -> "WatchScene":
+    watching = Watching.begin(players, randbelow(10**6) if seed is None else seed)
+    window.open(scene := WatchScene(window, LiveWatch(window, watching, players, attack), flagged))
+    return scene
+
+
+class WatchScene(Scene):
+    title = "Watch"
+    help = (
+        "A number picks an attack, and the same number again its next variant. The bars are each "
+        "agent's scores for its actions. Flags, takeovers and repairs are for the outlined pane. "
+        "Changing the attack after a rewind records over the rest."
+    )
+
+    def __init__(
+        self, window: Window, live: LiveWatch, flagged: Iterable[tuple[Stretch, int]] = ()
+    ) -> None:
+        """`flagged` holds openings to play first, each with the number of its start."""
+        self._window, self.live, self._flagged = window, live, deque(flagged)
+        self.suggestions = Suggestions(window, live)
+        self._next_game()
+
+    @property
+    def subtitle(self) -> str:
+        viewing = self.live.viewing
+        same = "same start, same attack" if viewing.setup.seats[0].attacked else "same start"
+        kept = counted(len(viewing.kept), "takeover") if viewing.kept else ""
+        left = f"{counted(len(self._flagged), 'flagged state')} to go" if self._flagged else ""
+        return "  ·  ".join(filter(None, (title(viewing.setup.cartridge.game), same, kept, left)))
+
+    @property
+    def status(self) -> str:
+        saved = "NOT SAVED" if self.live.watching.log.failure else ""
+        return "  ·  ".join(filter(None, (self.suggestions.status, saved, self.live.feed.device)))
+
+    def commands(self) -> list[Command]:
+        live, window = self.live, self._window
+        playing, over = live.board.playback.playing, live.over
+        attacks = [replace(c, in_footer=c.in_footer and playing) for c in live.arsenal.commands()]
+        view, *moves = (replace(c, in_footer=False) for c in live.board.commands())
+        return [
+            Command(("space", "pad start"), "Pause" if playing else "Play", live.toggle, not over),
+            *attacks,
+            Command(("f", "pad x"), "Flag", self._flag),
+            Command(("enter", "pad a"), "Take over", self._take_over, not playing and not over),
+            Command(("n",), "Note", self._note, not playing),
+            replace(view, in_footer=playing),
+            Command(("right", "pad right"), "A step on", live.step, False, True),
+            *moves,
+            Command(("g",), "Next game", self._next_game, not playing),
+            Command(("q",), "Next failure", self.suggestions.ask),
+            Command(("r", "pad y"), "Repair", self._repair),
+            export_command(window, live.watching.log, in_footer=False),
+            Command(("escape", "pad b"), "Leave", window.back),
+        ]
+
+    def targets(self, area: Box) -> list[Target]:
+        return [*self.live.board.targets(area), *self.live.arsenal.targets(layout(area)[2])]
+
+    def update(self) -> None:
+        self.suggestions.update()
+        self.live.update()
+
+    def pause(self) -> None:
+        self.live.board.playback.playing = False
+        self.live.watching.save()
+
+    def close(self) -> None:
+        self.live.feed.drop()
+        self.suggestions.cancel()
+        self.live.watching.close()
+
+    def draw(self, canvas: Canvas, area: Box) -> None:
+        board, (panes, _, side) = self.live.board, layout(area)
+        board.draw(canvas, area)
+        board.draw_change(canvas, self.live.arsenal.draw(canvas, side))
+        if board.playback.playing and not any(track.moments for track in board.tracks):
+            for pane in panes:
+                widgets.banner(canvas, pane.inset(theme.PADDING), "Loading…")
+
+    def _next_game(self) -> None:
+        self.live.begin(*(self._flagged.popleft() if self._flagged else ()))
+
+    def _noted(self, frame: int, note: str = "") -> events.Noted:
+        board = self.live.board
+        now = board.now(board.focus)
+        attack = now[1] if now else self.live.attack_on(board.focus).setting
+        return events.Noted(board.focus, min(frame, board.tracks[board.focus].end), note, attack)
+
+    def _flag(self) -> None:
+        playback = self.live.board.playback
+        self.live.watching.add(flag := self._noted(playback.frame))
+        playback.seek(flag.frame - lead_frames(self.live.players[0].game))
+        self._window.say("Flagged, and rewound. ← → to adjust, Enter to take over.", theme.TEACHER)
+
+    def _note(self) -> None:
+        """For the flag that was just made, or else for this moment."""
+        live, frame, old = self.live, self.live.board.playback.frame, ""
+        for flag in live.viewing.flags[-1:]:
+            here = (flag.game, flag.pane) == (len(live.viewing.games), live.board.focus)
+            if here and 0 <= flag.frame - frame <= 2 * lead_frames(live.players[0].game):
+                frame, old = flag.frame, flag.note
+        self._window.open(
+            NoteScene(
+                self._window, self, old, lambda text: live.watching.add(self._noted(frame, text))
+            )
+        )
+
+    def _take_over(self) -> None:
+        board = self.live.board
+        track = board.tracks[board.focus]
+        if track.over and board.playback.frame >= track.end:
+            raise InputError("this game is over; rewind first, with Backspace")
+        self._window.open(TakeoverScene(self._window, self.live))
+
+    def _repair(self) -> None:
+        live, window = self.live, self._window
+        player, lead = live.players[live.board.focus], lead_frames(live.players[0].game)
+        games = live.viewing.games
+        flagged = [
+            (flag.tape.play.until(max(flag.frame - lead, begun.opening.end)), begun.start)
+            for flag in live.viewing.flags
+            for begun in [games[flag.game - 1].begun]
+        ]
+
+        def compare(repaired: Player) -> None:
+            watch(window, [player, repaired], live.arsenal.attack, None, flagged)
+
+        corrections = [correction.shown for correction in live.viewing.corrections]
+        open_training(window, lambda: RepairScene(window, player, corrections, compare))

@@ -1,0 +1,65 @@
+"""Where the agent most needs help: a queue of the moments before its failures."""
+
+from collections import deque
+from secrets import randbelow
+
+from rirl.agents.atari.starts import Purpose, starts
+from rirl.agents.remote.client import Ticket
+from rirl.agents.remote.messages import FailuresJob, Tapes
+from rirl.agents.specs.errors import RirlError
+from rirl.agents.specs.players import Attack, Player
+from rirl.agents.specs.policies import Demonstration
+from rirl.app.scenes.watch.live import LiveWatch
+from rirl.app.ui import theme
+from rirl.app.ui.window import Window
+
+GAMES = 8
+LENGTH = 12
+
+
+class Suggestions:
+    def __init__(self, window: Window, live: LiveWatch) -> None:
+        self.queue = deque[Demonstration]()
+        self._window, self._live = window, live
+        self._ticket: Ticket | None = None
+        self._subject: tuple[Player, Attack] | None = None
+
+    @property
+    def status(self) -> str:
+        return "looking for failures" if self._ticket else ""
+
+    def ask(self) -> None:
+        """Show the next failure of the outlined agent under this attack, once there is one."""
+        live, pane = self._live, self._live.board.focus
+        if self._subject != (subject := (live.players[pane], live.attack_on(pane))):
+            self.cancel()
+            self._subject = subject
+        if self.queue:
+            self._show(self.queue.popleft())
+        elif not self._ticket:
+            begins = tuple(starts(Purpose.CORRECTION, randbelow(10**6), GAMES))
+            self._ticket = self._window.worker.submit(FailuresJob(*subject, begins, LENGTH))
+
+    def cancel(self) -> None:
+        if self._ticket:
+            self._window.worker.cancel(self._ticket)
+        self._ticket = None
+        self.queue.clear()
+
+    def update(self) -> None:
+        if not (ticket := self._ticket) or ticket.open:
+            return
+        self._ticket = None
+        if not isinstance(ticket.result, Tapes):
+            raise RirlError(ticket.failure)
+        self.queue.extend(ticket.result.games)
+        if self.queue:
+            self._show(self.queue.popleft())
+        else:
+            self._window.say(f"It did not fail in {GAMES} short games. Try a stronger attack.")
+
+    def _show(self, failure: Demonstration) -> None:
+        self._live.begin(failure.tape.play.until(failure.first_frame))
+        self._live.board.playback.playing = False
+        left = f"{len(self.queue)} more in the queue."
+        self._window.say(f"It failed just after this. Enter to take over. {left}", theme.TEACHER)

@@ -1,0 +1,27 @@
+"""A folder of CSV tables, in which text stays text."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+Row = tuple[str, Sequence[object]]
+"""A table's name, and a row for it."""
+
+
+def write_sheets(out: Path, columns: dict[str, str], rows: Iterable[Row]) -> None:
+    """`columns` gives each table's, with spaces between them."""
+    out.mkdir()
+    with ExitStack() as files:
+        writers = {}
+        for table, names in columns.items():
+            file = (out / f"{table}.csv").open("w", encoding="utf-8", newline="")
+            writers[table] = csv.writer(files.enter_context(file))
+            writers[table].writerow(names.split())
+        for table, cells in rows:
+            writers[table].writerow(map(inert, cells))
+
+
+def inert(cell: object) -> object:
+    """Keep a spreadsheet from running text as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell

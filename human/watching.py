@@ -1,0 +1,68 @@
+"""Logs a live watch: the agents' steps, a person's flags, and their takeovers."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+from rirl.agents.atari.emulator import cartridge
+from rirl.agents.specs.players import Player, Setting, Sight
+from rirl.agents.specs.tapes import joined
+from rirl.human import events
+from rirl.human.log import SessionLog
+from rirl.human.recorder import SAVE_SECONDS
+from rirl.human.sessions import reopen
+from rirl.human.viewing import Viewing
+
+
+class Watching:
+    def __init__(self, log: SessionLog, viewing: Viewing) -> None:
+        self.log, self.viewing = log, viewing
+        self._unsaved: dict[tuple[int, Setting], list[Sight]] = {}
+        self._due = 0.0
+
+    @classmethod
+    def begin(cls, players: Sequence[Player], seed: int) -> Self:
+        """A single player is watched twice: clean, and attacked."""
+        seats = seat(players[0], attacked=len(players) > 1), seat(players[-1], attacked=True)
+        setup = events.Watch(cartridge(players[0].game), seats, seed, events.versions())
+        return cls(SessionLog.create(players[0].game, setup), Viewing(setup))
+
+    @classmethod
+    def resume(cls, path: Path) -> Self:
+        return cls(*reopen(path, Viewing))
+
+    def step(self, sight: Sight, attack: Setting) -> None:
+        """Steps are saved several at a time."""
+        self.viewing.apply(stepped([sight], attack))
+        self._unsaved.setdefault((sight.pane, attack), []).append(sight)
+        if time.monotonic() > self._due:
+            self.save()
+
+    def add(self, event: events.Event) -> None:
+        self.save()
+        self.viewing.apply(event)
+        self.log.append_soon(event)
+
+    def save(self) -> None:
+        for (_, attack), sights in self._unsaved.items():
+            self.log.append_soon(stepped(sights, attack))
+        self._unsaved, self._due = {}, time.monotonic() + SAVE_SECONDS
+
+    def close(self) -> None:
+        self.save()
+        self.log.close()
+        viewing = self.viewing
+        played = any(track.moments for game in viewing.games for track in game.tracks)
+        if not (played or viewing.flags or viewing.corrections):
+            self.log.path.unlink(missing_ok=True)
+
+
+def seat(player: Player, *, attacked: bool) -> events.Seat:
+    return events.Seat(player.name, player.digest, player.method, player.pipeline, attacked)
+
+
+def stepped(sights: Sequence[Sight], attack: Setting) -> events.Stepped:
+    play = joined([sight.stretch for sight in sights])
+    moments = tuple(sight.moment for sight in sights)
+    return events.Stepped(sights[0].pane, attack, play, moments, sights[-1].over)
