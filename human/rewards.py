@@ -46,7 +46,7 @@ class Reward(msgspec.Struct, frozen=True, kw_only=True):
         if not path.is_file() or is_sqlite(path):
             session = read_session(find_session(str(name)))
             if not isinstance(session, Lesson):
-                raise InputError(f"session {name!r} holds recorded games, not teaching")
+                raise InputError(f"session {name!r} is no teaching session")
             return cls.learned_in(session)
         try:
             with path.open(encoding="utf-8-sig") as file:

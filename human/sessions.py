@@ -16,6 +16,7 @@ from rirl.human.takes import Takes
 from rirl.human.viewing import Viewing
 
 Session = Lesson | Takes | Viewing
+KINDS = {Lesson: "teaching", Takes: "recording", Viewing: "watching"}
 S = TypeVar("S", bound=Session)
 
 
@@ -72,7 +73,7 @@ def reopen(path: Path, kind: type[S]) -> tuple[SessionLog, S]:
     log = SessionLog(path)
     try:
         if not isinstance(session := read_session(path), kind):
-            raise InputError(f"{path.stem} is another kind of session")
+            raise InputError(f"{path.stem} is no {KINDS[kind]} session")
     except RirlError:
         log.close()
         raise

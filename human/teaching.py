@@ -8,14 +8,14 @@ from typing import Self
 
 from rirl.agents.catalog import source_of
 from rirl.agents.irl import LEARNERS, Learner
-from rirl.agents.specs.errors import InputError, RirlError
+from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.tapes import Stretch
 from rirl.agents.specs.worlds import Offer, Plan
 from rirl.human import events
 from rirl.human.events import Belief, Event, Verdict
 from rirl.human.lesson import Attempt, Lesson, Phase
 from rirl.human.log import SessionLog
-from rirl.human.sessions import read_session
+from rirl.human.sessions import reopen
 from rirl.human.settings import Settings
 
 
@@ -33,12 +33,16 @@ class Teaching:
 
     @classmethod
     def resume(cls, path: Path) -> Self:
-        log = SessionLog(path)
-        try:
-            return cls(log, resumable(path))
-        except RirlError:
+        log, lesson = reopen(path, Lesson)
+        setup, learner = lesson.setup, LEARNERS.get(lesson.setup.learner)
+        today = source_of(setup.world.key).world.version, learner and learner.version
+        if (setup.world.version, setup.learner_version) != today:
             log.close()
-            raise
+            raise InputError(
+                f"{path.stem} was taught with other features or another learner "
+                f"(rirl {setup.versions.get('rirl')}); it can be exported, but not continued"
+            )
+        return cls(log, lesson)
 
     @property
     def attempt(self) -> Attempt:
@@ -132,17 +136,3 @@ def scored(setup: events.Teach, attempt: Attempt) -> events.Shown:
     )
     changed = own.features != attempt.offer.proposal.features
     return events.Shown(shown, against=own.features if changed else None)
-
-
-def resumable(path: Path) -> Lesson:
-    lesson = read_session(path)
-    if not isinstance(lesson, Lesson):
-        raise InputError(f"{path.stem} holds recorded games, not teaching")
-    setup, learner = lesson.setup, LEARNERS.get(lesson.setup.learner)
-    today = source_of(setup.world.key).world.version, learner and learner.version
-    if (setup.world.version, setup.learner_version) != today:
-        raise InputError(
-            f"{path.stem} was taught with other features or another learner "
-            f"(rirl {setup.versions.get('rirl')}); it can be exported, but not continued"
-        )
-    return lesson

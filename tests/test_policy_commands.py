@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from agents_at_hand import agent
 from safetensors import safe_open
 
 from rirl import assets
@@ -18,8 +19,10 @@ def test_evaluate_repeats_the_score_on_a_bundled_policys_card(rirl):
 def test_bundled_policies_load_and_fit_their_budget():
     for name in named_policies():
         policy = Policy.load(name)
-        assert name == f"{policy.card.game}-{policy.card.recipe.method}"
-        assert bool(policy.demonstrations) == name.endswith("-iq")
+        card = policy.card
+        ending = "-plain" * (card.recipe.network == "plain") + "-repaired" * bool(card.repair)
+        assert name == f"{card.game}-{card.recipe.method}{ending}"
+        assert bool(policy.demonstrations) == (card.recipe.method == "iq")
     assert sum(file.stat().st_size for file in assets.FOLDER.rglob("*")) < 44e6
 
 
@@ -72,7 +75,7 @@ def test_each_direction_flips_the_action_where_it_was_found(rirl, tmp_path):
     policy = Policy.load("breakout-dqn")
     assert about["source"]["score"]["mean"] == policy.card.score.mean
     for (_, state), direction, origin in zip(
-        random_states(policy, 2, 0), directions, about["origins"], strict=True
+        random_states(agent("breakout-dqn"), 2, 0), directions, about["origins"], strict=True
     ):
         moved = (state + 1.02 * origin["length"] * direction).clamp(0, 1)
         assert direction.norm() == pytest.approx(1, abs=1e-3)

@@ -9,12 +9,14 @@ import msgspec
 import numpy as np
 import pytest
 import torch
+from agents_at_hand import DEVICES, agent
 from driving import wait_for
 from gymnasium.spaces import Box
 from stable_baselines3.common.torch_layers import NatureCNN
 
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep import graphs
+from rirl.agents.deep.agent import Agent
 from rirl.agents.deep.network import QNetwork
 from rirl.agents.deep.policy import Policy
 from rirl.agents.remote.client import Worker
@@ -26,19 +28,11 @@ from rirl.agents.training.checkpoint import checkpoint_path
 from rirl.agents.training.collector import Collector
 from rirl.agents.training.run import Run
 
-DEVICES = [
-    "cpu",
-    pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA")),
-    pytest.param(
-        "mps", marks=pytest.mark.skipif(not torch.backends.mps.is_available(), reason="no MPS")
-    ),
-]
-
 
 @cache
 def pong_games():
     begins = starts(Purpose.DEMONSTRATION, 0, 2)
-    return tuple(play_games(Policy.load("pong-dqn").network, "pong", begins, max_frames=2100))
+    return tuple(game.shown for game in play_games(agent("pong-dqn"), begins, max_frames=2100))
 
 
 def order(method, length, device="cpu", **changes):
@@ -96,8 +90,8 @@ def test_cuda_graphs_change_no_weight(method, monkeypatch):
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("method", ["iq", "bc"])
 def test_imitation_comes_to_agree_with_its_teacher(method, device):
-    run, teacher = Run(order(method, 10_000, device)), Policy.load("pong-dqn")
-    steps = list(rollout(teacher.network, "pong", starts(Purpose.DEMONSTRATION, 0, 1), 1200))
+    run, teacher = Run(order(method, 10_000, device)), agent("pong-dqn")
+    steps = list(rollout(teacher, starts(Purpose.DEMONSTRATION, 0, 1), max_frames=1200))
     states = torch.cat([step.observations for step in steps]).to(device)
     actions = torch.tensor([step.actions[0] for step in steps], device=device)
 
@@ -114,8 +108,10 @@ def test_imitation_comes_to_agree_with_its_teacher(method, device):
 def test_a_finished_run_scores_the_weights_that_it_stores(device):
     wanted = order("dqn", 200, device, validate_every=100)
     policy = Policy.from_bytes(Run(wanted).finish().to_bytes(), "it")
-    (game,) = play_games(policy.network.to(device), "breakout", starts(Purpose.EVALUATION, 0, 1))
-    assert policy.card.score.scores == (game.tape.play.score,)
+    (game,) = play_games(
+        Agent.of(policy.network.to(device), wanted.recipe), starts(Purpose.EVALUATION, 0, 1)
+    )
+    assert policy.card.score.scores == (game.tally.score,)
     assert (policy.card.budget.steps, policy.card.budget.updates) == (200, 35)
     assert [done for done, _ in policy.card.curve] == [100, 200]
     assert Run(wanted).ledger.done == 200  # kept, in case the policy cannot be stored

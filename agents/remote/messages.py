@@ -7,7 +7,14 @@ from msgspec import Meta, Struct
 
 from rirl.agents.atari.starts import MAX_GAME_FRAMES, Start
 from rirl.agents.specs.players import NO_ATTACK, Attack, Player, Sight
-from rirl.agents.specs.policies import Demonstration, Order, Playthrough, PolicyCard, Progress
+from rirl.agents.specs.policies import (
+    Demonstration,
+    Failure,
+    Order,
+    Playthrough,
+    PolicyCard,
+    Progress,
+)
 from rirl.agents.specs.tapes import Stretch, Tape
 from rirl.agents.specs.worlds import Offer, Query, Vector
 
@@ -93,6 +100,10 @@ class FailuresJob(Message, frozen=True):
     most: Natural
 
 
+class Failures(Message, frozen=True):
+    found: tuple[Failure, ...]
+
+
 class CorrectJob(Message, frozen=True):
     """Let a simulated corrector take over from a policy, for `frames` frames in all."""
 
@@ -144,7 +155,7 @@ Job = (
     PlanJob | PlayOnJob | PlayJob | WatchJob | FailuresJob | CorrectJob | DirectionsJob | TrainJob
     | ForgetJob
 )  # fmt: skip
-Result = Planned | PlayedOn | Played | Watched | Tapes | Directions | Trained | Forgotten
+Result = Planned | PlayedOn | Played | Watched | Failures | Tapes | Directions | Trained | Forgotten
 
 
 class Lend(Message, frozen=True):

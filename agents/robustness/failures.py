@@ -8,7 +8,7 @@ from rirl.agents.deep.agent import Agent
 from rirl.agents.robustness.rollout import Game, Step, advance, rollout
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import NO_ATTACK, Attack
-from rirl.agents.specs.policies import Demonstration
+from rirl.agents.specs.policies import Demonstration, Failure
 from rirl.agents.specs.repairs import lead_frames
 
 GAME_FRAMES = 6_000
@@ -35,18 +35,17 @@ def moment_before(game: Game, earliest: int = 0) -> int:
 
 def failures(
     agent: Agent, attack: Attack, starts: Sequence[Start], most: int, watch: Callable[[], None]
-) -> list[Demonstration]:
-    """Tapes that end in a failure, each with the moment before it as its first frame.
+) -> list[Failure]:
+    """The soonest come first, since a game's later failures often follow from its first.
 
-    The soonest come first, since a game's later failures often follow from its first.
     Failures from the same state of the console count once.
     """
-    found: dict[bytes, Demonstration] = {}
+    found: dict[bytes, Failure] = {}
     for step in rollout(agent, starts, attack, GAME_FRAMES):
         for game in failing(step):
             deck = game.episode.deck
-            state = deck.emulator.ram().tobytes()
-            found.setdefault(state, Demonstration(deck.tape(), moment_before(game)))
+            failure = Failure(game.start.number, Demonstration(deck.tape(), moment_before(game)))
+            found.setdefault(deck.emulator.ram().tobytes(), failure)
         if len(found) >= most:
             break
         watch()

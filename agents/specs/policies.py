@@ -59,6 +59,13 @@ class Playthrough(Struct, frozen=True):
     tally: Tally
 
 
+class Failure(Struct, frozen=True):
+    start: int
+    """The number of its game's start."""
+    shown: Demonstration
+    """Its tape ends in the failure, and its first frame is the moment to take over."""
+
+
 class Budget(Struct, frozen=True):
     """What a policy cost."""
 
@@ -163,10 +170,10 @@ Report = Callable[[Progress | None], None]
 def recipe_for(method: Method, game: str, length: int, **choices: object) -> Recipe:
     """The measured recipe for a run of `length`, with the user's `choices` that are not None."""
     defaults: dict[str, object] = {"warm_up": min(8_000, max(512, length // 4))}
-    if choices.get("network") == "plain":  # at the usual rate, nearly all of its filters die
-        defaults |= {"learning_rate": 1e-4, "batch_size": 128}
     if method != "dqn":
         defaults = {"learning_rate": 3e-4, "validate_every": 4_000, "environments": 4}
         defaults |= {"warm_up": 1_000, "replay": 50_000}
+    if choices.get("network") == "plain":  # at the usual rates it stalls, or its filters die
+        defaults |= {"learning_rate": 1e-4, "batch_size": 128 if method == "dqn" else 64}
     given = {name: value for name, value in choices.items() if value is not None}
     return validated(Recipe, **defaults | given, method=method, game=game)

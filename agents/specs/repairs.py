@@ -9,7 +9,8 @@ from rirl.agents.specs.policy_files import read_card
 from rirl.agents.specs.ranges import validated
 from rirl.agents.specs.tapes import FRAME_RATE
 
-UPDATES = 15_000
+UPDATES = 20_000
+SCORING_GAMES = 30
 HARDENING = 6.0
 TROUBLE = Attack("random", 0.15)
 """What a simulated corrector lets the policy fail under. It needs no scale, as a norm would."""

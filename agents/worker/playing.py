@@ -34,7 +34,7 @@ def run_playing_job(job: PlayingJob, report: Callable[[Sight | None], None]) -> 
             games = play_games(agent, starts, attack, max_frames, lambda _: watch())
             return messages.Played(tuple(games))
         case messages.FailuresJob(_, attack, starts, most):
-            return messages.Tapes(tuple(failures(agent, attack, starts, most, watch)))
+            return messages.Failures(tuple(failures(agent, attack, starts, most, watch)))
         case messages.CorrectJob(_, attack, corrector, seed, frames):
             helper = load_agent(corrector, device)
             made = simulated_corrections(agent, helper, attack, seed, frames, watch)

@@ -30,7 +30,7 @@ def repair(
         float | None,
         typer.Option(help="The largest 2-norm trained under; 0 for none. [default: 6]"),
     ] = None,
-    updates: Annotated[int | None, typer.Option(help="[default: 15000]")] = None,
+    updates: Annotated[int | None, typer.Option(help="[default: 20000]")] = None,
     seed: Seed = 0,
     episodes: Episodes = 30,
     keep_worse: Annotated[

@@ -3,6 +3,8 @@
 import time
 from collections.abc import Callable
 
+import pygame
+
 from rirl.app.ui import theme, widgets
 from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.layout import Box
@@ -22,7 +24,8 @@ class NoteScene(Scene):
     ) -> None:
         self._window, self._under, self._save = window, under, save
         self.text, self._saved = text, text
-        self._open, self._due = False, 0.0
+        self._due = 0.0
+        pygame.key.start_text_input()
 
     def commands(self) -> list[Command]:
         return [
@@ -34,15 +37,17 @@ class NoteScene(Scene):
         return key not in EDITING_KEYS and not key.startswith("pad ")
 
     def type(self, text: str) -> None:
-        if self._open:
-            self.text = (self.text + text)[:NOTE_LENGTH]
+        self.text = (self.text + text)[:NOTE_LENGTH]
 
     def update(self) -> None:
-        self._open = True  # the key that opened this also arrives as text
         if time.monotonic() > self._due:  # a crash loses no more of a note than of play
-            self.close()
+            self._keep()
 
     def close(self) -> None:
+        self._keep()
+        pygame.key.stop_text_input()
+
+    def _keep(self) -> None:
         if self.text != self._saved:
             self._save(self.text)
             self._saved, self._due = self.text, time.monotonic() + SAVE_SECONDS

@@ -41,7 +41,9 @@ class Arsenal:
         names = [f"direction:{source}" for source in bundled_sources()]
         names += [kind for kind in KINDS if kind not in ("direction", "py", "py-max")]
         attacks = {name: attack_named(name, None) for name in names} | {first.name: first}
-        grouped = ([x for x in attacks.values() if x.kind in kinds] for kinds in FAMILIES)
+        grouped = (
+            [x for k in kinds for x in attacks.values() if x.kind == k] for kinds in FAMILIES
+        )
         self._families = [Family(group) for group in grouped if group]
         self._changed, self.attack = changed, NO_ATTACK
         self._strengths = {first.unit: first.strength} if first.kind != "none" else {}

@@ -32,7 +32,7 @@ class LiveWatch:
         )
         self._window, self._glimpses = window, Glimpses(window.worker, self.players)
         self._emulators = [Emulator(self.viewing.setup.cartridge) for _ in self.players]
-        self._numbers = count(len(self.viewing.games))
+        self._numbers = count(max((game.begun.start + 1 for game in self.viewing.games), default=0))
         self._stepping = self._failed = False
 
     @property
@@ -43,17 +43,16 @@ class LiveWatch:
     def attack_on(self, pane: int) -> Attack:
         return self.arsenal.attack if self.viewing.setup.seats[pane].attacked else NO_ATTACK
 
-    def begin(self, opening: Stretch | None = None, number: int | None = None) -> None:
+    def fresh_start(self) -> Start:
+        return Start(Purpose.CORRECTION, self.viewing.setup.seed, next(self._numbers))
+
+    def begin(self, opening: Stretch | None = None, number: int = 0) -> None:
         """A new game in both panes: from a fresh start, or from where `opening` ends."""
-        number = next(self._numbers) if number is None else number
         if opening is None:
-            deck, start = (
-                Deck(self._emulators[0]),
-                Start(Purpose.CORRECTION, self.viewing.setup.seed, number),
-            )
+            deck, start = Deck(self._emulators[0]), self.fresh_start()
             for action in start.opening(deck.emulator):
                 deck.record(action)
-            opening = deck.stretch()
+            opening, number = deck.stretch(), start.number
         self.watching.add(events.Begun(number, opening))
         self.feed.drop()
         old, game = getattr(self, "board", None), len(self.viewing.games) - 1

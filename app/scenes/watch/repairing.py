@@ -34,6 +34,7 @@ class RepairScene(TrainScene):
             length=repairs.UPDATES,
             mending=repairs.mending(player, corrections, repairs.HARDENING),
             threads=spare_cores(),
+            evaluation_games=repairs.SCORING_GAMES,
             command="repaired in the window",
         )
         played = repairs.effort_minutes(corrections)

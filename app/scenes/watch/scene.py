@@ -124,10 +124,13 @@ class WatchScene(Scene):
         return events.Noted(board.focus, min(frame, board.tracks[board.focus].end), note, attack)
 
     def _flag(self) -> None:
-        playback = self.live.board.playback
-        self.live.watching.add(flag := self._noted(playback.frame))
-        playback.seek(flag.frame - lead_frames(self.live.players[0].game))
-        self._window.say("Flagged, and rewound. ← → to adjust, Enter to take over.", theme.TEACHER)
+        board, lead = self.live.board, lead_frames(self.live.players[0].game)
+        self.live.watching.add(flag := self._noted(board.playback.frame))
+        # People flag a moment after the point is lost.
+        lost = [at for at, reward in board.decks[board.focus].rewards if reward < 0]
+        failure = max((at for at in lost if 0 <= flag.frame - at < lead), default=flag.frame)
+        board.playback.seek(failure - lead)
+        self._window.say("Flagged, and rewound. Arrows adjust; Enter takes over.", theme.TEACHER)
 
     def _note(self) -> None:
         """For the flag that was just made, or else for this moment."""

@@ -1,14 +1,12 @@
 """Where the agent most needs help: a queue of the moments before its failures."""
 
 from collections import deque
-from secrets import randbelow
 
-from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.remote.client import Ticket
-from rirl.agents.remote.messages import FailuresJob, Tapes
+from rirl.agents.remote.messages import Failures, FailuresJob
 from rirl.agents.specs.errors import RirlError
 from rirl.agents.specs.players import Attack, Player
-from rirl.agents.specs.policies import Demonstration
+from rirl.agents.specs.policies import Failure
 from rirl.app.scenes.watch.live import LiveWatch
 from rirl.app.ui import theme
 from rirl.app.ui.window import Window
@@ -19,7 +17,7 @@ LENGTH = 12
 
 class Suggestions:
     def __init__(self, window: Window, live: LiveWatch) -> None:
-        self.queue = deque[Demonstration]()
+        self.queue = deque[Failure]()
         self._window, self._live = window, live
         self._ticket: Ticket | None = None
         self._subject: tuple[Player, Attack] | None = None
@@ -37,7 +35,7 @@ class Suggestions:
         if self.queue:
             self._show(self.queue.popleft())
         elif not self._ticket:
-            begins = tuple(starts(Purpose.CORRECTION, randbelow(10**6), GAMES))
+            begins = tuple(live.fresh_start() for _ in range(GAMES))
             self._ticket = self._window.worker.submit(FailuresJob(*subject, begins, LENGTH))
 
     def cancel(self) -> None:
@@ -50,16 +48,18 @@ class Suggestions:
         if not (ticket := self._ticket) or ticket.open:
             return
         self._ticket = None
-        if not isinstance(ticket.result, Tapes):
+        if not isinstance(ticket.result, Failures):
             raise RirlError(ticket.failure)
-        self.queue.extend(ticket.result.games)
+        self.queue.extend(ticket.result.found)
         if self.queue:
             self._show(self.queue.popleft())
         else:
             self._window.say(f"It did not fail in {GAMES} short games. Try a stronger attack.")
 
-    def _show(self, failure: Demonstration) -> None:
-        self._live.begin(failure.tape.play.until(failure.first_frame))
+    def _show(self, failure: Failure) -> None:
+        self._live.begin(failure.shown.tape.play.until(failure.shown.first_frame), failure.start)
         self._live.board.playback.playing = False
         left = f"{len(self.queue)} more in the queue."
-        self._window.say(f"It failed just after this. Enter to take over. {left}", theme.TEACHER)
+        self._window.say(
+            f"It fails just after this: Space shows it, Enter takes over. {left}", theme.TEACHER
+        )

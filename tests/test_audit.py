@@ -1,0 +1,113 @@
+import csv
+from collections import Counter
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+from scipy import stats
+
+from rirl.agents.remote.casting import player_named
+from rirl.agents.remote.messages import DirectionsJob
+from rirl.agents.robustness import metrics
+from rirl.agents.robustness.audit import KAPPAS, Audit, run_audit
+from rirl.agents.robustness.journal import Journal
+from rirl.agents.robustness.linear import World, section_3
+from rirl.agents.worker.jobs import run_job
+from rirl.app.report.audit import write_audit
+
+
+def test_the_drop_and_its_error_worked_by_hand():
+    found = metrics.drop([20, 20], [-20, -20], [10, -10])
+    assert (found.value, found.sem) == (0.5, 0.25)
+    assert metrics.drop([10, 30], [0, 0], [5, 15]) == metrics.Estimate(0.5, 0)  # paired
+    assert str(metrics.drop([-21, -21], [-21, -21], [-21, -20])) == "undefined"
+
+
+def test_correlations_equal_scipys_and_a_constant_has_none():
+    one, other = np.random.default_rng(0).integers(6, size=(2, 12))
+    assert metrics.pearson(one, other).value == pytest.approx(stats.pearsonr(one, other)[0])
+    assert metrics.spearman(one, other).value == pytest.approx(stats.spearmanr(one, other)[0])
+    assert metrics.jackknife(np.mean, one).sem == pytest.approx(stats.sem(one))
+    assert (
+        str(metrics.pearson(one, [21] * 12))
+        == str(metrics.spearman([None] * 12, one))
+        == "undefined"
+    )
+
+
+def test_kappa_is_read_off_a_rising_fit():
+    assert metrics.crossing([1, 2, 4], [0.06, -0.06, 0.2], 0.05) == 2.5
+    assert metrics.crossing([1, 2], [0.5, 1], 0.05) == pytest.approx(0.1)
+    assert metrics.crossing([1, 2], [0, 0.01], 0.05) is None
+
+
+def test_the_linear_gradient_is_that_of_the_inverse_q_loss():
+    rng = np.random.default_rng(0)
+    world, (weights, change) = World.random(rng), rng.standard_normal((2, 1, 12, 4))
+
+    def loss(at):
+        scores = (world.features[0] @ at)[0]
+        values, shown = np.log(np.exp(scores).sum(1)), scores[range(6), world.best]
+        return np.mean(values - shown + (shown - 0.9 * values.mean()) ** 2 / 2)
+
+    slope = (loss(weights + 1e-6 * change) - loss(weights - 1e-6 * change)) / 2e-6
+    assert (world.gradient(weights) * change).sum() == pytest.approx(slope)
+
+
+def test_section_3_holds_where_its_assumptions_do():
+    unchanged, unrelated, untrained, optimal = section_3(runs=400)
+    assert unchanged.value < 1e-10 < 0.1 < unchanged.control_value
+    assert unrelated.value < 2 / 400**0.5 < 0.5 < unrelated.control_value
+    assert abs(untrained.value) < 0.06 < 0.6 < untrained.control_value
+    assert abs(optimal.value) < 1e-10 < 0.5 < optimal.control_value
+
+
+class ShortGames:
+    """The real jobs in this process, cut to a few seconds of play."""
+
+    size = 1
+
+    def __init__(self, stop_after=None):
+        self.played, self._stop_after = 0, stop_after
+
+    def each(self, jobs):
+        for place, job in enumerate(jobs):
+            if self.played == self._stop_after:
+                raise KeyboardInterrupt
+            directions = isinstance(job, DirectionsJob)
+            self.played += not directions
+            short = replace(job, count=1) if directions else replace(job, max_frames=520)
+            yield place, run_job(short, lambda _: None)
+
+
+def test_a_stopped_audit_resumes_and_names_stay_text(tmp_path, home):
+    name = "=<b>$x_{$"
+    audit = Audit(((replace(player_named("breakout-iq"), name=name),),), episodes=3)
+    first, second = ShortGames(stop_after=20), ShortGames()
+    with pytest.raises(KeyboardInterrupt):
+        run_audit(audit, first, Journal(audit, first, print))
+    (journal,) = (home / "audits").iterdir()
+    journal.write_bytes(journal.read_bytes()[:-9])  # as a crash might tear it
+    (comparison,) = run_audit(audit, second, Journal(audit, second, print))
+    write_audit(audit, [comparison], tmp_path / "out")
+
+    with (tmp_path / "out" / "drops.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert second.played == len({(row["attack"], row["strength"]) for row in rows}) - 19
+    assert {row["policy"] for row in rows} == {f"'{name}"}
+    drops = {row["part"]: float(row["drop"]) for row in rows}
+    assert (drops["clean"], drops["floor"]) == (0, 1)
+    parts = Counter(row["part"] for row in rows)
+    assert (parts["gaussian"], parts["other game"], parts["same game"]) == (len(KAPPAS), 5, 1)
+    page = (tmp_path / "out" / "report.html").read_text()
+    assert "<b>" not in page
+    assert "0.85 ± 0.01" in page  # the paper's Table 3
+    assert audit.groups[0][0].digest in page
+
+
+def test_an_audit_refuses_before_it_plays(rirl, tmp_path):
+    assert "already exists" in rirl.refusal("audit", "pong-iq", "--out", tmp_path)
+    assert "strength" in rirl.refusal(
+        "audit", "pong-iq", "--also", "pgd=x", "--out", tmp_path / "a"
+    )
+    assert "no agents" in rirl.refusal("reproduce", "robustness", "--game", "freeway")

@@ -1,0 +1,197 @@
+"""Files saved by the real Stable-Baselines3, and networks laid out as CleanRL's are."""
+
+import zipfile
+
+import ale_py
+import cv2
+import gymnasium
+import numpy as np
+import pytest
+import torch
+from agents_at_hand import agent, states_of
+from conftest import OUTSIDE_DATA
+from gymnasium import wrappers
+from sb3_contrib import QRDQN
+from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3.common import atari_wrappers
+from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack
+from torch import nn
+
+from rirl.agents.atari.emulator import Emulator, cartridge
+from rirl.agents.deep.pipeline import Episode
+from rirl.agents.specs.errors import InputError
+
+gymnasium.register_envs(ale_py)
+
+OWN_POLICY = """
+import torch
+
+class Upwards(torch.nn.Module):
+    def forward(self, x):
+        assert x.dtype == torch.float32 and x.max() <= 1 and x.view(len(x), -1).shape[1] == 28224
+        return torch.eye(6)[2].expand(len(x), 6)
+
+def make():
+    print("chatter")
+    return Upwards()
+
+def broken():
+    raise ValueError("no weights")
+
+def nothing():
+    return 3
+"""
+
+
+def sb3_env(game="Breakout"):
+    def make():
+        return atari_wrappers.AtariWrapper(gymnasium.make(f"{game}NoFrameskip-v4"), noop_max=0)
+
+    return VecFrameStack(DummyVecEnv([make]), 4)
+
+
+def cleanrl_env():
+    env = atari_wrappers.MaxAndSkipEnv(gymnasium.make("BreakoutNoFrameskip-v4"))
+    env = atari_wrappers.FireResetEnv(atari_wrappers.EpisodicLifeEnv(env))
+    grey = wrappers.TransformObservation(
+        wrappers.ResizeObservation(env, (84, 84)),
+        lambda rgb: cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY),  # as the Gym that CleanRL's runs used
+        gymnasium.spaces.Box(0, 255, (84, 84), np.uint8),
+    )
+    return wrappers.FrameStackObservation(grey, 4)
+
+
+def breakout_episode(pipeline):
+    emulator = Emulator(cartridge("breakout"))
+    emulator._ale.reset_game()  # as theirs does
+    emulator._loaded = emulator.snapshot()
+    return Episode(emulator, [], pipeline=pipeline)
+
+
+def nature(outputs):
+    convolutions = nn.Conv2d(4, 32, 8, 4), nn.Conv2d(32, 64, 4, 2), nn.Conv2d(64, 64, 3)
+    layers = [layer for convolution in convolutions for layer in (convolution, nn.ReLU())]
+    head = nn.Flatten(), nn.Linear(3136, 512), nn.ReLU(), nn.Linear(512, outputs)
+    return nn.ModuleDict({"network": nn.Sequential(*layers, *head)})
+
+
+def test_observations_equal_stable_baselines_through_lost_lives():
+    theirs, ours, lives = sb3_env(), breakout_episode("sb3"), 0
+    stack = theirs.reset()
+    for action in np.random.default_rng(0).integers(4, size=400):
+        assert (np.stack(ours.frames, -1) == stack[0]).all()
+        stack, *_ = theirs.step([action])
+        ours.step(action)
+        if (lives := lives + ours.life_lost) == 4:
+            break
+    assert lives == 4
+
+
+def test_observations_equal_cleanrls_through_lost_lives():
+    theirs, ours, lives = cleanrl_env(), breakout_episode("cleanrl"), 0
+    stack, _ = theirs.reset()
+    for action in np.random.default_rng(0).integers(4, size=400):
+        assert (np.stack(ours.frames) == stack).all()
+        stack, _, ended, *_ = theirs.step(action)
+        stack = theirs.reset()[0] if ended else stack
+        ours.step(action)
+        if (lives := lives + ended) == 4:
+            break
+    assert lives == 4
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "options"),
+    [
+        (DQN, {"buffer_size": 10}),
+        (QRDQN, {"buffer_size": 10, "policy_kwargs": {"n_quantiles": 12}}),
+        (PPO, {"n_steps": 64, "policy_kwargs": {"share_features_extractor": False}}),
+        (A2C, {"policy_kwargs": {"features_extractor_kwargs": {"features_dim": 128}}}),
+    ],
+)
+def test_actions_match_stable_baselines(algorithm, options, tmp_path):
+    model = algorithm("CnnPolicy", sb3_env(), seed=0, device="cpu", **options)
+    for name, weights in model.policy.named_parameters():  # so that the action varies
+        weights.data = weights.data - weights.data.mean() if "weight" in name else 0 * weights.data
+    model.save(tmp_path / "model.zip")
+    blocks = np.random.default_rng(0).integers(256, size=(64, 4, 7, 7), dtype=np.uint8)
+    pixels = (blocks // 200 * 255).repeat(12, 2).repeat(12, 3)
+    expected, ours = (
+        model.predict(pixels, deterministic=True)[0],
+        agent(tmp_path / "model.zip", game="Breakout"),
+    )
+    assert len(set(expected)) > 1
+    assert ours.scorer(torch.from_numpy(pixels)).argmax(1).tolist() == expected.tolist()
+    assert (ours.pipeline, ours.method == "dqn") == ("sb3", algorithm in (DQN, QRDQN))
+    with pytest.raises(InputError, match="is not for pong"):
+        agent(tmp_path / "model.zip", game="pong")
+
+
+def test_cleanrl_files_give_their_networks_values(tmp_path):
+    dqn, c51, atoms, states = (
+        nature(6),
+        nature(6 * 51),
+        torch.linspace(-10, 10, 51),
+        states_of("pong-iq"),
+    )
+    torch.save(dqn.state_dict(), tmp_path / "dqn.cleanrl_model")
+    saved = {"model_weights": c51.state_dict() | {"atoms": atoms}}
+    torch.save(saved | {"args": {"env_id": "PongNoFrameskip-v4"}}, tmp_path / "c51.cleanrl_model")
+    expectations = (c51.network(states).view(-1, 6, 51).softmax(2) * atoms).sum(2)
+    for name, expected in (("dqn", dqn.network(states)), ("c51", expectations)):
+        ours = agent(tmp_path / f"{name}.cleanrl_model", game="pong")
+        assert torch.allclose(ours.scorer(states), expected, atol=1e-5)
+        assert ours.pipeline == "cleanrl"
+    with pytest.raises(InputError, match="plays pong, not qbert"):
+        agent(tmp_path / "c51.cleanrl_model", game="qbert")
+
+
+@pytest.mark.skipif(not OUTSIDE_DATA.exists(), reason="the outside data is absent")
+def test_a_strangers_ppo_wins_at_pong(rirl):
+    options = ["--game", "pong", "--episodes", 2, "--starts", "noop"]
+    assert (
+        rirl.json("evaluate", OUTSIDE_DATA / "outside_ppo_pong.safetensors", *options)["mean"] == 21
+    )
+
+
+class Trap:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return open, (str(self.path), "w")
+
+
+@pytest.mark.parametrize("kind", ["torch", "legacy", "sb3"])
+def test_a_file_that_needs_unpickling_is_refused_and_not_run(kind, tmp_path):
+    file, sprung = tmp_path / "model", tmp_path / "sprung"
+    torch.save(
+        {"network.0.weight": Trap(sprung)}, file, _use_new_zipfile_serialization=kind != "legacy"
+    )
+    if kind == "sb3":
+        inner = file.read_bytes()
+        with zipfile.ZipFile(file, "w") as archive:
+            archive.writestr("policy.pth", inner)
+            archive.writestr("data", "{}")
+    with pytest.raises(InputError, match="would need unpickling"):
+        agent(file, game="pong")
+    assert not sprung.exists()
+
+
+@pytest.mark.parametrize("options", [{"net_arch": [32]}, {"normalize_images": False}])
+def test_an_unknown_architecture_is_refused(options, tmp_path):
+    A2C("CnnPolicy", sb3_env(), policy_kwargs=options).save(tmp_path / "model.zip")
+    with pytest.raises(InputError, match="a network that rirl does not know"):
+        agent(tmp_path / "model.zip", game="breakout")
+
+
+def test_a_python_function_is_a_policy(rirl, tmp_path):
+    (tmp_path / "own.py").write_text(OWN_POLICY)
+    own = f"py:{tmp_path / 'own.py'}"
+    found = rirl.json("evaluate", f"{own}:make", "--game", "pong", "--episodes", 1)
+    assert (found["scores"], found["predicted"]) == ([-21], [None])
+    assert "add --game" in rirl.refusal("evaluate", f"{own}:make")
+    for function, cause in (("broken", "raised ValueError: no weights"), ("nothing", "not int")):
+        assert cause in rirl.refusal(
+            "evaluate", f"{own}:{function}", "--game", "pong", "--episodes", 1
+        )

@@ -1,0 +1,156 @@
+"""The live watch, with a real worker."""
+
+import os
+import signal
+
+import pygame
+import pytest
+from agents_at_hand import agent
+
+from rirl.agents.remote.casting import attack_named, players_named
+from rirl.agents.robustness.rollout import play_games
+from rirl.agents.specs import repairs
+from rirl.agents.specs.players import NO_ATTACK
+from rirl.agents.specs.policy_files import named_policies, read_card
+from rirl.agents.specs.tapes import RIGHT
+from rirl.app.scenes.watch.replay import WatchReplay
+from rirl.app.scenes.watch.scene import watch
+from rirl.human.exports import export
+from rirl.human.sessions import read_session
+from rirl.human.verify import verify
+
+
+def begin(driver, *names, attack=NO_ATTACK):
+    live = watch(driver.window, players_named(names), attack, seed=3).live
+    play(driver, live, 8)
+    return live
+
+
+def play(driver, live, frames):
+    playback = live.board.playback
+    goal = playback.frame + frames
+    driver.until(lambda: playback.frame >= goal)
+
+
+def test_live_play_is_the_batch_loops_also_when_the_worker_dies(driver):
+    attack = attack_named("gaussian", 6)
+    live = begin(driver, "pong-iq", attack=attack)
+    play(driver, live, 100)
+    os.kill(driver.window.worker.process.pid, signal.SIGKILL)
+    play(driver, live, 250)
+    tapes = [track.tape for track in live.board.tracks]
+    for tape, under in zip(tapes, (NO_ATTACK, attack), strict=True):
+        (game,) = play_games(agent("pong-iq"), [live.board.start], under, tape.play.end)
+        assert game.shown.tape == tape
+    assert tapes[0] != tapes[1]
+
+
+def test_a_change_counts_from_the_next_step_and_all_of_it_replays(driver, tmp_path):
+    live = begin(driver, "pong-dqn", "pong-iq")
+    driver.press("3", "3")
+    play(driver, live, 40)
+    changed = live.board.playback.frame
+    driver.press("=")
+    play(driver, live, 100)
+    driver.press("backspace", "6")  # records over the last second
+    recut = live.board.playback.frame
+    driver.press("space")
+    play(driver, live, 20)
+    for track in live.board.tracks:
+        after = [
+            str(x) for x, m in zip(track.attacks, track.moments, strict=True) if m.frame >= changed
+        ]
+        assert after[0] == "direction:crazy_climber, κ = 1.5 (2.3 grey levels)"
+        assert track.attacks[track.index_at(recut + 5)].kind == "worst"
+    shown = live.board.tracks[1].moments[8]
+    sight = live._glimpses.of(1, shown)
+    driver.press("escape")
+
+    path = live.watching.log.path
+    for logged, track in zip(read_session(path).tracks, live.board.tracks, strict=True):
+        assert (logged.tape, logged.moments, logged.attacks) == (
+            track.tape,
+            track.moments,
+            track.attacks,
+        )
+    assert verify(path).ok
+    driver.window.open(replay := WatchReplay(driver.window, path))
+    replay.board.playback.seek(shown.frame + 1)
+    driver.until(lambda: replay._glimpses.of(1, shown))
+    again = replay._glimpses.of(1, shown)
+    assert (again.moment, again.seen, again.change) == (shown, sight.seen, sight.change)
+    assert len(set(sight.change)) > 50
+    export([path], "csv", tmp_path / "tables")
+    assert "pong-iq" in (tmp_path / "tables" / "steps.csv").read_text()
+
+
+def test_flag_note_take_over_and_repair(driver, monkeypatch):
+    monkeypatch.setattr(repairs, "UPDATES", 10)
+    monkeypatch.setattr(repairs, "SCORING_GAMES", 1)
+    live = begin(driver, "pong-iq", attack=attack_named("worst", 0.5))
+    play(driver, live, 150)
+    flagged = live.board.playback.frame
+    driver.press("f", "n")
+    driver.post(pygame.TEXTINPUT, text="Замер <here>!")
+    driver.press("backspace", "return")
+    first = live.board.playback.frame
+    assert first <= flagged - 120 or first == live.board.playback.first
+
+    driver.press("return")
+    driver.tick(130)
+    driver.press("backspace")  # a retry leaves nothing behind
+    driver.hold("up")
+    driver.until(lambda: live.board.decks[1].length == first + 30)
+    driver.hold("up", down=False)
+    driver.press("return")
+    play(driver, live, 20)
+    (made,) = live.viewing.corrections
+    assert (made.shown.first_frame, made.attack.kind) == (first, "worst")
+    assert made.shown.tape.play.inputs[first:] == bytes([RIGHT]) * 30
+    assert [(flag.frame, flag.note) for flag in live.viewing.flags] == [(flagged, "Замер <here>")]
+    assert live.board.tracks[1].moments[-1].frame > first + 30
+
+    before = named_policies()["pong-iq"].read_bytes()
+    driver.press("r")
+    driver.until(lambda: driver.scene.saved_as, seconds=120)
+    card = read_card(named_policies()[driver.scene.saved_as].read_bytes(), "it")
+    assert card.repair.corrections == 1
+    assert named_policies()["pong-iq"].read_bytes() == before
+    driver.press("return")
+    compared = driver.scene.live
+    assert [player.name[:13] for player in compared.players] == ["pong-iq", "pong-repaired"]
+    opening = compared.viewing.games[0].begun.opening
+    assert opening.inputs == live.viewing.flags[0].tape.play.inputs[: opening.end]
+    play(driver, compared, 8)
+    driver.window.quit()
+    assert verify(live.watching.log.path).ok
+
+
+def test_a_suggested_moment_does_lead_to_a_failure(driver):
+    live = begin(driver, "pong-iq", attack=attack_named("random", 0.5))
+    driver.press("q")
+    driver.until(lambda: len(live.viewing.games) == 2)
+    first = live.board.playback.frame
+    driver.press("space")
+    play(driver, live, repairs.lead_frames("pong"))
+    assert live.board.decks[1].score_at(live.board.playback.frame) < live.board.decks[1].score_at(
+        first
+    )
+
+
+def test_one_key_shows_an_agent_winning_and_then_failing(driver):
+    driver.press("f")
+    live = driver.scene.live
+    driver.until(lambda: live.arsenal.attack.strength)
+    assert live.board.decks[1].score_at(live.board.playback.frame) == 2
+    driver.until(lambda: live.board.decks[1].score_at(live.board.playback.frame) <= -1)
+    assert live.board.decks[0].score_at(live.board.playback.frame) >= 2
+    assert max(moment.norm for moment in live.board.tracks[1].moments) <= 1
+
+
+@pytest.mark.parametrize(
+    ("names", "cause"),
+    [("pong-iq breakout-iq", "different games"), ("pong-iq pong-iq pong-iq", "at most two")],
+)
+def test_policies_that_cannot_be_watched_together_are_named(rirl, names, cause):
+    assert cause in rirl.refusal("watch", *names.split())
