@@ -21,11 +21,11 @@ $(BIN)/python:
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing rirl into .venv; the first time takes a few minutes."
-	$(INSTALL) .
+	$(INSTALL) ".[video]"
 	@touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) ".[dev]"
+	$(INSTALL) ".[cluster,minari,video,dev]"
 	@touch $@ .venv/installed
 
 # mypy and import-linter need the four folders laid out as the one package that they install as.

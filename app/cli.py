@@ -14,9 +14,11 @@ from rirl.app.commands import (
     recording,
     repair,
     reproduce,
+    study,
     teaching,
     training,
     watch,
+    worker,
 )
 
 cli = typer.Typer(
@@ -38,11 +40,14 @@ for command in (
     watch.watch,
     audit.audit,
     repair.repair,
+    study.study,
     logs.sessions,
     logs.verify,
     logs.export,
+    logs.reanalyse,
     logs.reward,
     reproduce.reproduce,
+    worker.worker,
     doctor.doctor,
 ):
     cli.command(command.__name__.rstrip("_"))(command)
@@ -55,7 +60,13 @@ def main() -> None:
         sys.exit(cli(standalone_mode=False))
     except RirlError as error:
         cause = str(error)
+    except typer.Abort:
+        cause = "stopped; nothing was changed"
     except typer.TyperException as error:
         cause = error.format_message()
     print(f"rirl: {' '.join(cause.splitlines())}", file=sys.stderr)
     sys.exit(2)
+
+
+if __name__ == "__main__":
+    main()

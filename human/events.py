@@ -2,7 +2,7 @@
 
 import platform
 from importlib.metadata import version
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -58,6 +58,8 @@ class Teach(Tagged, frozen=True, kw_only=True):
     """Algorithm 2's n."""
     asks: bool = False
     """Whether the agent chooses the task rewards."""
+    teacher_seed: int = 0
+    """Tells apart simulated teachers who meet the same tasks."""
     versions: dict[str, str]
 
 
@@ -129,7 +131,7 @@ class Record(Tagged, frozen=True):
     """Opens a session of recorded games."""
 
     cartridge: Cartridge
-    source: Literal["person", "import"]
+    source: Literal["person", "import", "simulated"]
     versions: dict[str, str]
 
 
@@ -203,9 +205,66 @@ class HandedBack(Tagged, frozen=True):
     over: bool
 
 
+class StepOutline(Struct, frozen=True):
+    kind: str
+    title: str
+    condition: str
+    practice: bool
+
+
+class Enrolled(Tagged, frozen=True, kw_only=True):
+    """Opens a participant's session, once they have consented."""
+
+    study: str
+    participant: str
+    slot: int
+    """Their place in the counterbalancing, from 0."""
+    simulated: bool
+    steps: tuple[StepOutline, ...]
+    design: dict[str, Any]
+    """The study file as it was then."""
+    versions: dict[str, str]
+
+
+class Spent(Tagged, frozen=True):
+    """The time that a block has been open, in all."""
+
+    step: int
+    seconds: float
+
+
+class Answered(Tagged, frozen=True):
+    """Replaces any earlier answer to this question."""
+
+    step: int
+    place: int
+    """Of the question in its block."""
+    question: str
+    answer: str | None
+    """None if it was skipped."""
+    seconds: float
+
+
+class Completed(Tagged, frozen=True):
+    step: int
+
+
+class Late(Tagged, frozen=True):
+    """Since the last such event, so many frames took over 25 ms. It may stand in any session."""
+
+    frames: int
+    longest: float
+    """In seconds."""
+
+
+class Resumed(Tagged, frozen=True):
+    """The session was opened again while a task was open."""
+
+
 Event = (
     Teach | Proposed | Flagged | Played | Shown | Discarded | Judged | Undone | Asking | Resized
     | Summarised | Record | Ended | Watch | Begun | Stepped | Cut | Noted | TookOver | HandedBack
+    | Enrolled | Spent | Answered | Completed | Late | Resumed
 )  # fmt: skip
 
 

@@ -8,7 +8,7 @@ from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.tapes import FRAME_RATE, Tape
 from rirl.human import events
 from rirl.human.action_log import ActionLog, read_action_log
-from rirl.human.log import SessionLog
+from rirl.human.log import SessionLog, new_path
 
 
 def replayed(log: ActionLog, emulator: Emulator, name: str) -> Tape:
@@ -35,6 +35,8 @@ def import_actions(path: Path, game: str, mode: int | None = None) -> tuple[Path
     loaded = cartridge(game, mode)
     tape = replayed(read_action_log(path), Emulator(loaded), str(path))
     setup = events.Record(loaded, "import", events.versions())
-    log = SessionLog.create(loaded.game, setup, events.Played(tape.play), events.Ended(kept=True))
+    log = SessionLog.create(
+        new_path(loaded.game), setup, events.Played(tape.play), events.Ended(kept=True)
+    )
     log.close()
     return log.path, tape

@@ -1,10 +1,8 @@
 """The state of a teaching session, as a function of its events."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
 from itertools import chain, count
-from typing import Self
 
 import numpy as np
 
@@ -96,14 +94,6 @@ class Lesson:
         """The verdicts that stand."""
         self.attempt: Attempt | None = None
         self.summary: events.Summarised | None = None
-
-    @classmethod
-    def replay(cls, setup: events.Teach, later: Iterable[Event]) -> Self:
-        lesson = cls(setup)
-        for event in later:
-            lesson.check(event)
-            lesson.apply(event)
-        return lesson
 
     @property
     def phase(self) -> Phase:

@@ -3,7 +3,7 @@
 import secrets
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -52,14 +52,10 @@ class SessionLog:
             self._database = sqlite3.connect(path, check_same_thread=False)
 
     @classmethod
-    def create(cls, name: str, *events: Event) -> Self:
-        """A new session in the data folder, which appears with `events` in it or not at all."""
-        stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{name}-{secrets.token_hex(2)}"
-        path = data_folder("sessions") / f"{stem}{SUFFIX}"
-        with whole(path) as draft, writing(path), closing(sqlite3.connect(draft)) as database:
-            database.executescript(SCHEMA)
-            with database:
-                database.executemany(INSERT, map(row, events))
+    def create(cls, path: Path, *events: Event) -> Self:
+        """A new session, which appears with `events` in it or not at all."""
+        with whole(path) as draft:
+            write_database(draft, ((time.time(), event) for event in events))
         return cls(path)
 
     def append(self, event: Event) -> None:
@@ -97,14 +93,29 @@ class SessionLog:
         self.failure = None
 
 
-def row(event: Event) -> tuple[float, str]:
-    return time.time(), msgspec.json.encode(event).decode()
+def new_path(name: str) -> Path:
+    stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{name}-{secrets.token_hex(3)}"
+    return data_folder("sessions") / f"{stem}{SUFFIX}"
+
+
+def write_database(path: Path, timed: Iterable[tuple[float, Event]]) -> None:
+    with writing(path), closing(sqlite3.connect(path)) as database:
+        database.executescript(SCHEMA)
+        with database:
+            database.executemany(INSERT, (row(event, moment) for moment, event in timed))
+
+
+def row(event: Event, moment: float | None = None) -> tuple[float, str]:
+    return time.time() if moment is None else moment, msgspec.json.encode(event).decode()
+
+
+def lock_path(path: Path) -> Path:
+    return data_folder("locks") / f"{path.stem}.lock"
 
 
 def claim(path: Path) -> FileLock:
-    lock_path = data_folder("locks") / f"{path.stem}.lock"
-    lock = FileLock(lock_path, blocking=False, thread_local=False)
-    with storing(lock_path):
+    lock = FileLock(lock_path(path), blocking=False, thread_local=False)
+    with storing(lock_path(path)):
         try:
             lock.acquire()
         except Timeout:

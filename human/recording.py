@@ -2,17 +2,18 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from rirl.agents.atari.emulator import cartridge
 from rirl.agents.specs.errors import StorageError
 from rirl.agents.specs.policies import Demonstration
 from rirl.agents.specs.tapes import Stretch
 from rirl.human import events
-from rirl.human.log import SessionLog
+from rirl.human.episodes import episodes_in
+from rirl.human.log import SessionLog, new_path
+from rirl.human.participation import blocks_of, owner_of
 from rirl.human.sessions import read_session, reopen, session_paths
 from rirl.human.takes import Takes
-from rirl.human.viewing import Viewing
 
 
 class Recording:
@@ -20,9 +21,15 @@ class Recording:
         self.log, self.takes = log, takes
 
     @classmethod
-    def begin(cls, game: str, mode: int | None = None) -> Self:
-        setup = events.Record(cartridge(game, mode), "person", events.versions())
-        return cls(SessionLog.create(setup.cartridge.game, setup), Takes(setup))
+    def begin(
+        cls,
+        game: str,
+        mode: int | None = None,
+        path: Path | None = None,
+        source: Literal["person", "simulated"] = "person",
+    ) -> Self:
+        setup = events.Record(cartridge(game, mode), source, events.versions())
+        return cls(SessionLog.create(path or new_path(setup.cartridge.game), setup), Takes(setup))
 
     @classmethod
     def resume(cls, path: Path) -> Self:
@@ -44,19 +51,18 @@ class Recording:
 
 def demonstrations_in(path: Path) -> list[Demonstration]:
     """A session's recorded games, its takeovers, or the demonstrations that its teacher kept."""
-    session = read_session(path)
-    if isinstance(session, Takes):
-        return [Demonstration(tape) for tape in session.tapes]
-    if isinstance(session, Viewing):
-        return [correction.shown for correction in session.corrections]
-    kept = [(done.attempt.shown, done.attempt.flag) for done in session.rounds]
-    return [Demonstration(s.plan.tape, flag) for s, flag in kept if s and s.plan.tape and flag]
+    blocks = (episodes_in(each) for each in (path, *blocks_of(path)))
+    return [
+        Demonstration(x.tape, x.first_frame) for block in blocks for x in block if not x.by_agent
+    ]
 
 
 def recorded_games(game: str) -> list[Demonstration]:
     """Every game of this title in the data folder's recordings, oldest first."""
     games: list[Demonstration] = []
-    for path in sorted(path for path in session_paths() if f"-{game}-" in path.name):
+    for path in sorted(
+        path for path in session_paths() if f"-{game}-" in path.name and not owner_of(path)
+    ):
         with suppress(StorageError):  # the list of sessions names a damaged one
             session = read_session(path)
             if isinstance(session, Takes) and session.setup.cartridge.game == game:

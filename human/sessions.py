@@ -1,5 +1,8 @@
 """Finding sessions in the data folder, and reading them."""
 
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
@@ -12,25 +15,34 @@ from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.human import events
 from rirl.human.lesson import Lesson, Phase
 from rirl.human.log import SUFFIX, SessionLog, damaged, read_log
+from rirl.human.participation import Participation, owner_of
 from rirl.human.takes import Takes
 from rirl.human.viewing import Viewing
 
-Session = Lesson | Takes | Viewing
-KINDS = {Lesson: "teaching", Takes: "recording", Viewing: "watching"}
+Session = Lesson | Takes | Viewing | Participation
 S = TypeVar("S", bound=Session)
+KINDS = {Lesson: "teaching", Takes: "recording", Viewing: "watching", Participation: "participant"}
 
 
-class Listing(Struct, frozen=True):
+class Listing(Struct):
     """A session in one line."""
 
     session: str
     path: str
     kind: str
-    """`teaching`, `simulated`, `recording`, `watching` or `damaged`."""
+    """`teaching`, `simulated`, `recording`, `watching`, `participant` or `damaged`."""
     world: str = ""
     started: str = ""
     summary: str = ""
     unfinished: bool = False
+    simulated: bool = False
+    late_frames: int = 0
+    study: str = ""
+    participant: str = ""
+    step: int | None = None
+    """Of the study, from 1, if the session is one of a participant's blocks."""
+    condition: str = ""
+    practice: bool = False
 
 
 def session_paths() -> list[Path]:
@@ -45,6 +57,7 @@ def find_session(name: str) -> Path:
         return Path(name)
     paths = session_paths()
     matches = paths[:1] if name == "last" else [path for path in paths if name in path.stem]
+    matches = [path for path in matches if path.stem == name] or matches
     if len(matches) > 1:
         raise InputError(f"{name!r} fits {len(matches)} sessions; give more of the name")
     if not matches:
@@ -52,20 +65,52 @@ def find_session(name: str) -> Path:
     return matches[0]
 
 
-def read_session(path: Path) -> Session:
+def opened(path: Path, first: events.Event) -> Session:
+    match first:
+        case events.Teach():
+            return Lesson(first)
+        case events.Record():
+            return Takes(first)
+        case events.Watch():
+            return Viewing(first)
+        case events.Enrolled():
+            return Participation(first)
+    raise damaged(path, "its opening event is missing")
+
+
+def finished_parts(
+    path: Path, *, split: bool = True, late: list[int] | None = None
+) -> Iterator[tuple[int, Session]]:
+    """A session's state, with the number of the first game in it.
+
+    Recordings and watches come game by game, so that a long one needs no more memory than a short.
+    `late` gains the log's counts of late frames.
+    """
     logged = (entry.event for entry in read_log(path))
+    first, state = 1, opened(path, opening := next(logged))
     try:
-        match next(logged):
-            case events.Teach() as teach:
-                return Lesson.replay(teach, logged)
-            case events.Record() as record:
-                return Takes.replay(record, logged)
-            case events.Watch() as watch:
-                return Viewing.replay(watch, logged)
-            case _:
-                raise damaged(path, "its opening event is missing")
+        for event in logged:
+            if isinstance(event, events.Late | events.Resumed):
+                if late is not None and isinstance(event, events.Late):
+                    late.append(event.frames)
+                continue
+            if (
+                split
+                and isinstance(state, Takes | Viewing)
+                and (games := state.games_before(event))
+            ):
+                yield first, state
+                first, state = first + games, opened(path, opening)
+            if isinstance(state, Lesson):
+                state.check(event)
+            state.apply(event)
     except InputError as error:
         raise damaged(path, error) from error
+    yield first, state
+
+
+def read_session(path: Path) -> Session:
+    return next(finished_parts(path, split=False))[1]
 
 
 def reopen(path: Path, kind: type[S]) -> tuple[SessionLog, S]:
@@ -81,30 +126,55 @@ def reopen(path: Path, kind: type[S]) -> tuple[SessionLog, S]:
 
 
 def describe(path: Path) -> Listing:
+    listing, late, totals = Listing(path.stem, str(path), "damaged"), list[int](), Counter[str]()
     try:
-        session, opened = read_session(path), next(read_log(path)).time
+        for _, part in finished_parts(path, late=late):
+            summarise(listing, part, totals)
+        began = datetime.fromtimestamp(next(read_log(path)).time).astimezone()
     except StorageError as error:
         return Listing(path.stem, str(path), "damaged", summary=str(error))
-    started = datetime.fromtimestamp(opened).astimezone().isoformat(timespec="seconds")
-    if isinstance(session, Takes):
-        tapes = session.tapes
-        minutes = sum(tape.play.end for tape in tapes) / FRAME_RATE / 60
-        summary = f"{counted(len(tapes), 'game')}, {round(minutes, 2):g} min"
-        kind, world, unfinished = "recording", session.setup.cartridge.game, bool(session.open)
-    elif isinstance(session, Viewing):
-        names = " and ".join(dict.fromkeys(seat.name for seat in session.setup.seats))
-        flags, takeovers = len(session.flags), len(session.corrections)
-        summary = f"{names}, {counted(flags, 'flag')}, {counted(takeovers, 'takeover')}"
-        kind = "watching"
-        world, unfinished = session.setup.cartridge.game, False
-    else:
-        done = f"{len(session.rounds)} of {counted(session.tasks, 'task')}"
-        summary = f"{done}, {counted(session.corrections, 'correction')}"
-        if session.setup.world.key == "grid" and session.setup.world.maps:
-            summary += f", on {session.setup.world.title}"
-        kind = "teaching" if session.setup.teacher == "person" else "simulated"
-        world, unfinished = session.setup.world.key, session.phase is not Phase.FINISHED
-    return Listing(path.stem, str(path), kind, world, started, summary, unfinished)
+    listing.started, listing.late_frames = began.isoformat(timespec="seconds"), sum(late)
+    if owner := owner_of(path):
+        with suppress(StorageError):  # the participant's own line names that
+            place_in_study(listing, next(read_log(owner[0])).event, owner[1])
+    return listing
+
+
+def place_in_study(listing: Listing, setup: events.Event, step: int) -> None:
+    if isinstance(setup, events.Enrolled) and 0 <= step < len(setup.steps):
+        listing.study, listing.participant, listing.step = setup.study, setup.participant, step + 1
+        listing.condition, listing.practice = (
+            setup.steps[step].condition,
+            setup.steps[step].practice,
+        )
+        listing.simulated = setup.simulated
+
+
+def summarise(listing: Listing, part: Session, totals: Counter[str]) -> None:
+    """Bring `listing` up to date with one more part. `totals` counts over the parts."""
+    listing.kind = KINDS[type(part)]
+    match part:
+        case Takes():
+            totals.update(games=len(part.lengths), frames=sum(part.lengths))
+            minutes = round(totals["frames"] / FRAME_RATE / 60, 2)
+            listing.summary = f"{counted(totals['games'], 'game')}, {minutes:g} min"
+            listing.world, listing.unfinished = part.setup.cartridge.game, bool(part.open)
+        case Viewing():
+            totals.update(flag=len(part.flags), takeover=len(part.corrections))
+            names = " and ".join(dict.fromkeys(seat.name for seat in part.setup.seats))
+            listing.summary = ", ".join([names, *(counted(n, noun) for noun, n in totals.items())])
+            listing.world = part.setup.cartridge.game
+        case Participation(setup=setup):
+            listing.summary = f"{part.step} of {counted(len(setup.steps), 'step')} of {setup.study}"
+            listing.study, listing.participant = setup.study, setup.participant
+            listing.simulated, listing.unfinished = setup.simulated, not part.finished
+        case Lesson():
+            done, world = f"{len(part.rounds)} of {counted(part.tasks, 'task')}", part.setup.world
+            place = f", on {world.title}" if world.key == "grid" and world.maps else ""
+            listing.summary = f"{done}, {counted(part.corrections, 'correction')}{place}"
+            listing.simulated = part.setup.teacher == "simulated"
+            listing.kind = "simulated" if listing.simulated else listing.kind
+            listing.world, listing.unfinished = world.key, part.phase is not Phase.FINISHED
 
 
 def counted(count: int, noun: str) -> str:

@@ -32,6 +32,7 @@ class Settings:
     """None: people teach as themselves, and a simulated teacher draws random hidden weights."""
     simulated: bool = False
     noise: float = 0.0
+    teacher_seed: int = 0
     asks: bool = False
     batch: int | None = None
     start_from: str | None = None
@@ -71,6 +72,7 @@ class Settings:
             start=start,
             batch=self.batch,
             asks=self.asks,
+            teacher_seed=self.teacher_seed,
             versions=events.versions(),
         )
 
@@ -79,6 +81,8 @@ class Settings:
             return world.role(self.role)
         if not self.simulated:
             return None
-        rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[0]))
+        rng = np.random.default_rng(
+            np.random.SeedSequence(seed, spawn_key=[0, *filter(None, [self.teacher_seed])])
+        )
         weights = tuple(rng.uniform(-1, 1, len(world.features)).tolist())
         return Role("random", "Stranger", "random hidden weights.", weights)

@@ -1,22 +1,20 @@
 """A simulated teacher, who knows a role's weights and searches harder than the agent."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from msgspec.structs import replace
 
 from rirl.agents.catalog import plan
 from rirl.agents.irl.tasks import differ
+from rirl.agents.remote.crew import Crew
+from rirl.agents.remote.messages import PlanJob, Planned
 from rirl.agents.specs.tapes import Stretch
-from rirl.agents.specs.worlds import Offer, Plan, Query, Search
+from rirl.agents.specs.worlds import Offer, Plan, Query
 from rirl.agents.worlds.grid import trajectory_from_error
 from rirl.human.events import Teach
 from rirl.human.lesson import Lesson, Phase
 from rirl.human.teaching import Teaching
-
-THOROUGH = Search(breadth=2, alternatives=0)
-"""Twice the agent's beam, so that plans which the agent missed count as its mistakes."""
 
 
 @dataclass(frozen=True)
@@ -31,8 +29,8 @@ class Decision:
 
 def own_query(lesson: Lesson, offer: Offer) -> Query:
     """The teacher's own search of the offer's task."""
-    changes = {"weights": lesson.truth, "errand": offer.errand, "search": THOROUGH, "doubt": None}
-    return replace(lesson.query(offer.number), **changes)
+    assert lesson.truth is not None
+    return lesson.query(offer.number).for_teacher(lesson.truth, offer.errand)
 
 
 def decide(setup: Teach, offer: Offer, own: Offer) -> Decision:
@@ -51,7 +49,8 @@ def decide(setup: Teach, offer: Offer, own: Offer) -> Decision:
     if not ranked:
         return Decision(0.0, None)
     loss = max(0.0, float(weights @ np.subtract(ranked[0].features, offer.proposal.features)))
-    rng = np.random.default_rng(np.random.SeedSequence(setup.seed, spawn_key=[1, offer.number]))
+    key = 1, offer.number, *filter(None, [setup.teacher_seed])
+    rng = np.random.default_rng(np.random.SeedSequence(setup.seed, spawn_key=key))
     flipped, careless = rng.random(2) < setup.noise
     if setup.learner == "trajectories" and offer.board and not flipped:
         walk = trajectory_from_error(offer, np.array(setup.role.weights), setup.epsilon)
@@ -91,15 +90,33 @@ def simulate(teaching: Teaching) -> Iterator[Decision]:
     lesson = teaching.lesson
     while lesson.phase is not Phase.FINISHED:
         offer = plan(lesson.query(lesson.upcoming[0]))
-        teaching.propose(offer)
-        decision = decide(lesson.setup, offer, plan(own_query(lesson, offer)))
-        if decision.better:
-            object_to(teaching, decision)
-        if decision.takeover:
-            teaching.play(decision.takeover)
-            teaching.show()
-        conclude(teaching, decision)
-        yield decision
+        yield answer(teaching, offer, plan(own_query(lesson, offer)))
+
+
+def simulate_together(
+    teachings: Sequence[Teaching], crew: Crew, advance: Callable[[], None] = lambda: None
+) -> None:
+    """Teach several sessions to their ends, a task of each at a time, with `crew` planning."""
+    while going := [x for x in teachings if x.lesson.phase is not Phase.FINISHED]:
+        lessons = [teaching.lesson for teaching in going]
+        jobs = [PlanJob(x.query(x.upcoming[0]), x.truth) for x in lessons]
+        for place, planned in crew.each(jobs):
+            assert isinstance(planned, Planned)
+            assert planned.teachers is not None
+            answer(going[place], planned.offer, planned.teachers)
+            advance()
+
+
+def answer(teaching: Teaching, offer: Offer, own: Offer) -> Decision:
+    teaching.propose(offer)
+    decision = decide(teaching.lesson.setup, offer, own)
+    if decision.better:
+        object_to(teaching, decision)
+    if decision.takeover:
+        teaching.play(decision.takeover)
+        teaching.show()
+    conclude(teaching, decision)
+    return decision
 
 
 def true_mistakes(lesson: Lesson) -> list[bool]:

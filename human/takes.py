@@ -1,8 +1,5 @@
 """The state of a session of recorded games, as a function of its events."""
 
-from collections.abc import Iterable
-from typing import Self
-
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.tapes import Stretch, Tape, spliced
 from rirl.human import events
@@ -16,13 +13,6 @@ class Takes:
         """The game that is neither kept nor discarded yet."""
         self.played = False
 
-    @classmethod
-    def replay(cls, setup: events.Record, later: Iterable[events.Event]) -> Self:
-        takes = cls(setup)
-        for event in later:
-            takes.apply(event)
-        return takes
-
     @property
     def unfinished(self) -> Tape:
         return Tape(self.setup.cartridge, spliced(self.open))
@@ -31,6 +21,14 @@ class Takes:
     def tapes(self) -> list[Tape]:
         """Every game that was not discarded: one that a crash cut short counts as kept."""
         return [*self.kept, self.unfinished] if self.open else self.kept
+
+    @property
+    def lengths(self) -> list[int]:
+        return [*(tape.play.end for tape in self.kept), *(last.end for last in self.open[-1:])]
+
+    def games_before(self, event: events.Event) -> int:
+        """How many games are finished, if `event` begins another."""
+        return 0 if self.open else len(self.kept)
 
     def apply(self, event: events.Event) -> None:
         match event:

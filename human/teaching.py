@@ -14,7 +14,7 @@ from rirl.agents.specs.worlds import Offer, Plan
 from rirl.human import events
 from rirl.human.events import Belief, Event, Verdict
 from rirl.human.lesson import Attempt, Lesson, Phase
-from rirl.human.log import SessionLog
+from rirl.human.log import SessionLog, new_path
 from rirl.human.sessions import reopen
 from rirl.human.settings import Settings
 
@@ -27,9 +27,9 @@ class Teaching:
         self._learner: Learner | None = None
 
     @classmethod
-    def begin(cls, settings: Settings) -> Self:
+    def begin(cls, settings: Settings, path: Path | None = None) -> Self:
         setup = settings.setup()
-        return cls(SessionLog.create(setup.world.key, setup), Lesson(setup))
+        return cls(SessionLog.create(path or new_path(setup.world.key), setup), Lesson(setup))
 
     @classmethod
     def resume(cls, path: Path) -> Self:
@@ -42,6 +42,8 @@ class Teaching:
                 f"{path.stem} was taught with other features or another learner "
                 f"(rirl {setup.versions.get('rirl')}); it can be exported, but not continued"
             )
+        if lesson.attempt:
+            log.append_soon(events.Resumed())
         return cls(log, lesson)
 
     @property

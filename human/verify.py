@@ -14,7 +14,8 @@ from rirl.agents.specs.worlds import Offer, Plan
 from rirl.human import events
 from rirl.human.lesson import Attempt, Lesson, Phase
 from rirl.human.log import read_log
-from rirl.human.sessions import read_session
+from rirl.human.participation import blocks_of
+from rirl.human.sessions import finished_parts
 from rirl.human.takes import Takes
 from rirl.human.teaching import scored
 from rirl.human.viewing import Viewing
@@ -41,14 +42,25 @@ class Report:
 
 
 def verify(path: Path) -> Report:
-    session, report = read_session(path), Report()
-    if isinstance(session, Takes):
-        for number, tape in enumerate(session.tapes, 1):
-            report.replay(tape, f"game {number}")
-        return report
-    if isinstance(session, Viewing):
-        check_viewing(session, report)
-        return report
+    """A participant's session is verified with its blocks."""
+    report = Report()
+    for each in (path, *blocks_of(path)):
+        known = len(report.problems)
+        for first, part in finished_parts(each):
+            match part:
+                case Takes():
+                    for number, tape in enumerate(part.tapes, first):
+                        report.replay(tape, f"game {number}")
+                case Viewing():
+                    check_viewing(part, first, report)
+                case Lesson():
+                    check_lesson(part, each, report)
+        if each != path:
+            report.problems[known:] = [f"{each.stem}, {x}" for x in report.problems[known:]]
+    return report
+
+
+def check_lesson(session: Lesson, path: Path, report: Report) -> None:
     check = LessonCheck(session.setup, report)
     for entry in read_log(path):
         if entry.number > 1:
@@ -60,16 +72,15 @@ def verify(path: Path) -> Report:
         and (own := attempt.offer.proposal.tape)
     ):
         report.replay(Tape(own.cartridge, attempt.demonstration()), "the unfinished demonstration")
-    return report
 
 
-def check_viewing(viewing: Viewing, report: Report) -> None:
+def check_viewing(viewing: Viewing, first: int, report: Report) -> None:
     deck = None
-    for number, game in enumerate(viewing.games, 1):
+    for number, game in enumerate(viewing.games, first):
         for pane, track in enumerate(game.tracks, 1):
             deck = report.replay(track.tape, f"game {number}, pane {pane}", deck)
     for number, correction in enumerate(viewing.corrections, 1):
-        deck = report.replay(correction.shown.tape, f"takeover {number}", deck)
+        deck = report.replay(correction.shown.tape, f"game {first}, takeover {number}", deck)
 
 
 class LessonCheck:

@@ -1,10 +1,8 @@
 """The state of a session in which a person watches agents, as a function of its events."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
-from typing import Self
 
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import Moment, Setting
@@ -104,13 +102,6 @@ class Viewing:
     kept: list[Correction] = field(default_factory=list)
     takeover: events.TookOver | None = None
 
-    @classmethod
-    def replay(cls, setup: events.Watch, later: Iterable[events.Event]) -> Self:
-        viewing = cls(setup)
-        for event in later:
-            viewing.apply(event)
-        return viewing
-
     @property
     def tracks(self) -> list[Track]:
         return self.games[-1].tracks if self.games else []
@@ -119,6 +110,10 @@ class Viewing:
     def corrections(self) -> list[Correction]:
         """A takeover that a crash cut short counts as kept."""
         return [*self.kept, *self._open_correction()]
+
+    def games_before(self, event: events.Event) -> int:
+        """How many games are finished, if `event` begins another."""
+        return len(self.games) if isinstance(event, events.Begun) else 0
 
     def apply(self, event: events.Event) -> None:
         tracks, taken = self.tracks, self.takeover

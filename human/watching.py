@@ -9,7 +9,7 @@ from rirl.agents.atari.emulator import cartridge
 from rirl.agents.specs.players import Player, Setting, Sight
 from rirl.agents.specs.tapes import joined
 from rirl.human import events
-from rirl.human.log import SessionLog
+from rirl.human.log import SessionLog, new_path
 from rirl.human.recorder import SAVE_SECONDS
 from rirl.human.sessions import reopen
 from rirl.human.viewing import Viewing
@@ -22,11 +22,11 @@ class Watching:
         self._due = 0.0
 
     @classmethod
-    def begin(cls, players: Sequence[Player], seed: int) -> Self:
+    def begin(cls, players: Sequence[Player], seed: int, path: Path | None = None) -> Self:
         """A single player is watched twice: clean, and attacked."""
         seats = seat(players[0], attacked=len(players) > 1), seat(players[-1], attacked=True)
         setup = events.Watch(cartridge(players[0].game), seats, seed, events.versions())
-        return cls(SessionLog.create(players[0].game, setup), Viewing(setup))
+        return cls(SessionLog.create(path or new_path(players[0].game), setup), Viewing(setup))
 
     @classmethod
     def resume(cls, path: Path) -> Self:

@@ -1,8 +1,14 @@
-"""Sessions as release 0.1.0 wrote them. Every later release must open these very files."""
+"""Files as release 0.1.0 wrote them. Every later release must open these very files."""
+
+import lzma
 
 import pytest
+import torch
 from conftest import ROOT
 
+from rirl.agents.atari.deck import Deck, first_divergence
+from rirl.agents.atari.emulator import Emulator
+from rirl.agents.deep.policy import Policy
 from rirl.human.exports import FORMATS, export
 from rirl.human.sessions import describe
 from rirl.human.verify import verify
@@ -17,6 +23,22 @@ def test_format_1_opens_verifies_and_exports(world, summary, tmp_path):
     path.write_bytes((ROOT / "tests" / "fixtures" / f"format-1-{world}.sqlite").read_bytes())
     assert describe(path).summary.startswith(summary)
     assert verify(path).problems == []
-    for kind in FORMATS:
-        export([path], kind, tmp_path / kind)
-        assert (tmp_path / kind).exists()
+    for kind in FORMATS.keys() - ({"minari", "video"} if world == "garden" else set()):
+        export([path], kind, out := tmp_path / f"{kind}.mp4", "ram")
+        assert out.exists()
+
+
+def test_a_policy_of_format_1_plays_and_keeps_its_demonstrations():
+    file = lzma.decompress((ROOT / "tests" / "fixtures" / "format-1-policy.xz").read_bytes())
+    policy = Policy.from_bytes(file, "it")
+    assert (policy.card.recipe.method, policy.card.repair) == ("iq", None)
+    assert policy.network(torch.zeros(1, 4, 84, 84))[0].tolist() == [
+        -2.5,
+        -1.5,
+        -0.5,
+        0.5,
+        1.5,
+        2.5,
+    ]
+    (shown,) = policy.demonstrations
+    assert first_divergence(shown.tape, Deck(Emulator(shown.tape.cartridge))) is None

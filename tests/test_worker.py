@@ -8,9 +8,11 @@ from driving import wait_for
 
 from rirl.agents.catalog import plan
 from rirl.agents.remote import client, messages
+from rirl.agents.remote.casting import player_named
 from rirl.agents.remote.client import Status, Worker
-from rirl.agents.remote.messages import PlanJob
+from rirl.agents.remote.messages import PlanJob, PlayJob
 from rirl.agents.specs.errors import RirlError
+from rirl.agents.specs.players import File, Player, digest_of
 from rirl.agents.specs.worlds import Query
 
 QUICK = PlanJob(Query("bandit", 0, 0, (0.0,) * 10))
@@ -76,7 +78,7 @@ def test_a_client_without_the_key_gets_nothing(worker, knows_the_workers_key):
     with zmq.Context.instance().socket(zmq.DEALER) as stranger:
         stranger.linger = 0
         if knows_the_workers_key:
-            stranger.curve_serverkey = worker.process._worker_public
+            stranger.curve_serverkey = worker.process.link.worker_public.encode()
             stranger.curve_publickey, stranger.curve_secretkey = zmq.curve_keypair()
         stranger.connect(worker.process.address)
         stranger.send(messages.encode(messages.Ping()), zmq.NOBLOCK)
@@ -90,3 +92,23 @@ def test_malformed_messages_leave_it_serving(worker):
             socket.send(body)
             assert "cannot read" in messages.REPLIES.decode(socket.recv()).cause
     assert worker.finish(worker.submit(QUICK)).offer.plans
+
+
+def test_oversized_and_out_of_order_messages_leave_it_serving(worker):
+    unsent = PlayJob(Player("it", "pong", "ale", "dqn", (File(b"never sent"),)), ())
+    with closing(worker.process.connect()) as socket:
+        socket.send(messages.encode(messages.Cancel(7)))
+        socket.send(messages.encode(messages.Submit(7, unsent), enc_hook=digest_of))
+        assert messages.REPLIES.decode(socket.recv()) == messages.Missing()
+        socket.send(messages.encode(messages.Pong(2)))
+        assert "cannot read" in messages.REPLIES.decode(socket.recv()).cause
+        socket.send(bytes(messages.MAX_MESSAGE_BYTES + 1))
+        assert not socket.poll(500)
+    assert worker.finish(worker.submit(QUICK)).offer.plans
+
+
+def test_a_job_cannot_name_code_that_the_worker_was_not_started_with(worker, tmp_path):
+    (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    with pytest.raises(RirlError, match="was not started with"):
+        worker.finish(worker.submit(PlayJob(player_named(f"py:{tmp_path}/own.py:f", "pong"), ())))
+    assert not (tmp_path / "ran").exists()

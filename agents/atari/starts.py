@@ -6,9 +6,10 @@ from typing import Literal
 
 import numpy as np
 
+from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import Emulator
 from rirl.agents.atari.games import known_games
-from rirl.agents.specs.tapes import NOOP
+from rirl.agents.specs.tapes import NOOP, Stretch
 
 FRAME_SKIP = 4
 """Frames for which an agent holds each action."""
@@ -52,3 +53,10 @@ class Start:
 
 def starts(purpose: Purpose, seed: int, count: int, kind: OpeningKind = "varied") -> list[Start]:
     return [Start(purpose, seed, number, kind) for number in range(count)]
+
+
+def opening_play(start: Start, emulator: Emulator) -> Stretch:
+    deck = Deck(emulator)
+    for action in start.opening(emulator):
+        deck.record(action)
+    return deck.stretch()

@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from enum import Enum
 from itertools import count
 
+import msgspec
 import zmq
 
 from rirl.agents.remote import messages
 from rirl.agents.remote.launcher import WorkerProcess
+from rirl.agents.remote.links import VERSION, RemoteWorker, chosen_worker
 from rirl.agents.specs.errors import RirlError
 from rirl.agents.specs.players import File, Sight
 from rirl.agents.specs.policies import Progress
@@ -20,13 +22,18 @@ PATIENCE_SECONDS = 20.0
 """A worker that answers nothing for this long is replaced."""
 MAX_RESTARTS = 3
 """In a row, with no job finished in between."""
+LOST_SECONDS = 3.0
+FIRST_ANSWER_SECONDS = 10.0
+"""A remote worker that has never answered in this time fails its jobs."""
 
 
 class Status(Enum):
     STARTING = "starting"
     READY = "ready"
     RESTARTING = "died, restarting"
+    LOST = "out of reach, reconnecting"
     FAILED = "keeps dying"
+    MISMATCHED = "of another version"
 
 
 @dataclass
@@ -39,6 +46,8 @@ class Ticket:
     result: messages.Result | None = None
     failure: str | None = None
     cancelled: bool = False
+    sent_after: int = 0
+    """The serial of the last ping before it was sent."""
     sights: deque[Sight] = field(default_factory=deque)
     """What a watch has sent, and nobody has taken yet."""
 
@@ -48,12 +57,16 @@ class Ticket:
 
 
 class Worker:
-    """Keeps a worker running. If it dies, another takes over its open jobs."""
+    """Keeps a worker running. If it dies, another takes over its open jobs.
+
+    With `RIRL_WORKER` set, it keeps a link to that worker instead.
+    """
 
     def __init__(self, plugins: Sequence[str] = ()) -> None:
         """`plugins` are the `py:` names that its jobs may use."""
         self.status = Status.STARTING
-        self.process, self._plugins = WorkerProcess(plugins), plugins
+        self.process: WorkerProcess | RemoteWorker = chosen_worker() or WorkerProcess(plugins)
+        self._plugins, self._serial, self._mismatch = plugins, 0, ""
         self._lent: set[File] = set()
         self._socket: zmq.Socket[bytes] | None = None
         self._tickets: dict[int, Ticket] = {}
@@ -67,7 +80,10 @@ class Worker:
             self._restart()
         ticket = Ticket(next(self._numbers), job)
         self._tickets[ticket.number] = ticket
-        self._send(messages.Submit(ticket.number, job))
+        if self._mismatch:
+            self._fail_all(self._mismatch)
+        else:
+            self._submit(ticket)
         return ticket
 
     def cancel(self, ticket: Ticket) -> None:
@@ -78,20 +94,23 @@ class Worker:
 
     def poll(self, wait: float = 0.0) -> None:
         """Bring the tickets and `status` up to date, waiting at most `wait` seconds for news."""
-        if self.status is Status.FAILED:
+        if self.status in (Status.FAILED, Status.MISMATCHED):
             return
         if self._socket is None and self.process.address:
             self._connect()
         if self._socket is None:
             time.sleep(min(wait, 0.005))
         while self._socket and self._socket.poll(round(wait * 1000)):
-            self._receive(messages.REPLIES.decode(self._socket.recv()))
+            self._read(self._socket.recv())
             wait = 0
         # Pings are counted, not timed, so that a laptop's sleep is not taken for a hang.
         if time.monotonic() - self._pinged > PING_SECONDS:
             self._pinged, self._unanswered = time.monotonic(), self._unanswered + 1
-            self._send(messages.Ping())
-        if not self.process.alive or self._unanswered * PING_SECONDS > PATIENCE_SECONDS:
+            self._ping()
+        silence = self._unanswered * PING_SECONDS
+        if isinstance(self.process, RemoteWorker):
+            self._watch_link(silence)
+        elif not self.process.alive or silence > PATIENCE_SECONDS:
             self._restart()
 
     def finish(self, ticket: Ticket, watch: Callable[[], None] = lambda: None) -> messages.Result:
@@ -104,19 +123,61 @@ class Worker:
         return ticket.result
 
     def close(self) -> None:
+        if isinstance(self.process, RemoteWorker) and self._socket:
+            for ticket in self._tickets.values():
+                self.cancel(ticket)
+            self._socket.linger = 200 * bool(self._tickets)
         if self._socket:
             self._socket.close()
         self._socket = None
-        self.process.stop()
+        if isinstance(self.process, WorkerProcess):
+            self.process.stop()
 
     def _connect(self) -> None:
-        self._socket, self._lent = self.process.connect(), set()
-        self._send(messages.Ping())
-        for ticket in list(self._tickets.values()):
+        self._socket = self.process.connect()
+        self._ping()
+        self._send_again(list(self._tickets.values()))
+
+    def _watch_link(self, silence: float) -> None:
+        """ZeroMQ reconnects by itself, and the next Pong shows which jobs to send again."""
+        if self.status is Status.READY and silence > LOST_SECONDS:
+            self.status = Status.LOST
+        elif self.status is Status.STARTING and silence > FIRST_ANSWER_SECONDS:
+            self._fail_all(
+                f"no answer from the worker at {self.process.address}; "
+                "is it running, and is the link file its own?"
+            )
+
+    def _ping(self) -> None:
+        self._serial += 1
+        self._send(messages.Ping(self._serial))
+
+    def _submit(self, ticket: Ticket) -> None:
+        ticket.sent_after = self._serial
+        self._send(messages.Submit(ticket.number, ticket.job))
+
+    def _send_again(self, tickets: list[Ticket]) -> None:
+        if tickets:
+            self._lent.clear()
+        for ticket in tickets:
             if ticket.cancelled:
                 self._receive(messages.Failed(ticket.number, "cancelled"))
             else:
-                self._send(messages.Submit(ticket.number, ticket.job))
+                self._submit(ticket)
+
+    def _read(self, body: bytes) -> None:
+        try:
+            self._receive(messages.REPLIES.decode(body))
+        except msgspec.DecodeError:
+            self._refuse("an unknown version of rirl")
+
+    def _refuse(self, theirs: str) -> None:
+        self.status = Status.MISMATCHED
+        self._mismatch = self._mismatch or (
+            f"the worker runs {theirs}, and this is rirl {VERSION} (protocol {messages.PROTOCOL}); "
+            "install the same on both"
+        )
+        self._fail_all(self._mismatch)
 
     def _send(self, request: messages.Request) -> None:
         if self._socket and self._socket.poll(0, zmq.POLLOUT):
@@ -135,12 +196,18 @@ class Worker:
     def _receive(self, reply: messages.Reply) -> None:
         self._unanswered = 0
         match reply:
-            case messages.Pong(protocol) if protocol != messages.PROTOCOL:
-                raise RirlError(
-                    f"the worker speaks protocol {protocol} and this rirl {messages.PROTOCOL}"
-                )
-            case messages.Pong():
+            case messages.Pong(protocol, version) if (protocol, version) != (
+                messages.PROTOCOL,
+                VERSION,
+            ):
+                self._refuse(f"rirl {version} (protocol {protocol})")
+            case messages.Pong(_, _, serial, running):
                 self.status = Status.READY
+                heard = [ticket for ticket in self._tickets.values() if ticket.sent_after < serial]
+                self._send_again([ticket for ticket in heard if ticket.number not in running])
+                for ticket in heard:
+                    if ticket.cancelled and ticket.open:
+                        self._send(messages.Cancel(ticket.number))
             case messages.Working(number, progress) if number in self._tickets:
                 self._tickets[number].progress = progress
             case messages.Showing(number, sight) if number in self._tickets:
@@ -154,6 +221,7 @@ class Worker:
 
     def _restart(self) -> None:
         self.close()
+        self._lent.clear()
         self._restarts, self._unanswered = self._restarts + 1, 0
         if self._restarts > MAX_RESTARTS:
             self.status = Status.FAILED

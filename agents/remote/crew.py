@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol, TypeVar
 
 from rirl.agents.remote.client import Ticket, Worker
+from rirl.agents.remote.links import chosen_worker
 from rirl.agents.remote.messages import Job, Result
 from rirl.agents.specs.errors import RirlError
 
@@ -25,7 +26,8 @@ class Crew(Protocol):
 
 class LocalCrew:
     def __init__(self, size: int | None = None, plugins: Sequence[str] = ()) -> None:
-        self.size = size or min(os.cpu_count() or 1, MOST_WORKERS)
+        usual = 1 if chosen_worker() else min(os.cpu_count() or 1, MOST_WORKERS)
+        self.size = size or usual
         self._plugins, self._workers = plugins, list[Worker]()
 
     def each(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Result]]:

@@ -8,8 +8,9 @@ from contextlib import suppress
 
 import msgspec
 import zmq
+from msgspec.structs import replace
 
-from rirl.agents.remote.messages import MAX_MESSAGE_BYTES, Keys
+from rirl.agents.remote.links import connect, fresh_keys
 
 
 class WorkerProcess:
@@ -18,17 +19,17 @@ class WorkerProcess:
     def __init__(self, plugins: Sequence[str] = ()) -> None:
         self.address: str | None = None
         """None until it listens."""
-        self._worker_public, worker_secret = zmq.curve_keypair()
-        self._public, self._secret = zmq.curve_keypair()
+        self.link, keys = fresh_keys()
         self._process = subprocess.Popen(
             # -P: a stray numpy.py in the user's folder must not be imported.
             [sys.executable, "-P", "-m", "rirl.agents.worker", *plugins],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,
-            process_group=0,  # Ctrl-C is for the parent, which then stops the worker
+            # Ctrl-C is for the parent, which then stops the worker.
+            process_group=None if sys.platform == "win32" else 0,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
-        keys = Keys(worker_secret.decode(), self._public.decode())
         assert self._process.stdin is not None
         with suppress(BrokenPipeError):  # `alive` will tell
             self._process.stdin.write(msgspec.json.encode(keys) + b"\n")
@@ -44,12 +45,7 @@ class WorkerProcess:
 
     def connect(self) -> zmq.Socket[bytes]:
         assert self.address is not None
-        socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
-        socket.curve_serverkey = self._worker_public
-        socket.curve_publickey, socket.curve_secretkey = self._public, self._secret
-        socket.linger, socket.maxmsgsize = 0, MAX_MESSAGE_BYTES
-        socket.connect(self.address)
-        return socket
+        return connect(replace(self.link, address=self.address))
 
     def stop(self) -> None:
         assert self._process.stdin is not None

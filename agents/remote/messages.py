@@ -37,8 +37,19 @@ class Keys(Struct, frozen=True):
     client_public: str
 
 
+class Link(Struct, frozen=True):
+    """All that a client needs to reach one worker."""
+
+    address: str
+    worker_public: str
+    client_public: str
+    client_secret: str
+
+
 class PlanJob(Message, frozen=True):
     query: Query
+    teacher: Vector | None = None
+    """A simulated teacher's weights, to plan the same task for as well."""
 
 
 class PlayOnJob(Message, frozen=True):
@@ -149,6 +160,7 @@ class Forgotten(Message, frozen=True):
 
 class Planned(Message, frozen=True):
     offer: Offer
+    teachers: Offer | None = None
 
 
 Job = (
@@ -165,7 +177,7 @@ class Lend(Message, frozen=True):
 
 
 class Ping(Message, frozen=True):
-    pass
+    serial: int = 0
 
 
 class Submit(Message, frozen=True):
@@ -179,6 +191,14 @@ class Cancel(Message, frozen=True):
 
 class Pong(Message, frozen=True):
     protocol: int
+    version: str = "0.1.0"
+    serial: int = 0
+    running: tuple[int, ...] = ()
+    """This client's open tickets. One that is missing was lost on the way, or in a restart."""
+
+
+class Missing(Message, frozen=True):
+    """A request named a file that the worker does not have, and was dropped."""
 
 
 class Working(Message, frozen=True):
@@ -204,7 +224,7 @@ class Failed(Message, frozen=True):
 
 
 Request = Ping | Lend | Submit | Cancel
-Reply = Pong | Working | Showing | Done | Failed
+Reply = Pong | Missing | Working | Showing | Done | Failed
 
 encode = msgspec.msgpack.encode
 REPLIES: msgspec.msgpack.Decoder[Reply] = msgspec.msgpack.Decoder(Reply)

@@ -10,6 +10,8 @@ import platformdirs
 
 from rirl.agents.specs.errors import InputError, StorageError
 
+DRAFT_PREFIX = ".rirl-draft-"
+
 
 def data_folder(part: str = "") -> Path:
     """`part` of the data folder, which `RIRL_HOME` overrides. It may not exist yet."""
@@ -26,6 +28,18 @@ def storing(path: Path) -> Iterator[None]:
     except OSError as error:
         cause = "a file is in the way" if isinstance(error, FileExistsError) else error.strerror
         raise StorageError(f"cannot write {path}: {cause}") from error
+
+
+def read_text(path: Path, most_bytes: int, errors: str = "strict") -> str:
+    try:
+        if path.stat().st_size > most_bytes:
+            limit = f"{most_bytes >> 20} MB" if most_bytes >> 20 else f"{most_bytes >> 10} KB"
+            raise InputError(f"{path} is over the limit of {limit}")
+        return path.read_text(encoding="utf-8-sig", errors=errors)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text; save it as that") from error
 
 
 def refuse_existing(path: Path) -> None:
@@ -45,10 +59,13 @@ def whole(path: Path, *, replace: bool = False) -> Iterator[Path]:
     """Yield a draft path for a file or folder, which takes the name `path` only once complete."""
     if not replace:
         refuse_existing(path)
-    with storing(path), TemporaryDirectory(prefix=".rirl-draft-", dir=path.parent) as folder:
+    with (
+        storing(path),
+        TemporaryDirectory(prefix=f"{DRAFT_PREFIX}{path.name[:60]}.", dir=path.parent) as folder,
+    ):
         draft = Path(folder) / "draft"
         yield draft
-        for file in draft.iterdir() if draft.is_dir() else [draft]:
+        for file in filter(Path.is_file, [draft, *draft.rglob("*")]):
             with file.open("ab") as written:
                 os.fsync(written.fileno())
         if not replace:

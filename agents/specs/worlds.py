@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from rirl.agents.specs.errors import unknown
 from rirl.agents.specs.tapes import Stretch, Tape
@@ -135,6 +136,11 @@ class Query(Struct, frozen=True):
     """The belief's factor. With it, the agent chooses the errand that should teach it most."""
     epsilon: float = 0.05
     maps: tuple[Board, ...] = ()
+
+    def for_teacher(self, weights: Vector, errand: Errand) -> "Query":
+        """Twice the agent's beam, so that plans which the agent missed count as its mistakes."""
+        thorough = Search(breadth=2, alternatives=0)
+        return replace(self, weights=weights, errand=errand, search=thorough, doubt=None)
 
 
 def vector(features: Sequence[Feature], **values: float) -> Vector:

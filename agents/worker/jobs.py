@@ -21,8 +21,10 @@ def run_job(
     job: messages.Job, report: Callable[[Progress | Sight | None], None]
 ) -> messages.Result:
     match job:
-        case messages.PlanJob(query):
-            return messages.Planned(plan(query))
+        case messages.PlanJob(query, teacher):
+            offer = plan(query)
+            own = plan(query.for_teacher(teacher, offer.errand)) if teacher else None
+            return messages.Planned(offer, own)
         case messages.PlayOnJob(tape, weights):
             return continue_game(tape, weights)
         case messages.TrainJob(order):

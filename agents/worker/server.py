@@ -14,7 +14,8 @@ import zmq
 from zmq.auth.thread import ThreadAuthenticator
 
 from rirl.agents.remote import messages
-from rirl.agents.specs.errors import CancelledError, RirlError
+from rirl.agents.remote.links import VERSION
+from rirl.agents.specs.errors import CancelledError, InputError, RirlError
 from rirl.agents.specs.players import File, Sight
 from rirl.agents.specs.policies import Progress
 from rirl.agents.worker.jobs import run_job
@@ -31,7 +32,7 @@ class OneClient:
 
 
 class Server:
-    def __init__(self, keys: messages.Keys) -> None:
+    def __init__(self, keys: messages.Keys, address: str = "tcp://127.0.0.1:*") -> None:
         context: zmq.Context[zmq.Socket[bytes]] = zmq.Context.instance()
         self._guard = ThreadAuthenticator(context)
         self._guard.start()
@@ -39,7 +40,14 @@ class Server:
         self._socket = context.socket(zmq.ROUTER)
         self._socket.curve_secretkey, self._socket.curve_server = keys.worker_secret.encode(), True
         self._socket.maxmsgsize = messages.MAX_MESSAGE_BYTES
-        self.address = f"tcp://127.0.0.1:{self._socket.bind_to_random_port('tcp://127.0.0.1')}"
+        self._socket.router_handover = True  # a client that comes back finds its jobs
+        try:
+            self._socket.bind(address)
+        except zmq.ZMQError as error:
+            raise InputError(
+                f"cannot listen on {address}: {zmq.strerror(error.errno or 0)}"
+            ) from error
+        self.address = self._socket.getsockopt_string(zmq.LAST_ENDPOINT)
         # One thread for each kind of job: plans never queue behind training.
         self._lanes: dict[type, ThreadPoolExecutor] = defaultdict(lambda: ThreadPoolExecutor(1))
         self._files: dict[str, File] = {}
@@ -59,7 +67,7 @@ class Server:
         poller.register(self._socket, zmq.POLLIN)
         poller.register(self._bell.fileno(), zmq.POLLIN)
         while True:
-            ready = dict(poller.poll())
+            ready = dict(poller.poll(500))  # Windows delivers Ctrl-C only between calls
             if self._socket in ready:
                 client, *frames = self._socket.recv_multipart()
                 self._handle(client, frames[-1])
@@ -73,8 +81,8 @@ class Server:
         self._bell_pull.send(b"\0")
 
     def _lent_file(self, _: type, digest: object) -> File:
-        if digest not in self._files:
-            raise ValueError("it names a file that was not sent")
+        if str(digest) not in self._files:
+            raise LookupError
         return self._files[str(digest)]
 
     def _keep(self, file: File) -> None:
@@ -84,12 +92,16 @@ class Server:
     def _handle(self, client: bytes, body: bytes) -> None:
         try:
             request = self._decoder.decode(body)
+        except LookupError:
+            self._reply(client, messages.Missing())
+            return
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             self._reply(client, messages.Failed(None, f"the worker cannot read a request: {error}"))
             return
         match request:
-            case messages.Ping():
-                self._reply(client, messages.Pong(messages.PROTOCOL))
+            case messages.Ping(serial):
+                running = tuple(ticket for owner, ticket in list(self._stops) if owner == client)
+                self._reply(client, messages.Pong(messages.PROTOCOL, VERSION, serial, running))
             case messages.Lend(content):
                 self._keep(File(content))
             case messages.Cancel(ticket) if stop := self._stops.get((client, ticket)):
@@ -116,5 +128,5 @@ class Server:
         except Exception as error:  # noqa: BLE001 - one job's bug must not end the others
             traceback.print_exc()
             reply = messages.Failed(ticket, f"the worker hit a bug: {error!r}")
+        self._reply(client, reply)  # first, so that no Pong can call the job lost
         del self._stops[client, ticket]
-        self._reply(client, reply)

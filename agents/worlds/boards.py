@@ -7,6 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.files import read_text
 from rirl.agents.specs.worlds import Board
 
 WALL, PATH, START, GOAL, ICE = "#", ".", "s", "g", "i"
@@ -47,12 +48,7 @@ def with_one_of(board: Board, letter: str, rng: np.random.Generator) -> Board:
 
 
 def read_boards(path: Path) -> tuple[Board, ...]:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path} is over the limit of 1 MB for maps")
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    text = read_text(path, MAX_BYTES, errors="replace")
     sections: list[list[tuple[int, str]]] = [[]]
     for number, line in enumerate(text.lower().splitlines(), 1):
         if line.strip(' \t"').startswith("---"):

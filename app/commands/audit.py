@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
+from rirl.app.commands.crews import Cluster, WorkerLink, Workers, open_crew
 from rirl.app.commands.output import Json
-from rirl.app.commands.policies import POLICY_HELP, Device, Pipeline, PlayedGame, Seed, Workers
+from rirl.app.commands.policies import POLICY_HELP, Device, Pipeline, PlayedGame, Seed
 
 Episodes = Annotated[int, typer.Option(min=2, max=1000, help="Games in each cell.")]
 
@@ -28,19 +29,20 @@ def audit(
     pipeline: Pipeline = None,
     device: Device = "auto",
     workers: Workers = None,
+    cluster: Cluster = None,
+    worker: WorkerLink = None,
     json: Json = False,
 ) -> None:
     """Run the robustness paper's study on policies. The same command resumes a stopped audit."""
     from contextlib import closing
 
     from rirl.agents.remote.casting import players_named
-    from rirl.agents.remote.crew import LocalCrew
     from rirl.agents.robustness.audit import Audit, by_game, extra_attack
     from rirl.agents.specs.plugins import plugins_among
     from rirl.app.commands.auditing import carry_out
 
     players = players_named(list(dict.fromkeys(policies)), game, pipeline)
     plugins = plugins_among([*policies, *(text.rsplit("=", 1)[0] for text in also or ())])
-    with closing(LocalCrew(workers, plugins)) as crew:
+    with closing(open_crew(workers, cluster, plugins)) as crew:
         extras = tuple(extra_attack(text, crew) for text in also or ())
         carry_out(Audit(by_game(players), episodes, seed, extras, device), crew, out, json=json)

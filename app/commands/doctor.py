@@ -6,6 +6,7 @@ from contextlib import closing
 import typer
 
 from rirl.agents.specs.errors import RirlError
+from rirl.app.commands.crews import WorkerLink
 from rirl.app.commands.output import Json, print_json, print_table
 
 
@@ -50,7 +51,7 @@ def worker() -> str:
 
     with closing(Worker()) as link:
         link.finish(link.submit(PlanJob(Query("freeway", 0, 0, (0.0,) * 6))))
-    return "started, and planned a Freeway task in the emulator"
+    return "answered, and planned a Freeway task in the emulator"
 
 
 def device() -> str:
@@ -65,7 +66,7 @@ NEEDED = ("data_folder", "worker")
 """Without a display or sound, every command but the window's still works."""
 
 
-def doctor(json: Json = False) -> None:
+def doctor(worker: WorkerLink = None, json: Json = False) -> None:
     """Check the data folder, display, sound, worker and device. Exits 1 if rirl cannot work."""
     results: dict[str, tuple[bool, str]] = {}
     for check in CHECKS:

@@ -1,13 +1,16 @@
-"""`rirl sessions`, `rirl verify`, `rirl export` and `rirl reward`."""
+"""`rirl sessions`, `rirl verify`, `rirl export`, `rirl reanalyse` and `rirl reward`."""
 
+import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from rirl.app.commands.output import Json, print_json, print_table
+from rirl.app.commands.teaching import Epsilon, LearnerName
 
 SESSION_HELP = "A session's name, a part of it, its file, or `last`."
+STUDY_HELP = "Or study:NAME, or pilot:NAME for its simulated participants."
 
 
 def sessions(json: Json = False) -> None:
@@ -18,7 +21,10 @@ def sessions(json: Json = False) -> None:
     if json:
         print_json(listings)
     elif listings:
-        rows = [[found.session, found.kind, found.summary] for found in listings]
+        rows = [
+            [found.session, found.kind, f"{found.participant}: {found.summary}".removeprefix(": ")]
+            for found in listings
+        ]
         print_table(["Session", "Kind", "Holds"], rows)
     else:
         typer.echo("No sessions yet. `rirl` opens the window.")
@@ -42,21 +48,61 @@ def verify(session: Annotated[str, typer.Argument(help=SESSION_HELP)], json: Jso
 
 
 def export(
-    sessions: Annotated[list[str], typer.Argument(metavar="SESSION...", help=SESSION_HELP)],
-    out: Annotated[Path, typer.Option(help="A new file, or for csv a new folder.")],
-    kind: Annotated[str, typer.Option("--format", help="jsonl or csv.")],
+    sessions: Annotated[
+        list[str], typer.Argument(metavar="SESSION...", help=f"{SESSION_HELP} {STUDY_HELP}")
+    ],
+    out: Annotated[Path, typer.Option(help="A new file, or for csv and minari a new folder.")],
+    kind: Annotated[str, typer.Option("--format", help="jsonl, csv, npz, minari, video or html.")],
+    view: Annotated[
+        Literal["rgb", "grey", "ram"], typer.Option(help="The observations of npz and minari.")
+    ] = "rgb",
+    clip: Annotated[
+        str | None,
+        typer.Option(metavar="N:FIRST-LAST", help="For video: these frames of game or task N."),
+    ] = None,
     json: Json = False,
 ) -> None:
     """Write sessions out for other tools."""
     from rirl.human import exports
-    from rirl.human.sessions import find_session
+    from rirl.human.selection import sessions_named
 
-    paths = [find_session(name) for name in sessions]
-    exports.export(paths, kind, out)
+    frames = None
+    if clip is not None:
+        if not (found := re.fullmatch(r"(\d+):(\d+)-(\d+)", clip)):
+            raise typer.BadParameter("it should read like 1:600-1200", param_hint="--clip")
+        frames = int(found[1]), int(found[2]), int(found[3])
+    paths = sessions_named(sessions)
+    exports.export(paths, kind, out, view, frames)
     if json:
         print_json({"out": str(out), "format": kind, "sessions": [path.stem for path in paths]})
     else:
         typer.echo(f"Wrote {out}")
+
+
+def reanalyse(
+    sessions: Annotated[list[str], typer.Argument(metavar="SESSION...", help=SESSION_HELP)],
+    learner: LearnerName = None,
+    epsilon: Epsilon = None,
+    json: Json = False,
+) -> None:
+    """Give the evidence of teaching sessions to another learner, or another ε. Nothing changes."""
+    from rirl.human.analysis import open_sessions
+
+    found = open_sessions(*sessions)
+    taught = [x for x in found if x.about.kind in ("teaching", "simulated")] or found[:1]
+    results = {session.path.stem: session.reanalyse(learner, epsilon) for session in taught}
+    if json:
+        print_json(results)
+        return
+    for name, again in results.items():
+        columns = {"Logged": again.logged, "Again": again.estimates[-1], "Truth": again.truth}
+        shown = {heading: weights for heading, weights in columns.items() if weights}
+        rows = [
+            [key, *(f"{x[n]:+.2f}" for x in shown.values())] for n, key in enumerate(again.features)
+        ]
+        error = "" if again.error is None else f"; mean error {again.error:.3f}"
+        typer.echo(f"{name}, by {again.learner} with ε = {again.epsilon:g}{error}")
+        print_table(["Feature", *shown], rows)
 
 
 def reward(

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from rirl.app.commands.crews import Cluster, WorkerLink, Workers, open_crew
 from rirl.app.commands.output import Json, print_json, print_table, progress_bar
 
 POLICY_HELP = "A name such as pong-dqn, a file, or py:FILE.py:FUNCTION."
@@ -25,9 +26,6 @@ AttackName = Annotated[
     ),
 ]
 Strength = Annotated[float | None, typer.Option(help="Pixels are in [0, 1]. [default: by attack]")]
-Workers = Annotated[
-    int | None, typer.Option(min=1, max=256, help="Processes. [default: one a core, up to 8]")
-]
 
 
 def policies(json: Json = False) -> None:
@@ -59,6 +57,8 @@ def evaluate(
     pipeline: Pipeline = None,
     device: Device = "auto",
     workers: Workers = None,
+    cluster: Cluster = None,
+    worker: WorkerLink = None,
     json: Json = False,
 ) -> None:
     """Score a policy: unclipped whole games, from starts that training never uses."""
@@ -66,13 +66,12 @@ def evaluate(
 
     from rirl.agents.atari import starts as openings
     from rirl.agents.remote.casting import attack_named, player_named
-    from rirl.agents.remote.crew import LocalCrew
     from rirl.agents.robustness.evaluation import Evaluation
     from rirl.agents.specs.plugins import plugins_among
 
     player = player_named(policy, game, pipeline)
     begins = openings.starts(openings.Purpose.EVALUATION, seed, episodes, starts)
-    crew = LocalCrew(workers, plugins_among([policy, attack]))
+    crew = open_crew(workers, cluster, plugins_among([policy, attack]))
     with closing(crew), progress_bar() as bar:
         task = bar.add_task("Playing", total=episodes)
         aimed = attack_named(attack, strength, crew, player.game)

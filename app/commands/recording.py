@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from rirl.app.commands.crews import WorkerLink
 from rirl.app.commands.output import Json, print_json
 
 GAME_HELP = "Any ALE game: pong, Pong, ALE/Pong-v5 or PongNoFrameskip-v4."
@@ -12,7 +13,7 @@ Game = Annotated[str, typer.Argument(help=GAME_HELP)]
 Mode = Annotated[int | None, typer.Option(help="The console's game mode.")]
 
 
-def play(game: Game, mode: Mode = None) -> None:
+def play(game: Game, mode: Mode = None, worker: WorkerLink = None) -> None:
     """Play a game in the window, and record it as a demonstration."""
     from rirl.agents.atari.emulator import cartridge, shared_emulator
     from rirl.app.commands.windows import run_window
@@ -24,14 +25,23 @@ def play(game: Game, mode: Mode = None) -> None:
 
 
 def import_(
-    file: Annotated[Path, typer.Argument(help="A CSV of `action` and optional `reward`.")],
-    game: Annotated[str, typer.Option(help=GAME_HELP)],
+    file: Annotated[
+        Path, typer.Argument(help="A CSV of `action` and optional `reward`, or a jsonl export.")
+    ],
+    game: Annotated[str | None, typer.Option(help=f"For a CSV. {GAME_HELP}")] = None,
     mode: Mode = None,
     json: Json = False,
 ) -> None:
-    """Replay a log of one action a frame into a session."""
+    """Replay a log of one action a frame into a session, or bring back exported sessions."""
+    from rirl.human.exports.jsonl import import_sessions, is_export
     from rirl.human.importing import import_actions
 
+    if is_export(file):
+        names = [path.stem for path in import_sessions(file)]
+        print_json({"sessions": names}) if json else typer.echo("\n".join(names))
+        return
+    if game is None:
+        raise typer.BadParameter("a CSV of actions needs it", param_hint="--game")
     path, tape = import_actions(file, game, mode)
     if json:
         print_json({"session": path.stem, "frames": tape.play.end, "score": tape.play.score})

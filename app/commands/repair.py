@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from rirl.app.commands.crews import WorkerLink
 from rirl.app.commands.output import Json
 from rirl.app.commands.policies import AttackName, Device, PolicyName, Strength
 from rirl.app.commands.training import Episodes, Float32, Out, Seed, Threads
@@ -39,6 +40,7 @@ def repair(
     device: Device = "auto",
     float32: Float32 = False,
     threads: Threads = None,
+    worker: WorkerLink = None,
     json: Json = False,
 ) -> None:
     """Retrain an imitation policy on its demonstrations plus corrections, and harden it.

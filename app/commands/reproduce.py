@@ -6,8 +6,9 @@ from typing import Annotated, Literal
 import typer
 
 from rirl.app.commands.audit import Episodes
+from rirl.app.commands.crews import Cluster, Workers, open_crew
 from rirl.app.commands.output import Json, print_json, print_table, progress_bar
-from rirl.app.commands.policies import Device, Workers
+from rirl.app.commands.policies import Device
 
 
 def reproduce(
@@ -22,6 +23,7 @@ def reproduce(
     ] = None,
     device: Device = "auto",
     workers: Workers = None,
+    cluster: Cluster = None,
     json: Json = False,
 ) -> None:
     """Measure a paper's claims, and write its tables and figures."""
@@ -30,12 +32,11 @@ def reproduce(
         return
     from contextlib import closing
 
-    from rirl.agents.remote.crew import LocalCrew
     from rirl.agents.robustness.audit import Audit, bundled_pairs
     from rirl.app.commands.auditing import carry_out, linear_part
 
     audit = Audit(bundled_pairs(games or ()), episodes, device=device)
-    with closing(LocalCrew(workers)) as crew:
+    with closing(open_crew(workers, cluster)) as crew:
         carry_out(audit, crew, out or Path(what), json=json, last=[linear_part()])
 
 

@@ -1,16 +1,20 @@
 """Has a worker carry out a training run for the command line, and stores the policy."""
 
+import os
 import shlex
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
 
 import typer
+from msgspec.structs import asdict, replace
 
 from rirl.agents.atari.games import game_id
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.remote.casting import player_named
 from rirl.agents.remote.client import Ticket, Worker
-from rirl.agents.remote.messages import ForgetJob, Played, PlayJob, Trained, TrainJob
+from rirl.agents.remote.crew import results
+from rirl.agents.remote.messages import ForgetJob, Forgotten, Played, PlayJob, Trained, TrainJob
 from rirl.agents.specs.demonstrations import check_demonstrations
 from rirl.agents.specs.errors import RirlError
 from rirl.agents.specs.files import check_writable, whole
@@ -18,6 +22,7 @@ from rirl.agents.specs.plugins import plugins_among
 from rirl.agents.specs.policies import Demonstration, Method, Order, recipe_for
 from rirl.agents.specs.policy_files import named_policies
 from rirl.agents.specs.ranges import validated
+from rirl.app.commands.crews import open_crew
 from rirl.app.commands.output import print_json, progress_bar
 from rirl.human.log import is_sqlite
 from rirl.human.recording import demonstrations_in
@@ -33,7 +38,18 @@ RECIPE_OPTIONS = (
     "validate_every",
 )
 ORDER_OPTIONS = ("stop_at", "device", "float32", "threads")
-NOT_IN_CARD = ("game", "policy", "json", "keep_checkpoint", "device", "threads")
+NOT_IN_CARD = (
+    "runs",
+    "workers",
+    "cluster",
+    "worker",
+    "game",
+    "policy",
+    "json",
+    "keep_checkpoint",
+    "device",
+    "threads",
+)
 
 
 def carry_out(method: Method, length: int, out: Path, context: typer.Context) -> None:
@@ -47,19 +63,63 @@ def carry_out(method: Method, length: int, out: Path, context: typer.Context) ->
         "command": remaking_command(context, "train", str(context.info_name), game),
     }
     validated(Order, **fields)
+    if options["runs"] > 1 or options["cluster"]:
+        train_seeds(validated(Order, **fields), out, context)
+        return
     check_writable(out)
     with closing(Worker(plugins_among(options.get("demos", ())))) as worker:
-        shown = [
-            demonstration
-            for source in options.get("demos", ())
-            for demonstration in demonstrations(worker, source, game, options["games"], recipe.seed)
-        ]
-        if method != "dqn":
-            check_demonstrations(shown, game)
-        order = validated(Order, **fields, demonstrations=shown)
+        order = with_demonstrations(validated(Order, **fields), options, worker)
         trained = follow(worker, worker.submit(TrainJob(order)))
         store(worker, order, trained, out, keep_checkpoint=options["keep_checkpoint"])
     report(trained, out, json=options["json"])
+
+
+def with_demonstrations(order: Order, options: dict[str, Any], worker: Worker) -> Order:
+    recipe = order.recipe
+    shown = tuple(
+        demonstration
+        for source in options.get("demos", ())
+        for demonstration in demonstrations(
+            worker, source, recipe.game, options["games"], recipe.seed
+        )
+    )
+    if recipe.method != "dqn":
+        check_demonstrations(shown, recipe.game)
+    return replace(order, demonstrations=shown)
+
+
+def train_seeds(first: Order, out: Path, context: typer.Context) -> None:
+    """One run for each seed, side by side. Those whose files exist are done, and are skipped."""
+    options, orders = context.params, dict[Path, Order]()
+    with closing(Worker(plugins_among(options.get("demos", ())))) as worker:
+        for seed in range(first.recipe.seed, first.recipe.seed + options["runs"]):
+            path = out.with_stem(f"{out.stem}-{seed}") if options["runs"] > 1 else out
+            if path.exists() and options["runs"] > 1:
+                typer.echo(f"{path} exists already, and is left as it is", err=True)
+                continue
+            check_writable(path)
+            options |= {"seed": seed, "out": path}
+            command = remaking_command(context, "train", str(context.info_name), first.recipe.game)
+            order = replace(first, recipe=replace(first.recipe, seed=seed), command=command)
+            orders[path] = with_demonstrations(order, options, worker)
+    paths, reports = list(orders), []
+    with closing(open_crew(options["workers"], options["cluster"])) as crew, progress_bar() as bar:
+        cores = max(1, (os.cpu_count() or 1) // max(1, min(crew.size, len(orders))))
+        threads = first.threads or (1 if options["cluster"] else cores)
+        jobs = [TrainJob(replace(order, threads=threads)) for order in orders.values()]
+        for place, trained in bar.track(crew.each(jobs), total=len(jobs), description="Runs"):
+            assert isinstance(trained, Trained)
+            with whole(paths[place]) as draft:
+                draft.write_bytes(trained.file)
+            reports.append((paths[place], trained))
+        if not options["keep_checkpoint"]:
+            results(crew, [ForgetJob(job.order) for job in jobs], Forgotten)
+    reports.sort(key=lambda pair: pair[1].card.recipe.seed)
+    if options["json"]:
+        print_json([facts_of(trained, path) for path, trained in reports])
+    else:
+        for path, trained in reports:
+            report(trained, path, json=False)
 
 
 def store(
@@ -136,21 +196,13 @@ def report(trained: Trained, out: Path, *, json: bool, **extra: object) -> None:
     if trained.diverged:
         typer.echo("Training diverged, and stopped. The best policy before that is kept.", err=True)
     if json:
-        print_json(
-            {
-                "out": str(out),
-                "steps": budget.steps,
-                "updates": budget.updates,
-                "batch_size": card.recipe.batch_size,
-                "seconds": budget.seconds,
-                "device": budget.device,
-                "precision": budget.precision,
-                "diverged": trained.diverged,
-                "curve": card.curve,
-                "score": card.score,
-                **extra,
-            }
-        )
+        print_json(facts_of(trained, out) | extra)
     else:
         spent = f"{budget.updates:,} updates in {budget.seconds:,.0f} s on {budget.device}"
         typer.echo(f"Wrote {out}: {card.score}; {spent}")
+
+
+def facts_of(trained: Trained, out: Path) -> dict[str, object]:
+    card = trained.card
+    about = {"out": str(out), "batch_size": card.recipe.batch_size, "diverged": trained.diverged}
+    return about | asdict(card.budget) | {"curve": card.curve, "score": card.score}

@@ -1,11 +1,11 @@
 """`rirl`, `rirl teach` and `rirl simulate`."""
 
-from contextlib import closing
 from typing import Annotated
 
 import typer
 
-from rirl.app.commands.output import Json, print_json, print_table, progress_bar
+from rirl.app.commands.crews import Cluster, Runs, WorkerLink, Workers
+from rirl.app.commands.output import Json
 
 WorldName = Annotated[
     str,
@@ -32,6 +32,7 @@ StartFrom = Annotated[
 def home(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    worker: WorkerLink = None,
 ) -> None:
     if version:
         from importlib import metadata
@@ -63,6 +64,7 @@ def teach(
     resume: Annotated[
         str | None, typer.Option(metavar="SESSION", help="Go on with a session, or `last`.")
     ] = None,
+    worker: WorkerLink = None,
 ) -> None:
     """Teach an agent in the window."""
     from rirl.app.commands.windows import run_window
@@ -102,13 +104,14 @@ def simulate(
     start_from: StartFrom = None,
     role: Annotated[str | None, typer.Option(help="A role, in place of random weights.")] = None,
     epsilon: Epsilon = None,
+    runs: Runs = 1,
+    workers: Workers = None,
+    cluster: Cluster = None,
     json: Json = False,
 ) -> None:
     """Let a simulated person teach, with no window. It is logged. WORLD may also be bandit."""
-    from rirl.human import simulated
-    from rirl.human.advice import learned_enough
+    from rirl.app.commands import simulating
     from rirl.human.settings import Settings
-    from rirl.human.teaching import Teaching
 
     settings = Settings(
         world=world,
@@ -123,33 +126,7 @@ def simulate(
         batch=batch,
         start_from=start_from,
     )
-    teaching = Teaching.begin(settings)
-    tasks = teaching.lesson.tasks
-    with closing(teaching.log), progress_bar() as bar:
-        for _ in bar.track(simulated.simulate(teaching), total=tasks, description="Teaching"):
-            pass
-    lesson, name = teaching.lesson, teaching.log.path.stem
-    mistaken, features = simulated.true_mistakes(lesson), lesson.setup.world.features
-    assert lesson.truth is not None
-    if json:
-        print_json(
-            {
-                "session": name,
-                "tasks": tasks,
-                "mistakes": sum(mistaken),
-                "mistaken_tasks": [n for n, wrong in enumerate(mistaken, 1) if wrong],
-                "corrections": lesson.corrections,
-                "doubted_tasks": [number + 1 for number in lesson.doubted],
-                "learned_enough": learned_enough(lesson),
-                "features": [feature.key for feature in features],
-                "estimate": lesson.belief.centre,
-                "truth": lesson.truth,
-            }
-        )
-        return
-    weights = zip(features, lesson.belief.centre, lesson.truth, strict=True)
-    rows = [[feature.name, f"{found:+.2f}", f"{true:+.2f}"] for feature, found, true in weights]
-    print_table(["Feature", "Estimate", "Truth"], rows)
-    late = sum(mistaken[tasks // 2 :])
-    typer.echo(f"\nMistakes: {sum(mistaken)} of {tasks}, {late} of them in the second half.")
-    typer.echo(f"Session: {name} (simulated teacher)")
+    if runs == 1 and cluster is None:
+        simulating.one(settings, json=json)
+    else:
+        simulating.several(settings, runs, workers, cluster, json=json)

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from rirl.app.commands.crews import Cluster, Runs, WorkerLink, Workers
 from rirl.app.commands.output import Json
 from rirl.app.commands.policies import Device
 from rirl.app.commands.recording import Game
@@ -53,6 +54,10 @@ def dqn(
     float32: Float32 = False,
     threads: Threads = None,
     keep_checkpoint: Keep = False,
+    runs: Runs = 1,
+    workers: Workers = None,
+    cluster: Cluster = None,
+    worker: WorkerLink = None,
     json: Json = False,
 ) -> None:
     """Dueling double DQN, from the game's reward."""
@@ -91,6 +96,10 @@ def imitate(
     float32: Float32 = False,
     threads: Threads = None,
     keep_checkpoint: Keep = False,
+    runs: Runs = 1,
+    workers: Workers = None,
+    cluster: Cluster = None,
+    worker: WorkerLink = None,
     json: Json = False,
 ) -> None:
     from rirl.app.commands.runs import carry_out

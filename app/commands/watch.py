@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from rirl.app.commands.crews import WorkerLink
 from rirl.app.commands.policies import AttackName, Pipeline, PlayedGame, Strength
 
 
@@ -22,6 +23,7 @@ def watch(
     ] = None,
     game: PlayedGame = None,
     pipeline: Pipeline = None,
+    worker: WorkerLink = None,
 ) -> None:
     """Watch agents play while you attack them, flag their failures and take over."""
     from contextlib import closing

@@ -1,22 +1,73 @@
-"""The key that exports the open session."""
+"""The keys that export a session or a clip. Another process does it, so no frame is late."""
 
+import subprocess
+import sys
 import time
+from functools import partial
 from pathlib import Path
 
 from rirl.agents.specs.files import data_folder
+from rirl.agents.specs.tapes import FRAME_RATE
+from rirl.app.scenes.menu import Item, Menu
 from rirl.app.ui import theme
 from rirl.app.ui.scene import Command
 from rirl.app.ui.window import Window
-from rirl.human.exports import export
 from rirl.human.log import SessionLog
 
+CLIP_FRAMES = 10 * FRAME_RATE
+FILES = {
+    "html": ("report.html", "A report with plots and pictures, in one file"),
+    "csv": ("csv", "Tidy tables, for a spreadsheet, R or pandas"),
+    "jsonl": ("events.jsonl", "Every event. `rirl import` reads it back"),
+    "npz": ("arrays.npz", "Frames, actions, rewards and beliefs, for NumPy"),
+    "minari": ("minari-v0", "Your play as a Minari dataset"),
+    "video": ("video.mp4", "Every game as a film"),
+}
 
-def export_session(window: Window, session: Path) -> None:
-    folder = data_folder("exports") / f"{session.stem}-at-{time.strftime('%Y%m%d-%H%M%S')}"
-    if not folder.exists():  # a second press within the second has nothing to add
-        export([session], "jsonl", folder / "events.jsonl")
-        export([session], "csv", folder / "csv")
-    window.say(f"Exported to {folder}", theme.GOOD)
+
+class Exporting:
+    """A chore that runs `rirl export` for each of `jobs`: (format, file, more options)."""
+
+    def __init__(self, window: Window, session: Path, *jobs: tuple[str, ...]) -> None:
+        self.folder = data_folder("exports") / f"{session.stem}-at-{time.strftime('%Y%m%d-%H%M%S')}"
+        self._window, self._name = window, f"{self.folder.name} {jobs}"
+        if self._name in window.chores:  # a second press within the second has nothing to add
+            return
+        command = [sys.executable, "-P", "-m", "rirl.app.cli", "export", str(session.resolve())]
+        self._processes = [
+            subprocess.Popen(
+                [*command, "--format", kind, "--out", str(self.folder / file), *more],
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                text=True,
+            )
+            for kind, file, *more in jobs
+        ]
+        window.chores[self._name] = self
+
+    def __call__(self) -> str:
+        if any(process.poll() is None for process in self._processes):
+            return "exporting"
+        del self._window.chores[self._name]
+        complaints = [(process.communicate()[1], process.returncode) for process in self._processes]
+        if failures := [words.strip() or "it was stopped" for words, code in complaints if code]:
+            self._window.say(failures[0].splitlines()[-1].removeprefix("rirl: "), theme.BAD)
+        else:
+            self._window.say(f"Exported to {self.folder}", theme.GOOD)
+        return ""
+
+
+def export_session(window: Window, session: Path, *kinds: str) -> None:
+    Exporting(window, session, *((kind, FILES[kind][0]) for kind in kinds or ("jsonl", "csv")))
+
+
+def choose_export(window: Window, session: Path, game: str) -> None:
+    def run(kind: str) -> None:
+        export_session(window, session, kind)
+        window.back()
+
+    items = [Item(kind, note, partial(run, kind), game=game) for kind, (_, note) in FILES.items()]
+    window.open(Menu(window, "Export", session.stem, lambda: items))
 
 
 def export_command(window: Window, log: SessionLog, *, in_footer: bool) -> Command:
@@ -24,4 +75,11 @@ def export_command(window: Window, log: SessionLog, *, in_footer: bool) -> Comma
         log.flush()
         export_session(window, log.path)
 
-    return Command(("e", "pad y") if in_footer else ("e",), "Export the log", run, in_footer)
+    keys = ("e", "pad y") if in_footer else ("e",)
+    return Command(keys, "Export the log", run, in_footer, expert=True)
+
+
+def save_clip(window: Window, session: Path, number: int, frame: int) -> None:
+    """The ten seconds of game or task `number` that lead up to `frame`."""
+    clip = f"{number}:{max(0, frame - CLIP_FRAMES)}-{frame}"
+    Exporting(window, session, ("video", "clip.mp4", "--clip", clip))

@@ -85,10 +85,7 @@ class Guide(Scene):
         canvas.panel(left)
         room = canvas.paragraph(page.heading, left.inset(32), theme.FIGURE)
         room = canvas.paragraph(page.text, room.inset(0, 8), theme.LARGE).inset(0, 8)
-        for key, meaning in page.keys:
-            row, room = room.cut_top(36, gap=6)
-            widgets.keycap(canvas, key, row)
-            canvas.text(meaning, row.cut_left(64)[1])
+        widgets.key_list(canvas, room, page.keys)
         if self._page < len(PAGES) - 1:
             self._preview.draw(canvas, right)
             return

@@ -58,7 +58,7 @@ def home_items(window: Window) -> list[Item]:
             "Record demonstrations",
             "Play any Atari game, and train an agent on your play",
             lambda: window.open(
-                Menu(window, "Play", "Choose a game", partial(game_items, window), searchable=True)
+                Menu(window, "Play", "Choose a game", partial(game_items, window), search="always")
             ),
             "Play at full speed or slowly, rewind your mistakes and keep the good games. "
             "One key then trains an inverse-Q agent on them.",
@@ -81,7 +81,7 @@ def home_items(window: Window) -> list[Item]:
         Item("How teaching works", "Four short pages", lambda: window.open(Guide(window))),
     ]
     for last in map(describe, session_paths()[:1]):
-        if last.unfinished:
+        if last.unfinished and not last.study:
             go_on = partial(resume, window, Path(last.path))
             name = f"Continue {title(last.world)}"
             items.insert(0, replace(session_item(window, last), name=name, run=go_on, commands=()))

@@ -1,9 +1,11 @@
 """A list to choose from, beside a picture and a few words about the selected item."""
 
+import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 from rirl.app.scenes.preview import Preview
 from rirl.app.ui import theme
@@ -39,11 +41,12 @@ class Menu(Scene):
         subtitle: str,
         items: Callable[[], Iterable[Item]],
         *,
-        searchable: bool = False,
+        search: Literal["never", "always", "on request"] = "never",
         shortcuts: Sequence[Command] = (),
     ) -> None:
         self.title, self._subtitle = title, subtitle
-        self._window, self._list_items, self._searchable = window, items, searchable
+        self._window, self._list_items, self._search = window, items, search
+        self._typing = search == "always"
         self._shortcuts = shortcuts
         self._all: list[Item] = []
         self._unlisted: Iterator[Item] = iter(())
@@ -54,7 +57,10 @@ class Menu(Scene):
 
     @property
     def items(self) -> list[Item]:
-        return [item for item in self._all if self._typed in item.name.lower().replace(" ", "")]
+        def words(item: Item) -> str:
+            return item.name if self._search == "always" else item.name + item.note + item.about
+
+        return [x for x in self._all if self._typed in re.sub(r"[\W_]", "", words(x).lower())]
 
     @property
     def selected(self) -> Item | None:
@@ -62,9 +68,8 @@ class Menu(Scene):
 
     @property
     def subtitle(self) -> str:
-        if self._searchable:
-            return f"{self._subtitle}  ·  {self._typed + '…' if self._typed else 'type to search'}"
-        return self._subtitle
+        typed = f"{self._typed}…" if self._typed else "type to search" * self._typing
+        return "  ·  ".join(filter(None, (self._subtitle, typed)))
 
     @property
     def help(self) -> str:
@@ -73,6 +78,8 @@ class Menu(Scene):
         )
 
     def commands(self) -> list[Command]:
+        if self._typing and self._search == "on request":
+            return [Command(("enter", "down", "escape", "pad a"), "Done", self._switch_typing)]
         leave = "Back" if len(self._window.scenes) > 1 else "Quit"
         return [
             Command(("enter", "pad a"), "Choose", self._choose),
@@ -80,11 +87,12 @@ class Menu(Scene):
             Command(("down", "pad down"), "Down", partial(self._move, 1), repeats=True),
             *(self.selected.commands if self.selected else ()),
             *self._shortcuts,
+            *[Command(("f",), "Filter", self._switch_typing)] * (self._search == "on request"),
             Command(("escape", "pad b"), leave, self._window.back),
         ]
 
     def claim(self, key: str) -> bool:
-        if not self._searchable or not (key == "backspace" or (len(key) == 1 and key.isalnum())):
+        if not self._typing or not (key == "backspace" or (len(key) == 1 and key.isalnum())):
             return False
         self._typed = self._typed[:-1] if key == "backspace" else self._typed + key
         self._selected = self._top = 0
@@ -121,7 +129,11 @@ class Menu(Scene):
             canvas.text(items[n].name, name, theme.HEADING)
             canvas.text(items[n].note, note, theme.Style(14, theme.TEXT if chosen else theme.MUTED))
         if not items:
-            canvas.text("Nothing here yet.", left.cut_top(ROW_HEIGHT)[0], theme.QUIET)
+            canvas.text(
+                "Nothing fits." if self._typed else "Nothing here yet.",
+                left.cut_top(ROW_HEIGHT)[0],
+                theme.QUIET,
+            )
         elif len(items) > ROWS:
             rest = left.cut_top(ROWS * (ROW_HEIGHT + theme.GAP) - 6, gap=0)[1].cut_top(20)[0]
             canvas.text(f"{self._selected + 1} of {len(items)}", rest, theme.SMALL)
@@ -130,6 +142,10 @@ class Menu(Scene):
         self._preview.draw(canvas, picture)
         if self.selected:
             canvas.paragraph(self.selected.about, words.inset(4, 0), theme.LARGE)
+
+    def _switch_typing(self) -> None:
+        self._typing = not self._typing
+        self._typed *= not self._typing
 
     def _visible(self, area: Box) -> list[tuple[int, Box]]:
         numbers = range(len(self.items))[self._top : self._top + ROWS]

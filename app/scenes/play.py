@@ -6,6 +6,7 @@ from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import shared_emulator
 from rirl.agents.atari.games import title
 from rirl.agents.specs.tapes import FRAME_RATE
+from rirl.app.scenes.exporting import save_clip
 from rirl.app.scenes.remap import RemapScene
 from rirl.app.scenes.train import train_command
 from rirl.app.ui import theme, timeline, widgets
@@ -16,6 +17,7 @@ from rirl.app.ui.live import LivePlay
 from rirl.app.ui.playback import Playback, minutes
 from rirl.app.ui.scene import Command, Scene, Target
 from rirl.app.ui.window import Window
+from rirl.human.log import SessionLog
 from rirl.human.recorder import Recorder
 from rirl.human.recording import Recording
 from rirl.human.sessions import counted
@@ -45,6 +47,10 @@ class PlayScene(Scene):
     def status(self) -> str:
         return "NOT SAVED" if self.recording.log.failure else "saved"
 
+    @property
+    def log(self) -> SessionLog:
+        return self.recording.log
+
     def commands(self) -> list[Command]:
         window = self._window
         rewind = Command(("backspace", "pad lb"), "Rewind", self._rewind, repeats=True)
@@ -61,7 +67,8 @@ class PlayScene(Scene):
             *([] if self._over else [go]),
             *([rewind, *ends] if played else []),
             *self.review.commands()[1:],
-            Command(("k",), "Keys", lambda: window.open(RemapScene(window))),
+            Command(("k",), "Keys", lambda: window.open(RemapScene(window)), expert=True),
+            Command(("c",), "Save a clip", self._clip, False, expert=True),
             train_command(window, self._game, self.recording.log.flush),
             Command(("escape", "pad rb"), "Leave", window.back),
         ]
@@ -140,6 +147,11 @@ class PlayScene(Scene):
     def _rewind(self) -> None:
         self.pause()
         self.review.seek(self.review.frame - REWIND)
+
+    def _clip(self) -> None:
+        self.log.flush()
+        number = len(self.recording.takes.kept) + 1
+        save_clip(self._window, self.log.path, number, self.review.frame)
 
     def _discard(self) -> None:
         if self._discarding:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from secrets import randbelow
 
 from rirl.agents.atari.deck import Deck
@@ -10,10 +11,10 @@ from rirl.agents.atari.games import title
 from rirl.agents.atari.starts import Purpose, Start
 from rirl.agents.remote.casting import player_named
 from rirl.agents.remote.messages import Played, PlayJob
-from rirl.agents.specs.errors import RirlError
-from rirl.agents.specs.policies import Demonstration
+from rirl.agents.specs.errors import InputError, RirlError
 from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.agents.specs.worlds import Mark
+from rirl.app.scenes.exporting import save_clip
 from rirl.app.ui import theme, timeline, widgets
 from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.controls import switches_of
@@ -22,9 +23,11 @@ from rirl.app.ui.layout import Box
 from rirl.app.ui.playback import Playback, minutes
 from rirl.app.ui.scene import Command, Scene, Target
 from rirl.app.ui.window import Window
+from rirl.human.episodes import Episode, episodes_in
 
 MOST_MARKS = 100
 LISTED = 14
+LEAD_IN = 2 * FRAME_RATE
 SHOW_FRAMES = 3 * 60 * FRAME_RATE
 
 
@@ -39,13 +42,16 @@ class ReplayScene(Scene):
         self,
         window: Window,
         name: str,
-        games: Sequence[Demonstration],
+        games: Sequence[Episode],
         extra: Sequence[Command] = (),
     ) -> None:
         self._window, self._name, self._games, self._extra = window, name, games, extra
         self._rows = [
-            (f"Game {n}  ·  {minutes(game.tape.play.end)}", f"{game.tape.play.score:,}")
-            for n, game in enumerate(games, 1)
+            (
+                f"{game.name.replace('-', ' ').capitalize()}  ·  {minutes(game.tape.play.end)}",
+                f"{game.tape.play.score:,}",
+            )
+            for game in games
         ]
         self._show(0)
 
@@ -96,11 +102,26 @@ class ReplayScene(Scene):
 
     def _show(self, number: int) -> None:
         self._number = number % len(self._games)
-        game = self._games[self._number]
+        game = self.game = self._games[self._number]
+        flagged = not game.by_agent and game.first_frame > 0
+        first = max(0, game.first_frame - flagged * LEAD_IN)
         deck = self.deck = Deck.holding(game.tape, shared_emulator(game.tape.cartridge))
-        self.playback = Playback(self._window, [TapeFilm(deck)], game.first_frame, loop=False)
+        self.playback = Playback(self._window, [TapeFilm(deck)], first, loop=False)
         rewards = deck.rewards[:: 1 + len(deck.rewards) // MOST_MARKS]
         self._marks = [Mark(frame, "", "good" if won > 0 else "bad") for frame, won in rewards]
+        self._marks += [Mark(game.first_frame, "flag")] * flagged
+
+
+def replay_session(window: Window, path: Path) -> ReplayScene:
+    """A recording's games, or a lesson's corrections, each from just before its flag."""
+    if not (games := [episode for episode in episodes_in(path) if not episode.by_agent]):
+        raise InputError("this session holds no Atari play to replay")
+
+    def clip() -> None:
+        save_clip(window, path, scene.game.number, scene.playback.frame)
+
+    scene = ReplayScene(window, path.stem, games, [Command(("c",), "Save a clip", clip)])
+    return scene
 
 
 class PolicyShow(Scene):
@@ -122,7 +143,8 @@ class PolicyShow(Scene):
         window = self._window
         if isinstance(self._ticket.result, Played):
             again = Command(("n", "pad x"), "New game", partial(show_again, window, self._name))
-            games = [game.shown for game in self._ticket.result.games]
+            shown = self._ticket.result.games[0].shown
+            games = [Episode(1, "game-1", True, shown.tape, shown.first_frame)]
             window.replace(ReplayScene(window, self._name, games, [again]))
         elif self._ticket.failure:
             window.back()

@@ -1,65 +1,102 @@
-"""The list of sessions, from which each can be resumed, replayed or exported."""
+"""The list of sessions, from which each can be resumed, replayed, exported or deleted."""
 
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 from rirl.agents.atari.games import title
 from rirl.agents.specs.errors import InputError
-from rirl.app.scenes.exporting import export_session
+from rirl.app.scenes.exporting import choose_export, export_session
 from rirl.app.scenes.menu import Item, Menu
 from rirl.app.scenes.play import PlayScene
-from rirl.app.scenes.replay import ReplayScene
+from rirl.app.scenes.replay import replay_session
 from rirl.app.scenes.teach.scene import TeachScene
 from rirl.app.scenes.train import train_command
 from rirl.app.scenes.watch.replay import WatchReplay, watch_on
 from rirl.app.ui.scene import Command
 from rirl.app.ui.window import Window
-from rirl.human.recording import Recording, demonstrations_in
+from rirl.human.deleting import delete_session
+from rirl.human.participation import blocks_of, owner_of
+from rirl.human.recording import Recording
 from rirl.human.sessions import Listing, describe, session_paths
 from rirl.human.teaching import Teaching
 
 
 def sessions_menu(window: Window) -> Menu:
-    return Menu(
-        window, "Sessions", "", lambda: (session_item(window, describe(p)) for p in session_paths())
-    )
+    return listed(window, "Sessions", lambda: [x for x in session_paths() if not owner_of(x)])
+
+
+def listed(window: Window, heading: str, paths: Callable[[], list[Path]]) -> Menu:
+    def items() -> Iterator[Item]:
+        return (session_item(window, describe(path)) for path in paths())
+
+    return Menu(window, heading, "", items, search="on request")
 
 
 def session_item(window: Window, listing: Listing) -> Item:
-    path, recorded = Path(listing.path), listing.kind == "recording"
-    commands = [Command(("e", "pad rb"), "Export the log", partial(export_session, window, path))]
-    if recorded:
-        go_on = Command(("p", "pad x"), "Play on", partial(resume, window, path))
-        commands += [go_on, train_command(window, listing.world)]
-    elif listing.kind == "watching":
-        commands += [Command(("p", "pad x"), "Watch on", partial(watch_on, window, path))]
+    path, kind = Path(listing.path), listing.kind
+    run, commands = partial(replay, window, path), list[Command]()
+    if kind == "participant":
+        run = partial(show_blocks, window, listing)
+    elif listing.study:
+        pass  # a participant's block is only ever continued by its study
+    elif kind in ("recording", "watching"):
+        commands = [Command(("p", "pad x"), "Go on", partial(resume, window, path))]
+        commands += [train_command(window, listing.world)] * (kind == "recording")
     else:
-        commands += [
-            Command(("r", "pad x"), "Replay demonstrations", partial(replay, window, path))
-        ]
+        commands, run = [Command(("r", "pad x"), "Replay", run)], partial(resume, window, path)
+    commands += [
+        Command(("e",), "Export the log", partial(export_session, window, path), False),
+        Command(("x", "pad rb"), "Export", partial(choose_export, window, path, listing.world)),
+        Command(
+            ("delete",), "Delete", partial(confirm_deletion, window, listing), not listing.step
+        ),
+    ]
+    name = f"{title(listing.world) or listing.participant}: {kind}".removeprefix(": ")
     return Item(
-        f"{title(listing.world)}: {listing.kind}".removeprefix(": "),
+        ", ".join(filter(None, (name, listing.condition, "practice" * listing.practice))),
         f"{listing.started[:16].replace('T', ' ')}  ·  {listing.summary}",
-        partial(replay if recorded else resume, window, path),
-        listing.summary if listing.kind == "damaged" else f"Session {listing.session}",
+        run,
+        listing.summary if kind == "damaged" else f"Session {listing.session}",
         listing.world,
         tuple(commands),
     )
 
 
+def show_blocks(window: Window, listing: Listing) -> None:
+    window.open(listed(window, listing.participant, partial(blocks_of, Path(listing.path))))
+
+
+def confirm_deletion(window: Window, listing: Listing) -> None:
+    def delete() -> None:
+        delete_session(Path(listing.path))
+        window.back()
+        window.say("Deleted.")
+
+    whose = (
+        f"all the data of participant {listing.participant}" if listing.study else "this session"
+    )
+    about = f"This removes {whose}, and what this window exported of it. It cannot be undone."
+    items = [
+        Item("Keep it", listing.summary, window.back, about, listing.world),
+        Item("Delete it for good", listing.session, delete, about, listing.world),
+    ]
+    window.open(Menu(window, "Delete?", "", lambda: items))
+
+
 def replay(window: Window, path: Path) -> None:
-    games = demonstrations_in(path)
-    if not games:
-        raise InputError("this session holds no Atari play to replay")
-    window.open(ReplayScene(window, path.stem, games))
+    watched = describe(path).kind == "watching"
+    window.open(WatchReplay(window, path) if watched else replay_session(window, path))
 
 
 def resume(window: Window, path: Path) -> None:
     listing = describe(path)
+    if listing.study:
+        raise InputError("this belongs to a study; `rirl study` goes on with it")
     if listing.kind == "recording":
         window.open(PlayScene(window, Recording.resume(path)))
     elif listing.kind == "watching":
-        window.open(WatchReplay(window, path))
+        watch_on(window, path)
     elif listing.world == "bandit":
         raise InputError("a bandit session has nothing to look at, but it can be exported")
     else:

@@ -30,7 +30,7 @@ def train_command(window: Window, game: str, before: Callable[[], None] = lambda
         before()
         open_training(window, lambda: train_on_recordings(window, game))
 
-    return Command(("t", "pad y"), "Train on my games", begin)
+    return Command(("t", "pad y"), "Train on my games", begin, expert=True)
 
 
 def open_training(window: Window, begin: Callable[[], "TrainScene"]) -> None:

@@ -9,8 +9,11 @@ from rirl.agents.specs.errors import RirlError
 from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.app.ui import theme
 from rirl.app.ui.speaker import quiet_libraries
+from rirl.human.events import Late
+from rirl.human.log import SessionLog
 
 PERIOD = 1 / FRAME_RATE
+LATE = 0.025
 
 
 def start_video() -> str:
@@ -43,10 +46,37 @@ class Metronome:
     """Sleeps until each frame is due. Pygame's clock counts whole milliseconds: 62.5 Hz."""
 
     def __init__(self) -> None:
-        self._due = time.perf_counter()
+        self._due = self._began = time.perf_counter()
 
-    def wait(self) -> None:
+    def wait(self) -> float:
+        """Returns how long the frame took, with this sleep."""
         now = time.perf_counter()
         # After a stall, start afresh: hurrying to catch up would speed the game under a player.
         self._due = max(self._due + PERIOD, now)
         time.sleep(self._due - now)
+        began, self._began = self._began, time.perf_counter()
+        return self._began - began
+
+
+class Lateness:
+    """Notes late frames in the log of the screen that they were on, at most once a second."""
+
+    def __init__(self) -> None:
+        self._late: list[float] = []
+        self._log: SessionLog | None = None
+        self._due = 0.0
+
+    def note(self, seconds: float, log: SessionLog | None) -> None:
+        if log is not self._log:
+            self.flush()
+            self._log = log  # the frame that opened a screen is not that screen's
+        elif seconds > LATE:
+            self._late.append(seconds)
+        if self._late and time.monotonic() > self._due:
+            self.flush()
+            self._log, self._due = log, time.monotonic() + 1
+
+    def flush(self) -> None:
+        if self._log and self._late:
+            self._log.append_soon(Late(len(self._late), round(max(self._late), 3)))
+        self._late, self._log = [], None

@@ -1,11 +1,12 @@
 """What a screen is: commands, places to click, an update and a drawing."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 
 from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.controls import cap
 from rirl.app.ui.layout import Box, Point
+from rirl.human.log import SessionLog
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Command:
     """Whether it runs again and again while its key is held."""
     shown: str = ""
     """What its key cap says, if it stands for several keys."""
+    expert: bool = False
+    """Whether it is kept from a study's participants."""
 
     def cap(self, pad: bool) -> str:
         if self.shown and not pad:
@@ -35,6 +38,10 @@ class Target:
     drags: bool = False
     """Whether `press` also follows the pointer until the button is released."""
     hover: Callable[[], object] | None = None
+
+
+def for_experts(commands: Iterable[Command]) -> list[Command]:
+    return [replace(command, expert=True) for command in commands]
 
 
 class Scene:
@@ -52,6 +59,11 @@ class Scene:
     @property
     def help(self) -> str:
         return ""
+
+    @property
+    def log(self) -> SessionLog | None:
+        """Where this screen's late frames are noted."""
+        return None
 
     def commands(self) -> list[Command]:
         return []

@@ -57,6 +57,13 @@ def keycap(canvas: Canvas, cap: str, row: Box, colour: Colour = theme.RAISED) ->
     return rest
 
 
+def key_list(canvas: Canvas, room: Box, keys: Sequence[tuple[str, str]]) -> None:
+    for key, meaning in keys:
+        row, room = room.cut_top(36, gap=6)
+        keycap(canvas, key, row)
+        canvas.text(meaning, row.cut_left(64)[1])
+
+
 def screen(canvas: Canvas, box: Box, image: pygame.Surface | None) -> Box:
     """A game's picture, as large as fits. Returns where it lies."""
     frame = box.fitted()

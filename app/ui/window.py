@@ -13,7 +13,7 @@ from rirl.agents.specs.errors import RirlError
 from rirl.app.ui import chrome, theme
 from rirl.app.ui.canvas import Canvas, forget_fonts
 from rirl.app.ui.controls import Controls
-from rirl.app.ui.display import Metronome, open_window
+from rirl.app.ui.display import Lateness, Metronome, open_window
 from rirl.app.ui.help import HelpSheet
 from rirl.app.ui.layout import Box, Point
 from rirl.app.ui.preferences import Preferences
@@ -37,12 +37,14 @@ class Window:
         """The last is on screen."""
         self.chores: dict[str, Callable[[], str]] = {}
         """Work that goes on behind every scene. Each returns its words for the header."""
+        self.participant = self.blind = False
+        """In a study: whether experts' commands are gone, and whether beliefs and attacks are."""
         self.speed = SPEEDS[0]
         self.help: HelpSheet | None = None
         self.notice: tuple[str, theme.Colour, float] | None = None
         self._chore_words: list[str] = []
         self._dragged: Target | None = None
-        self._held_frames = 0
+        self._held_frames, self._lateness = 0, Lateness()
         self._full_screen, self._warned_until = False, 0.0
 
     @cached_property
@@ -55,6 +57,7 @@ class Window:
         self.scenes.append(scene)
 
     def back(self) -> None:
+        self._lateness.flush()
         self.scenes[-1].close()
         self.scenes.pop()
         if self.scenes:
@@ -87,7 +90,7 @@ class Window:
         metronome = Metronome()
         while self.scenes:
             self.tick()
-            metronome.wait()
+            self._lateness.note(metronome.wait(), self.scenes[-1].log if self.scenes else None)
 
     def tick(self) -> None:
         for event in pygame.event.get():
@@ -119,7 +122,7 @@ class Window:
     def _commands(self) -> list[Command]:
         sound = "Sound on" if self.preferences.muted else "Mute"
         return [
-            *self.scenes[-1].commands(),
+            *(c for c in self.scenes[-1].commands() if not (c.expert and self.participant)),
             Command(("m",), sound, self._toggle_sound, in_footer=False),
             Command(("f11",), "Full screen", self._toggle_full_screen, in_footer=False),
             Command(("?", "pad back"), "Help", self._show_help),

@@ -1,22 +1,50 @@
 """Exports are functions of the log. A new format is a file, and a line in `FORMATS`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
-from rirl.agents.specs.errors import unknown
+from rirl.agents.specs.errors import InputError, unknown
 from rirl.agents.specs.files import whole
-from rirl.human.exports.jsonl import write_jsonl
-from rirl.human.exports.tables import write_tables
+from rirl.human.episodes import View
+from rirl.human.selection import with_blocks
 
-FORMATS: dict[str, Callable[[Sequence[Path], Path], None]] = {
-    "jsonl": write_jsonl,
-    "csv": write_tables,
+FORMATS = {
+    "jsonl": "jsonl",
+    "csv": "tables",
+    "npz": "arrays",
+    "minari": "dataset",
+    "video": "video",
+    "html": "report",
 }
+"""The module whose `write` makes each. It is loaded only then, as some need an extra."""
 
 
-def export(sessions: Sequence[Path], kind: str, out: Path) -> None:
+@dataclass(frozen=True)
+class Request:
+    sessions: Sequence[Path]
+    name: str
+    """Of the file or folder, once it is complete."""
+    view: View = "rgb"
+    clip: tuple[int, int, int] | None = None
+    """For video: one game or task, and its first and last frame."""
+
+
+def export(
+    sessions: Sequence[Path],
+    kind: str,
+    out: Path,
+    view: View = "rgb",
+    clip: tuple[int, int, int] | None = None,
+) -> None:
     """Write `sessions` to `out`, which must not exist, and which appears only once complete."""
-    if kind.lower() not in FORMATS:
+    if (kind := kind.lower()) not in FORMATS:
         raise unknown("export format", kind, FORMATS)
+    try:
+        writer = import_module(f"{__name__}.{FORMATS[kind]}")
+    except ModuleNotFoundError as error:
+        cure = f'in rirl\'s folder, run: pip install ".[{kind}]"'
+        raise InputError(f"the {kind} export needs {error.name}; {cure}") from error
     with whole(out) as draft:
-        FORMATS[kind.lower()](list(dict.fromkeys(sessions)), draft)
+        writer.write(Request(with_blocks(sessions), out.name, view, clip), draft)

@@ -1,23 +1,103 @@
-"""Every event of every session, one JSON object a line."""
+"""Every event of every session, one JSON object a line, and the way back."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from itertools import groupby, zip_longest
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
+from msgspec.structs import asdict
 
-from rirl.human.events import SESSION_FORMAT
-from rirl.human.log import read_log
+from rirl.agents.specs.errors import InputError, StorageError
+from rirl.agents.specs.files import data_folder, whole
+from rirl.human.events import SESSION_FORMAT, Undone
+from rirl.human.exports import Request
+from rirl.human.log import DECODER, SUFFIX, Entry, read_log, write_database
+from rirl.human.sessions import finished_parts
+
+LONGEST_LINE = 64 * 2**20
 
 
-def write_jsonl(sessions: Sequence[Path], out: Path) -> None:
+class Envelope(msgspec.Struct):
+    """What a line holds beside its event."""
+
+    session: Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
+    format: int
+    number: int
+    time: float
+
+
+def write(request: Request, out: Path) -> None:
     with out.open("wb") as file:
-        for path in sessions:
+        for path in request.sessions:
             for entry in read_log(path):
-                line = {
-                    "session": path.stem,
-                    "format": SESSION_FORMAT,
-                    "number": entry.number,
-                    "time": entry.time,
-                    **msgspec.to_builtins(entry.event),
-                }
+                envelope = Envelope(path.stem, SESSION_FORMAT, entry.number, entry.time)
+                line = asdict(envelope) | msgspec.to_builtins(entry.event)
                 file.write(msgspec.json.encode(line) + b"\n")
+
+
+def is_export(file: Path) -> bool:
+    with suppress(OSError), file.open(encoding="utf-8-sig", errors="replace") as text:
+        return text.read(200).lstrip().startswith("{")
+    return file.suffix == ".jsonl"
+
+
+def lines_of(file: Path) -> Iterator[tuple[str, Entry]]:
+    """Each line's session, made safe as a file name, and its entry."""
+    try:
+        with file.open(encoding="utf-8-sig") as text:
+            for place, line in enumerate(iter(lambda: text.readline(LONGEST_LINE), ""), 1):
+                if line.strip():
+                    yield parsed(line, f"{file}, line {place}")
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{file} is not UTF-8 text") from error
+
+
+def parsed(line: str, where: str) -> tuple[str, Entry]:
+    try:
+        envelope = msgspec.json.decode(line, type=Envelope)
+        if envelope.format != SESSION_FORMAT:
+            raise InputError(f"{where} has session format {envelope.format}; it needs a newer rirl")
+        entry = Entry(envelope.number, envelope.time, DECODER.decode(line))
+    except msgspec.DecodeError as error:
+        raise InputError(f"{where} is no event of a rirl export: {error}") from error
+    return re.sub(r"[^\w-]", "_", envelope.session), entry
+
+
+def import_sessions(file: Path) -> list[Path]:
+    """Store all the sessions of an export, or none. One that is already there is left alone."""
+    paths: list[Path] = []
+    with ExitStack() as drafts:
+        for name, lines in groupby(lines_of(file), lambda line: line[0]):
+            path, about = data_folder("sessions") / f"{name}{SUFFIX}", f"session {name} in {file}"
+            entries = numbered((entry for _, entry in lines), about)
+            if path in paths:
+                raise InputError(f"the lines of session {name} are not together in {file}")
+            paths.append(path)
+            if not path.exists():
+                store(entries, drafts.enter_context(whole(path)), about)
+            elif any(one != other for one, other in zip_longest(entries, read_log(path))):
+                raise InputError(f"another session named {name} is already stored")
+    if not paths:
+        raise InputError(f"{file} holds no events")
+    return paths
+
+
+def numbered(entries: Iterator[Entry], name: str) -> Iterator[Entry]:
+    for due, entry in enumerate(entries, 1):
+        if entry.number != due and not isinstance(entry.event, Undone):  # whose number is its task
+            raise InputError(f"{name} lacks event {due}")
+        yield Entry(due, entry.time, entry.event)
+
+
+def store(entries: Iterator[Entry], draft: Path, name: str) -> None:
+    write_database(draft, ((entry.time, entry.event) for entry in entries))
+    try:
+        for _ in finished_parts(draft):
+            pass
+    except StorageError as error:
+        raise InputError(str(error).replace(str(draft), name)) from error

@@ -1,58 +1,100 @@
-"""Tidy CSV tables in a folder: a row for each session, verdict, plan feature, belief and frame."""
+"""Tidy CSV tables in a folder. docs/formats.md describes each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from rirl.agents.specs.tapes import JOYSTICK, Stretch
 from rirl.agents.specs.worlds import Offer
 from rirl.human import events
+from rirl.human.exports import Request
 from rirl.human.exports.sheets import Row, write_sheets
 from rirl.human.lesson import Lesson, Round
-from rirl.human.log import read_log
-from rirl.human.sessions import describe, read_session
+from rirl.human.log import Entry, read_log
+from rirl.human.participation import Participation, block_path
+from rirl.human.sessions import describe, finished_parts
 from rirl.human.takes import Takes
 from rirl.human.viewing import Viewing
 
 COLUMNS = {
-    "sessions": "kind world started summary learner learner_version epsilon seed role noise",
-    "rounds": "task brief mode verdict seconds flagged_frame picked_plan true_loss",
+    "sessions": "kind world started summary learner learner_version epsilon seed role noise "
+    "study participant step condition practice late_frames",
+    "rounds": "task brief mode verdict seconds flagged_frame picked_plan true_loss first_response",
     "plans": "task plan feature value task_reward",
     "beliefs": "event tasks_done feature estimate low high truth",
     "inputs": "task_or_game frame action reward",
     "steps": "game pane policy frame attack strength applied_norm meant taken predicted",
     "flags": "game pane frame attack strength note",
-    "takeovers": "takeover game pane first_frame frames attack strength",
+    "takeovers": "game pane first_frame frames attack strength",
+    "blocks": "study participant simulated slot step kind title condition practice completed "
+    "seconds block_session",
+    "answers": "study participant step condition number question answer seconds",
 }
 """Each table's columns, after `session`."""
 
 
-def write_tables(sessions: Sequence[Path], out: Path) -> None:
+def write(request: Request, out: Path) -> None:
     columns = {table: f"session {names}" for table, names in COLUMNS.items()}
-    named = ((table, (path.stem, *cells)) for path in sessions for table, cells in rows(path))
+    named = (
+        (table, (path.stem, *cells)) for path in request.sessions for table, cells in rows(path)
+    )
     write_sheets(out, columns, named)
 
 
 def rows(path: Path) -> Iterator[Row]:
-    session, listing = read_session(path), describe(path)
-    about = (listing.kind, listing.world, listing.started, listing.summary)
-    if isinstance(session, Takes):
-        yield "sessions", (*about, *[None] * 6)
-        for number, tape in enumerate(session.tapes, 1):
-            yield from input_rows(number, tape.play, 0)
-        return
-    if isinstance(session, Viewing):
-        yield "sessions", (*about, None, None, None, session.setup.seed, None, None)
-        yield from viewing_rows(session)
-        return
-    setup = session.setup
-    learning = (setup.learner, setup.learner_version, setup.epsilon, setup.seed)
-    yield "sessions", (*about, *learning, setup.role and setup.role.key, setup.noise)
-    seconds = answer_times(path)
-    for done in session.rounds:
-        number = done.attempt.offer.number
-        yield from round_rows(session, number + 1, done, seconds[number])
-    tasks_done = 0
+    learning: tuple[object, ...] = (None,) * 6
+    for first, part in finished_parts(path):
+        match part:
+            case Takes():
+                for number, tape in enumerate(part.tapes, first):
+                    yield from input_rows(number, tape.play, 0)
+            case Viewing():
+                learning = None, None, None, part.setup.seed, None, None
+                yield from viewing_rows(part, first)
+            case Participation():
+                yield from participation_rows(part, path)
+            case Lesson(setup=setup):
+                learning = setup.learner, setup.learner_version, setup.epsilon, setup.seed
+                learning += setup.role and setup.role.key, setup.noise
+                yield from lesson_rows(part, path)
+    it = describe(path)
+    study = it.study or None, it.participant or None, it.step, it.condition or None, it.practice
+    yield "sessions", (it.kind, it.world, it.started, it.summary, *learning, *study, it.late_frames)
+
+
+def participation_rows(state: Participation, path: Path) -> Iterator[Row]:
+    setup = state.setup
+    who = setup.study, setup.participant
+    for n, step in enumerate(setup.steps):
+        session = block_path(path, n).stem if block_path(path, n).exists() else None
+        about = step.kind, step.title, step.condition, step.practice
+        progress = n < state.step, state.seconds.get(n), session
+        yield "blocks", (*who, setup.simulated, setup.slot + 1, n + 1, *about, *progress)
+    for (n, number), given in state.answers.items():
+        place = n + 1, setup.steps[n].condition, number + 1
+        yield "answers", (*who, *place, given.question, given.answer, given.seconds)
+
+
+def viewing_rows(viewing: Viewing, first: int) -> Iterator[Row]:
+    for number, game in enumerate(viewing.games, first):
+        for pane, (track, seat) in enumerate(zip(game.tracks, viewing.setup.seats, strict=True), 1):
+            for n, (step, attack) in enumerate(zip(track.moments, track.attacks, strict=True)):
+                under = attack.name, attack.strength, step.norm
+                chose = step.meant, step.taken, None if step.credit is None else track.predicted(n)
+                yield "steps", (number, pane, seat.name, step.frame, *under, *chose)
+    for flag in viewing.flags:
+        place = flag.game + first - 1, flag.pane + 1, flag.frame
+        yield "flags", (*place, flag.attack.name, flag.attack.strength, flag.note)
+    for made in viewing.corrections:
+        number, shown = made.game + first - 1, made.shown
+        place = number, made.pane + 1, shown.first_frame
+        yield "takeovers", (*place, shown.frames, made.attack.name, made.attack.strength)
+        yield from input_rows(number, shown.tape.play, shown.first_frame)
+
+
+def lesson_rows(lesson: Lesson, path: Path) -> Iterator[Row]:
+    clock, tasks_done = AnswerClock(), 0
     for entry in read_log(path):
+        clock.hear(entry)
         match entry.event:
             case (
                 events.Teach(prior=belief)
@@ -60,43 +102,43 @@ def rows(path: Path) -> Iterator[Row]:
                 | events.Undone(belief=belief)
             ):
                 tasks_done += {events.Judged: 1, events.Undone: -1}.get(type(entry.event), 0)
-                yield from belief_rows(session, (entry.number, tasks_done), belief)
+                yield from belief_rows(lesson, (entry.number, tasks_done), belief)
+    for done in lesson.rounds:
+        number = done.attempt.offer.number
+        yield from round_rows(lesson, number + 1, done, *clock.times[number])
 
 
-def viewing_rows(viewing: Viewing) -> Iterator[Row]:
-    for number, game in enumerate(viewing.games, 1):
-        for pane, (track, seat) in enumerate(zip(game.tracks, viewing.setup.seats, strict=True), 1):
-            for n, (step, attack) in enumerate(zip(track.moments, track.attacks, strict=True)):
-                under = attack.name, attack.strength, step.norm
-                chose = step.meant, step.taken, None if step.credit is None else track.predicted(n)
-                yield "steps", (number, pane, seat.name, step.frame, *under, *chose)
-    for flag in viewing.flags:
-        place = flag.game, flag.pane + 1, flag.frame
-        yield "flags", (*place, flag.attack.name, flag.attack.strength, flag.note)
-    for number, made in enumerate(viewing.corrections, 1):
-        place, shown = (number, made.game, made.pane + 1), made.shown
-        under_attack = made.attack.name, made.attack.strength
-        yield "takeovers", (*place, shown.first_frame, shown.frames, *under_attack)
-        yield from input_rows(number, shown.tape.play, shown.first_frame)
+class AnswerClock:
+    """By task, the seconds from its last appearance to its verdict, and to the first key for it.
 
+    The time for which its session was closed is left out.
+    """
 
-def answer_times(path: Path) -> dict[int, float]:
-    """By task number, the seconds from its last appearance to its verdict."""
-    seconds, number, opened = {}, 0, 0.0
-    for entry in read_log(path):
+    def __init__(self) -> None:
+        self.times: dict[int, tuple[float, float]] = {}
+        self._task, self._opened, self._last = 0, 0.0, 0.0
+        self._first: float | None = None
+
+    def hear(self, entry: Entry) -> None:
         match entry.event:
             case events.Proposed(Offer(number)) | events.Undone(number):
-                opened = entry.time
-            case events.Judged():
-                seconds[number] = round(entry.time - opened, 3)
-    return seconds
+                self._task, self._opened, self._first = number, entry.time, None
+            case events.Resumed():
+                self._opened += entry.time - self._last
+            case events.Flagged() | events.Shown() | events.Judged():
+                taken = round(entry.time - self._opened, 3)
+                self._first = taken if self._first is None else self._first
+                self.times[self._task] = taken, self._first
+        self._last = entry.time
 
 
-def round_rows(lesson: Lesson, task: int, done: Round, seconds: float) -> Iterator[Row]:
+def round_rows(
+    lesson: Lesson, task: int, done: Round, seconds: float, first: float
+) -> Iterator[Row]:
     offer, shown, flag = done.attempt.offer, done.attempt.shown, done.attempt.flag
     mode = offer.proposal.tape and offer.proposal.tape.cartridge.mode
     answer = (done.judged.verdict, seconds, flag, shown and shown.picked, done.judged.loss)
-    yield "rounds", (task, offer.errand.brief, mode, *answer)
+    yield "rounds", (task, offer.errand.brief, mode, *answer, first)
     plans = {f"alternative {n}" if n else "proposal": p.features for n, p in enumerate(offer.plans)}
     if shown:
         plans |= {

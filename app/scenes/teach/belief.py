@@ -15,11 +15,26 @@ from rirl.human.lesson import Lesson, Phase
 
 EASING = 0.1
 """The share of the way to a new belief that the bars move each frame."""
+REMINDER = (
+    ("Enter", "The plan is fine"),
+    ("← →", "Find the moment before a mistake"),
+    ("F", "Flag it, and play on yourself"),
+    ("B", "Pick one of its other plans"),
+    ("N", "Not sure"),
+    ("U", "Undo your last answer"),
+)
+
+
+def draw_reminder(canvas: Canvas, box: Box) -> None:
+    """What a study's participant sees in place of the belief."""
+    words = "Judge each plan by the task and your role together."
+    room = canvas.paragraph(words, widgets.card(canvas, box, "What to do"), theme.LARGE)
+    widgets.key_list(canvas, room, REMINDER)
 
 
 class BeliefPanel:
-    def __init__(self, lesson: Lesson) -> None:
-        self._lesson = lesson
+    def __init__(self, lesson: Lesson, *, hidden: bool, hints: bool) -> None:
+        self._lesson, self._hidden, self._hints = lesson, hidden, hints
         self._names = [feature.name for feature in lesson.setup.world.features]
         self._bars = self._goal()
         self._advised: object = None
@@ -29,7 +44,9 @@ class BeliefPanel:
         self._pairs.sort(key=lambda pair: -strength[list(pair)].sum())
 
     def command(self) -> Command:
-        return Command(("tab", "pad rs"), "Plot two other features", self._turn, in_footer=False)
+        return Command(
+            ("tab", "pad rs"), "Plot two other features", self._turn, False, expert=self._hidden
+        )
 
     def target(self, box: Box) -> Target:
         return Target(self._layout(box)[1], lambda _: self._turn())
@@ -40,12 +57,15 @@ class BeliefPanel:
         self._bars += EASING * (self._goal() - self._bars)
 
     def draw(self, canvas: Canvas, box: Box) -> None:
+        if self._hidden:
+            draw_reminder(canvas, box)
+            return
         top, plane, history = self._layout(box)
         truth, person = self._truth(), self._lesson.setup.teacher == "person"
         heading = f"What it believes {'you value' if person else 'the teacher values'}"
         room = widgets.card(canvas, top, heading)
         room, foot = room.cut_bottom(theme.SMALL.line, gap=2)
-        words, colour = self._advice()
+        words, colour = self._advice() if self._hints else ("", theme.MUTED)
         canvas.text(words, foot, theme.SMALL.coloured(colour))
         if truth:
             room, key = room.cut_bottom(theme.SMALL.line, gap=2)

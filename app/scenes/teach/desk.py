@@ -27,7 +27,7 @@ class Desk:
     def __init__(self, window: Window, teaching: Teaching) -> None:
         self.window, self.teaching, self.lesson = window, teaching, teaching.lesson
         self.features = self.lesson.setup.world.features
-        self.belief = BeliefPanel(self.lesson)
+        self.belief = BeliefPanel(self.lesson, hidden=window.blind, hints=not window.participant)
         self.heat = False
         self._deck: Deck | None = None
         """The one used last. Its snapshots spare the next a replay from the ROM load."""

@@ -17,9 +17,10 @@ from rirl.app.scenes.teach.walk import Walking
 from rirl.app.ui import theme
 from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.layout import Box
-from rirl.app.ui.scene import Command, Scene, Target
+from rirl.app.ui.scene import Command, Scene, Target, for_experts
 from rirl.app.ui.window import Window
 from rirl.human.lesson import Phase
+from rirl.human.log import SessionLog
 from rirl.human.sessions import counted
 from rirl.human.teaching import Teaching
 
@@ -76,12 +77,17 @@ class TeachScene(Scene):
 
     @property
     def help(self) -> str:
-        return self.stage.help
+        help_ = self.stage.help
+        return help_.partition(" The bars")[0] if self.desk.window.blind else help_
+
+    @property
+    def log(self) -> SessionLog:
+        return self.desk.teaching.log
 
     def commands(self) -> list[Command]:
         stage, window, finished = self.stage, self.desk.window, self.lesson.phase is Phase.FINISHED
         answers = [self._autopilot.command()] if self._autopilot else stage.answers()
-        commands = [*answers, *stage.commands(), *extras(self.desk)]
+        commands = [*answers, *stage.commands(), *for_experts(extras(self.desk))]
         if not any("escape" in command.keys for command in commands):
             export = export_command(window, self.desk.teaching.log, in_footer=finished)
             commands.insert(0 if finished else len(commands), export)

@@ -49,6 +49,7 @@ class Board:
         glimpses: Glimpses,
     ) -> None:
         self._viewing, self._number, self._glimpses = viewing, game + 1, glimpses
+        self._blind = window.blind
         self.tracks, begun = viewing.games[game].tracks, viewing.games[game].begun
         self.start = Start(Purpose.CORRECTION, viewing.setup.seed, begun.start)
         self.decks = [Deck.holding(t.tape, e) for t, e in zip(self.tracks, emulators, strict=True)]
@@ -102,8 +103,10 @@ class Board:
         for pane, box in enumerate(panes):
             self._draw_pane(canvas, box, pane)
         flags = [flag for flag in self._viewing.flags if flag.game == self._number]
-        charts.draw_scores(canvas, left, self.playback, self.decks, self.tracks[self.focus], flags)
-        charts.draw_prediction(canvas, right, self.playback, self.decks, self.tracks, self.focus)
+        track = None if self._blind else self.tracks[self.focus]
+        charts.draw_scores(canvas, left, self.playback, self.decks, track, flags)
+        if track:
+            charts.draw_prediction(canvas, right, self.playback, self.decks, track, self.focus)
 
     def draw_change(self, canvas: Canvas, box: Box) -> None:
         top, rest = box.cut_top(24, gap=4)
@@ -136,6 +139,8 @@ class Board:
         if not seats[0].attacked:
             about = "attacked" if pane else "clean"
         heading = "  ·  ".join(filter(None, (seats[pane].name, about)))
+        if self._blind:
+            heading = f"Agent {'AB'[pane]}"
         room, below = widgets.card(canvas, box, heading, colour).cut_bottom(84, gap=10)
         if self.agents_view and (sight := self._sight(pane)):
             picture = widgets.screen(canvas, room, grey(sight.seen))
@@ -144,13 +149,13 @@ class Board:
         track = self.tracks[pane]
         if track.over and frame >= track.end:
             widgets.banner(canvas, picture, "Game over")
-        else:
+        elif not self._blind:
             widgets.corner_label(canvas, picture, self._flip(pane), theme.BAD, low=True)
         score, bars = below.cut_left(104)
         number, word = score.cut_bottom(20, gap=0)
         canvas.text(f"{self.decks[pane].score_at(frame):,}", number, theme.FIGURE)
         canvas.text("score", word, theme.SMALL)
-        if now := self.now(pane):
+        if not self._blind and (now := self.now(pane)):
             self._draw_values(canvas, bars, now[0], colour)
 
     def _flip(self, pane: int) -> str:

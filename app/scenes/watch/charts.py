@@ -66,17 +66,8 @@ def score_line(deck: Deck) -> list[Point]:
     return [*points, (deck.length, points[-1][1])]
 
 
-def draw_scores(
-    canvas: Canvas,
-    box: Box,
-    playback: Playback,
-    decks: Sequence[Deck],
-    track: Track,
-    flags: Sequence[Flag],
-) -> None:
-    chart = Chart(canvas, box, "Score over time", playback)
-    state = playback.clock() + ("" if playback.playing else "  ·  paused")
-    canvas.text(state, box.inset(PADDING, 12).cut_top(26)[0], theme.SMALL, RIGHT)
+def mark_attacks(chart: Chart, track: Track) -> None:
+    canvas = chart.canvas
     stride, room = 1 + len(track.moments) // POINTS, chart.room
     for n in range(0, len(track.moments), stride):
         if track.attacks[n].strength:
@@ -85,6 +76,22 @@ def draw_scores(
             canvas.panel(Box(left, room.bottom + 5, right - left + 1, 3), theme.BAD, radius=0)
     if any(attack.strength for attack in track.attacks[::stride]):
         canvas.text("attack on", room.cut_bottom(14)[1], theme.SMALL.coloured(theme.BAD), RIGHT)
+
+
+def draw_scores(
+    canvas: Canvas,
+    box: Box,
+    playback: Playback,
+    decks: Sequence[Deck],
+    track: Track | None,
+    flags: Sequence[Flag],
+) -> None:
+    chart = Chart(canvas, box, "Score over time", playback)
+    state = playback.clock() + ("" if playback.playing else "  ·  paused")
+    canvas.text(state, box.inset(PADDING, 12).cut_top(26)[0], theme.SMALL, RIGHT)
+    room = chart.room
+    if track:
+        mark_attacks(chart, track)
     for flag in flags:
         if flag.frame <= playback.last:
             x = chart.x(flag.frame)
@@ -102,10 +109,10 @@ def draw_prediction(
     box: Box,
     playback: Playback,
     decks: Sequence[Deck],
-    tracks: Sequence[Track],
+    track: Track,
     pane: int,
 ) -> None:
-    chart, track = Chart(canvas, box, "Reward it predicts, and gets", playback), tracks[pane]
+    chart = Chart(canvas, box, "Reward it predicts, and gets", playback)
     if not track.moments or track.moments[0].credit is None:
         words = "Its scores are no action values" if track.moments else ""
         canvas.text(words, chart.room, theme.SMALL, CENTRE)

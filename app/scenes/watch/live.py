@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from itertools import count
 
-from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import Emulator
-from rirl.agents.atari.starts import FRAME_SKIP, Purpose, Start
+from rirl.agents.atari.starts import FRAME_SKIP, Purpose, Start, opening_play
 from rirl.agents.specs.errors import RirlError
 from rirl.agents.specs.players import NO_ATTACK, Attack, Player
 from rirl.agents.specs.tapes import Stretch
@@ -49,10 +48,8 @@ class LiveWatch:
     def begin(self, opening: Stretch | None = None, number: int = 0) -> None:
         """A new game in both panes: from a fresh start, or from where `opening` ends."""
         if opening is None:
-            deck, start = Deck(self._emulators[0]), self.fresh_start()
-            for action in start.opening(deck.emulator):
-                deck.record(action)
-            opening, number = deck.stretch(), start.number
+            start = self.fresh_start()
+            opening, number = opening_play(start, self._emulators[0]), start.number
         self.watching.add(events.Begun(number, opening))
         self.feed.drop()
         old, game = getattr(self, "board", None), len(self.viewing.games) - 1

@@ -9,6 +9,7 @@ from rirl.agents.atari.starts import FRAME_SKIP
 from rirl.agents.remote.casting import player_named
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import NO_ATTACK, Player
+from rirl.app.scenes.exporting import save_clip
 from rirl.app.scenes.watch.arsenal import Arsenal
 from rirl.app.scenes.watch.board import Board, layout
 from rirl.app.scenes.watch.glimpses import Glimpses
@@ -56,6 +57,7 @@ class WatchReplay(Scene):
         if not isinstance(viewing, Viewing) or not viewing.games:
             raise InputError("this session holds no game to replay")
         self._window, self._viewing, self._arsenal = window, viewing, Arsenal(NO_ATTACK)
+        self._path = path
         self._emulators = [Emulator(viewing.setup.cartridge) for _ in viewing.setup.seats]
         self._glimpses = Glimpses(window.worker, seated_players(viewing))
         self._show(0)
@@ -68,6 +70,9 @@ class WatchReplay(Scene):
     def commands(self) -> list[Command]:
         playback = self.board.playback
 
+        def clip() -> None:
+            save_clip(self._window, self._path, self._game + 1, playback.frame)
+
         def step() -> None:
             playback.seek(playback.frame + FRAME_SKIP)
 
@@ -77,6 +82,7 @@ class WatchReplay(Scene):
             *self.board.commands(),
             Command(("down", "pad down"), "Next game", lambda: self._show(self._game + 1)),
             Command(("up", "pad up"), "Game before", lambda: self._show(self._game - 1), False),
+            Command(("c",), "Save a clip", clip),
             Command(("escape", "pad b"), "Back", self._window.back),
         ]
 

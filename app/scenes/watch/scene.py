@@ -10,7 +10,7 @@ from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import NO_ATTACK, Attack, Player
 from rirl.agents.specs.repairs import lead_frames
 from rirl.agents.specs.tapes import Stretch
-from rirl.app.scenes.exporting import export_command
+from rirl.app.scenes.exporting import export_command, save_clip
 from rirl.app.scenes.note import NoteScene
 from rirl.app.scenes.train import open_training
 from rirl.app.scenes.watch.board import layout
@@ -21,11 +21,27 @@ from rirl.app.scenes.watch.takeover import TakeoverScene
 from rirl.app.ui import theme, widgets
 from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.layout import Box
-from rirl.app.ui.scene import Command, Scene, Target
+from rirl.app.ui.scene import Command, Scene, Target, for_experts
 from rirl.app.ui.window import Window
 from rirl.human import events
+from rirl.human.log import SessionLog
 from rirl.human.sessions import counted
 from rirl.human.watching import Watching
+
+HELP = (
+    "A number picks an attack, and the same number again its next variant. The bars are each "
+    "agent's scores for its actions. Flags, takeovers and repairs are for the outlined pane. "
+    "Changing the attack after a rewind records over the rest."
+)
+PARTICIPANT_HELP = "Both agents play from the same start. Your keys are for the outlined one."
+PARTICIPANT_KEYS = (
+    ("F", "Flag a mistake"),
+    ("N", "Note what happened"),
+    ("Enter", "Take over"),
+    ("Space", "Pause or go on"),
+    ("Tab", "The other agent"),
+    ("G", "The next game"),
+)
 
 
 def watch(
@@ -42,11 +58,6 @@ def watch(
 
 class WatchScene(Scene):
     title = "Watch"
-    help = (
-        "A number picks an attack, and the same number again its next variant. The bars are each "
-        "agent's scores for its actions. Flags, takeovers and repairs are for the outlined pane. "
-        "Changing the attack after a rewind records over the rest."
-    )
 
     def __init__(
         self, window: Window, live: LiveWatch, flagged: Iterable[tuple[Stretch, int]] = ()
@@ -59,15 +70,27 @@ class WatchScene(Scene):
     @property
     def subtitle(self) -> str:
         viewing = self.live.viewing
-        same = "same start, same attack" if viewing.setup.seats[0].attacked else "same start"
+        same = (
+            "same start, same attack"
+            if viewing.setup.seats[0].attacked and not self._window.participant
+            else "same start"
+        )
         kept = counted(len(viewing.kept), "takeover") if viewing.kept else ""
         left = f"{counted(len(self._flagged), 'flagged state')} to go" if self._flagged else ""
         return "  ·  ".join(filter(None, (title(viewing.setup.cartridge.game), same, kept, left)))
 
     @property
+    def help(self) -> str:
+        return PARTICIPANT_HELP if self._window.participant else HELP
+
+    @property
     def status(self) -> str:
         saved = "NOT SAVED" if self.live.watching.log.failure else ""
         return "  ·  ".join(filter(None, (self.suggestions.status, saved, self.live.feed.device)))
+
+    @property
+    def log(self) -> SessionLog:
+        return self.live.watching.log
 
     def commands(self) -> list[Command]:
         live, window = self.live, self._window
@@ -76,22 +99,24 @@ class WatchScene(Scene):
         view, *moves = (replace(c, in_footer=False) for c in live.board.commands())
         return [
             Command(("space", "pad start"), "Pause" if playing else "Play", live.toggle, not over),
-            *attacks,
+            *for_experts(attacks),
             Command(("f", "pad x"), "Flag", self._flag),
             Command(("enter", "pad a"), "Take over", self._take_over, not playing and not over),
             Command(("n",), "Note", self._note, not playing),
-            replace(view, in_footer=playing),
+            replace(view, in_footer=playing, expert=True),
             Command(("right", "pad right"), "A step on", live.step, False, True),
             *moves,
             Command(("g",), "Next game", self._next_game, not playing),
-            Command(("q",), "Next failure", self.suggestions.ask),
-            Command(("r", "pad y"), "Repair", self._repair),
+            Command(("q",), "Next failure", self.suggestions.ask, expert=True),
+            Command(("r", "pad y"), "Repair", self._repair, expert=True),
+            Command(("c",), "Save a clip", self._clip, False, expert=True),
             export_command(window, live.watching.log, in_footer=False),
             Command(("escape", "pad b"), "Leave", window.back),
         ]
 
     def targets(self, area: Box) -> list[Target]:
-        return [*self.live.board.targets(area), *self.live.arsenal.targets(layout(area)[2])]
+        attacks = [] if self._window.participant else self.live.arsenal.targets(layout(area)[2])
+        return [*self.live.board.targets(area), *attacks]
 
     def update(self) -> None:
         self.suggestions.update()
@@ -109,7 +134,10 @@ class WatchScene(Scene):
     def draw(self, canvas: Canvas, area: Box) -> None:
         board, (panes, _, side) = self.live.board, layout(area)
         board.draw(canvas, area)
-        board.draw_change(canvas, self.live.arsenal.draw(canvas, side))
+        if self._window.participant:
+            widgets.key_list(canvas, widgets.card(canvas, side, "What to do"), PARTICIPANT_KEYS)
+        else:
+            board.draw_change(canvas, self.live.arsenal.draw(canvas, side))
         if board.playback.playing and not any(track.moments for track in board.tracks):
             for pane in panes:
                 widgets.banner(canvas, pane.inset(theme.PADDING), "Loading…")
@@ -144,6 +172,12 @@ class WatchScene(Scene):
                 self._window, self, old, lambda text: live.watching.add(self._noted(frame, text))
             )
         )
+
+    def _clip(self) -> None:
+        self.live.watching.save()
+        self.log.flush()
+        game, frame = len(self.live.viewing.games), self.live.board.playback.frame
+        save_clip(self._window, self.log.path, game, frame)
 
     def _take_over(self) -> None:
         board = self.live.board

@@ -10,13 +10,14 @@ from rirl.app.ui.live import LivePlay
 from rirl.app.ui.scene import Command, Scene, Target
 from rirl.app.ui.window import Window
 from rirl.human import events
+from rirl.human.log import SessionLog
 from rirl.human.recorder import Recorder
 
 
 class TakeoverScene(Scene):
     title = "Take over"
     help = (
-        "You see the true screen, whatever the attack. Play through the trouble and hand back: a "
+        "You see the true screen. Play through the trouble and hand back: a "
         "few seconds are enough. A repair learns from all that you keep, so retry if you slip."
     )
 
@@ -32,6 +33,10 @@ class TakeoverScene(Scene):
     def subtitle(self) -> str:
         player = self._live.players[self._pane]
         return f"{title(player.game)}  ·  from {player.name}"
+
+    @property
+    def log(self) -> SessionLog:
+        return self._live.watching.log
 
     def commands(self) -> list[Command]:
         paused, over = self.play.paused, self._deck.emulator.game_over
@@ -79,8 +84,9 @@ class TakeoverScene(Scene):
         widgets.pairs(canvas, widgets.card(canvas, top, "This takeover"), lines, theme.TEACHER)
         controls, words = rest.cut_top(250)
         self.play.draw_legend(canvas, widgets.card(canvas, controls, "Controls").rows(5, gap=0))
-        room = widgets.card(canvas, words, "The agent was under")
-        room = canvas.paragraph(str(self._attack), room, theme.BODY)
+        room = widgets.card(canvas, words, "What to do")
+        if not self._window.participant:
+            room = canvas.paragraph(f"The agent was under {self._attack}.", room, theme.Style(15))
         canvas.paragraph(self.help, room, theme.Style(15, theme.MUTED))
 
     def _begin(self) -> None:

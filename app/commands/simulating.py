@@ -1,0 +1,78 @@
+"""Runs simulated teachers for the command line, and prints what came of it."""
+
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from statistics import fmean
+
+import typer
+
+from rirl.app.commands.crews import open_crew
+from rirl.app.commands.output import print_json, print_table, progress_bar
+from rirl.human import simulated
+from rirl.human.advice import learned_enough
+from rirl.human.settings import Settings
+from rirl.human.teaching import Teaching
+
+AT_ONCE = 64
+"""Each open session holds a few files."""
+
+
+def one(settings: Settings, *, json: bool) -> None:
+    teaching = Teaching.begin(settings)
+    lesson, tasks = teaching.lesson, teaching.lesson.tasks
+    with closing(teaching.log), progress_bar() as bar:
+        for _ in bar.track(simulated.simulate(teaching), total=tasks, description="Teaching"):
+            pass
+    if json:
+        print_json(facts_of(teaching))
+        return
+    assert lesson.truth is not None
+    weights = zip(lesson.setup.world.features, lesson.belief.centre, lesson.truth, strict=True)
+    rows = [[feature.name, f"{found:+.2f}", f"{true:+.2f}"] for feature, found, true in weights]
+    print_table(["Feature", "Estimate", "Truth"], rows)
+    mistaken = simulated.true_mistakes(lesson)
+    late = sum(mistaken[tasks // 2 :])
+    typer.echo(f"\nMistakes: {sum(mistaken)} of {tasks}, {late} of them in the second half.")
+    typer.echo(f"Session: {teaching.log.path.stem} (simulated teacher)")
+
+
+def several(
+    settings: Settings, runs: int, workers: int | None, cluster: str | None, *, json: bool
+) -> None:
+    setup, found, mistakes = settings.setup(), list[dict[str, object]](), []
+    seeds = range(setup.seed, setup.seed + runs)
+    with closing(open_crew(workers, cluster)) as crew, progress_bar() as bar:
+        task = bar.add_task("Teaching", total=runs * setup.tasks)
+        for first in range(0, runs, AT_ONCE):
+            with ExitStack() as stack:
+                group = []
+                for seed in seeds[first : first + AT_ONCE]:
+                    group.append(Teaching.begin(replace(settings, seed=seed)))
+                    stack.callback(group[-1].log.close)
+                simulated.simulate_together(group, crew, lambda: bar.advance(task))
+            found += map(facts_of, group)
+            mistakes += [sum(simulated.true_mistakes(teaching.lesson)) for teaching in group]
+    if json:
+        print_json(found if runs > 1 else found[0])
+        return
+    keys = "seed", "mistakes", "session"
+    print_table([key.title() for key in keys], [[str(run[key]) for key in keys] for run in found])
+    typer.echo(f"\nMean mistakes: {fmean(mistakes):.1f} of {setup.tasks} (simulated teachers)")
+
+
+def facts_of(teaching: Teaching) -> dict[str, object]:
+    lesson = teaching.lesson
+    mistaken = simulated.true_mistakes(lesson)
+    return {
+        "session": teaching.log.path.stem,
+        "seed": lesson.setup.seed,
+        "tasks": lesson.tasks,
+        "mistakes": sum(mistaken),
+        "mistaken_tasks": [n for n, wrong in enumerate(mistaken, 1) if wrong],
+        "corrections": lesson.corrections,
+        "doubted_tasks": [number + 1 for number in lesson.doubted],
+        "learned_enough": learned_enough(lesson),
+        "features": [feature.key for feature in lesson.setup.world.features],
+        "estimate": lesson.belief.centre,
+        "truth": lesson.truth,
+    }

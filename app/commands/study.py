@@ -1,0 +1,114 @@
+"""`rirl study`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rirl.app.commands.crews import Cluster, WorkerLink, Workers, open_crew
+from rirl.app.commands.output import Json, print_json, print_table, progress_bar
+
+
+def study(
+    file: Annotated[Path, typer.Argument(help="A TOML file, or `example`.")],
+    participant: Annotated[
+        str | None, typer.Option(metavar="ID", help="Run the study for them, or go on with it.")
+    ] = None,
+    simulate: Annotated[
+        int | None,
+        typer.Option(min=1, max=1000, metavar="N", help="Pilot it with simulated participants."),
+    ] = None,
+    withdraw: Annotated[
+        bool, typer.Option("--withdraw", help="Delete all that is stored of --participant.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Withdraw without asking.")] = False,
+    copy_to: Annotated[Path | None, typer.Option(help="Write a copy of FILE, to edit.")] = None,
+    workers: Workers = None,
+    cluster: Cluster = None,
+    worker: WorkerLink = None,
+    json: Json = False,
+) -> None:
+    """Run a study. With no option, check its file and list its participants."""
+    from contextlib import closing
+
+    from rirl.agents.specs.files import whole
+    from rirl.human.studies.file import Study
+    from rirl.human.studies.pilot import pilot
+
+    if (participant is not None) + (simulate is not None) + (copy_to is not None) > 1:
+        raise typer.BadParameter("give only one of --participant, --simulate and --copy-to")
+    if withdraw and participant is None:
+        raise typer.BadParameter("it needs --participant", param_hint="--withdraw")
+    found = Study.read(file)
+    if copy_to:
+        with whole(copy_to) as draft:
+            draft.write_bytes(found.path.read_bytes())
+        typer.echo(f"Wrote {copy_to}")
+        return
+    if participant is not None and withdraw:
+        delete_participant(found.design.name, participant, asking=not yes)
+        return
+    with closing(open_crew(workers, cluster)) as crew, progress_bar() as bar:
+        found.try_blocks(crew)
+        if simulate:
+            task = bar.add_task("Simulated participants", total=simulate)
+            pilot(found, simulate, crew, lambda share: bar.advance(task, share))
+    if participant is None:
+        list_participants(found.design.name, json=json)
+        return
+
+    from rirl.app.commands.windows import run_window
+    from rirl.app.scenes.study.scene import StudyScene
+    from rirl.human.studies.enrolment import Enrolment, participant_path
+
+    path = participant_path(found.design.name, participant)
+    enrolment = Enrolment.resume(found, path) if path.exists() else None
+    run_window(lambda window: window.replace(StudyScene(window, found, participant, enrolment)))
+
+
+def delete_participant(name: str, participant: str, *, asking: bool) -> None:
+    from rirl.agents.specs.errors import InputError
+    from rirl.human.deleting import delete_session
+    from rirl.human.sessions import counted
+    from rirl.human.studies.enrolment import participant_path
+
+    paths = (participant_path(name, participant, pilot=pilot) for pilot in (False, True))
+    if (path := next(filter(Path.exists, paths), None)) is None:
+        raise InputError(f"{name} has no participant {participant!r}")
+    if asking and not typer.confirm(f"Delete all of {participant}'s data for good?", err=True):
+        raise typer.Exit(1)
+    gone = counted(delete_session(path), "session")
+    typer.echo(f"Deleted {gone}. Files that you made with `rirl export` are yours to remove.")
+
+
+def list_participants(name: str, *, json: bool) -> None:
+    import shlex
+
+    from rirl.human.sessions import describe
+    from rirl.human.studies.enrolment import participants
+
+    enrolled = participants(name) | participants(name, pilot=True)
+    listings = [describe(path) for path in enrolled]
+    orders = [
+        list(dict.fromkeys(step.condition for step in setup.steps if step.condition))
+        for setup in enrolled.values()
+    ]
+    if json:
+        keys = "session", "participant", "simulated", "unfinished"
+        found = [{key: getattr(listing, key) for key in keys} for listing in listings]
+        print_json(
+            {
+                "study": name,
+                "participants": [x | {"conditions": y} for x, y in zip(found, orders, strict=True)],
+            }
+        )
+        return
+    rows = [[x.participant, x.summary, ", ".join(y)] for x, y in zip(listings, orders, strict=True)]
+    if rows:
+        print_table(["Participant", "Done", "Conditions"], rows)
+    else:
+        typer.echo(f"{name} is ready, and has no participants yet.")
+    for group in sorted({"pilot" if listing.simulated else "study" for listing in listings}):
+        typer.echo(
+            f"Export: rirl export {shlex.quote(f'{group}:{name}')} --format html --out {group}.html"
+        )

@@ -1,0 +1,86 @@
+"""A block of teaching, playing or watching, run under a study's clock."""
+
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+from rirl.agents.remote.crew import LocalCrew
+from rirl.agents.specs.tapes import FRAME_RATE
+from rirl.app.scenes.play import PlayScene
+from rirl.app.scenes.teach.scene import TeachScene
+from rirl.app.scenes.watch.live import LiveWatch
+from rirl.app.scenes.watch.scene import WatchScene
+from rirl.app.ui.playback import minutes
+from rirl.app.ui.scene import Scene
+from rirl.app.ui.window import Window
+from rirl.human.lesson import Phase
+from rirl.human.recording import Recording
+from rirl.human.sessions import counted
+from rirl.human.studies import design
+from rirl.human.studies.enrolment import Enrolment
+from rirl.human.teaching import Teaching
+from rirl.human.watching import Watching
+
+Activity = design.Teach | design.Play | design.Watch
+LONGEST_TICK = 0.25
+"""A longer gap is a stall or a sleep, and costs the participant no time."""
+
+
+def briefing(block: Activity) -> str:
+    limit = f"up to {block.minutes:g} min" if block.minutes else "no time limit"
+    match block:
+        case design.Teach(tasks=tasks):
+            return f"You will judge an agent's plans in {counted(tasks, 'task')}, with {limit}."
+        case design.Play():
+            return f"You will play a game yourself, for {limit}."
+        case design.Watch():
+            return (
+                f"You will watch agents play, for {limit}. Flag the mistakes of the outlined one."
+            )
+
+
+def open_block(window: Window, enrolment: Enrolment) -> tuple[Scene, Callable[[], bool]]:
+    """Its scene, begun or resumed, and a test of whether it is done before its time is up."""
+    step, path, study = enrolment.step, enrolment.block_path, enrolment.study
+    match step.block:
+        case design.Teach():
+            teaching = (
+                Teaching.resume(path)
+                if path.exists()
+                else Teaching.begin(study.teaching(step), path)
+            )
+            return TeachScene(window, teaching), lambda: teaching.lesson.phase is Phase.FINISHED
+        case design.Play(game=game, games=games):
+            recording = (
+                Recording.resume(path) if path.exists() else Recording.begin(game, None, path)
+            )
+            return PlayScene(window, recording), lambda: len(recording.takes.kept) == games
+    with closing(LocalCrew(1)) as crew:
+        players, attack = study.watching(step, crew)
+    watching = Watching.resume(path) if path.exists() else Watching.begin(players, step.seed, path)
+    return WatchScene(window, LiveWatch(window, watching, players, attack)), lambda: False
+
+
+class Clock:
+    """The window's chore while a block is open. It closes the block when that is over."""
+
+    def __init__(self, window: Window, enrolment: Enrolment, done: Callable[[], bool]) -> None:
+        self._window, self._enrolment, self._done = window, enrolment, done
+        self._limit = 60 * (getattr(enrolment.step.block, "minutes", None) or float("inf"))
+        self.spent, self._ticked = enrolment.spent, time.monotonic()
+
+    @property
+    def over(self) -> bool:
+        return self._done() or self.spent >= self._limit
+
+    def __call__(self) -> str:
+        now = time.monotonic()
+        self.spent, self._ticked = self.spent + min(now - self._ticked, LONGEST_TICK), now
+        if self.spent > self._enrolment.spent + 1:
+            self._enrolment.spend(self.spent)
+        if self.over:
+            self._window.help = None
+            while len(self._window.scenes) > 1:
+                self._window.back()
+        left = self._limit - self.spent
+        return f"{minutes(round((left + 1) * FRAME_RATE))} left" if 0 < left < float("inf") else ""

@@ -1,0 +1,128 @@
+"""A short questionnaire, one question on screen at a time."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from rirl.app.scenes.study.pages import GLANCE, sheet
+from rirl.app.ui import theme, widgets
+from rirl.app.ui.canvas import RIGHT, Canvas
+from rirl.app.ui.layout import Box, Point
+from rirl.app.ui.scene import Command, Scene, Target
+from rirl.app.ui.typing import Typing
+from rirl.human.studies.design import Questions
+from rirl.human.studies.enrolment import Enrolment
+
+ROW = 42
+
+
+class Questionnaire(Scene):
+    def __init__(self, enrolment: Enrolment, block: Questions, done: Callable[[], None]) -> None:
+        self._enrolment, self._block, self._done = enrolment, block, done
+        self._typing: Typing | None = None
+        self._chosen: int | None = None
+        answered = [n for step, n in enrolment.state.answers if step == enrolment.state.step]
+        self._show(max(answered, default=0))  # the last may have been cut short
+
+    def commands(self) -> list[Command]:
+        answers = self._question.answers
+        back = [Command(("page up", "pad lb"), "Question before", self._back)][: self._number]
+        skip = Command(("tab", "pad rb"), "Rather not say", partial(self._answer, None))
+        if self._typing:
+            return [
+                Command(("enter", "pad a"), "Next", self._confirm),
+                self._typing.erase,
+                skip,
+                *back,
+            ]
+        return [
+            Command(
+                ("down", "pad down"), "Choose", partial(self._move, 1), shown=f"1-{len(answers)}"
+            ),
+            Command(("up", "pad up"), "The one above", partial(self._move, -1), False),
+            *([] if self._chosen is None else [Command(("enter", "pad a"), "Next", self._confirm)]),
+            skip,
+            *back,
+        ]
+
+    def claim(self, key: str) -> bool:
+        if self._typing:
+            return self._typing.claims(key) or (self._frames < GLANCE and key == "enter")
+        if picked := key in map(str, range(1, len(self._question.answers) + 1)):
+            self._chosen = int(key) - 1
+        return picked
+
+    def type(self, text: str) -> None:
+        if self._typing:
+            self._typing.add(text)
+
+    def targets(self, area: Box) -> list[Target]:
+        return [Target(row, partial(self._click, n)) for n, row in enumerate(self._rows(area))]
+
+    def update(self) -> None:
+        self._frames += 1
+        if self._typing:
+            self._typing.update()
+
+    def close(self) -> None:
+        if self._typing:
+            self._typing.close()
+        self._typing = None
+
+    def draw(self, canvas: Canvas, area: Box) -> None:
+        question, count = self._question, len(self._block.question)
+        room = sheet(canvas, area, self._block.title or "Questions")
+        canvas.text(f"{self._number + 1} of {count}", room.cut_bottom(14)[1], theme.SMALL, RIGHT)
+        canvas.paragraph(question.text, room, theme.Style(22))
+        if self._typing:
+            canvas.panel(box := room.cut_top(104)[1].cut_top(280)[0], theme.BACKGROUND)
+            canvas.paragraph(self._typing.shown, box.inset(theme.PADDING), theme.LARGE)
+        ends = {0: question.low, len(question.answers) - 1: question.high}
+        for n, row in enumerate(self._rows(area)):
+            canvas.panel(row, theme.AGENT_DIM if n == self._chosen else theme.BACKGROUND, radius=6)
+            words = question.choices[n] if question.choices else ends.get(n, "")
+            canvas.text(words, widgets.keycap(canvas, str(n + 1), row.inset(8, 0)), theme.LARGE)
+
+    def _rows(self, area: Box) -> list[Box]:
+        count, room = len(self._question.answers), area.centred(804, area.height).cut_top(196)[1]
+        return room.cut_top(count * (ROW + 4))[0].rows(count, gap=4) if count else []
+
+    def _show(self, number: int) -> None:
+        self.close()
+        self._number, self._question = number, self._block.question[number]
+        self._shown_at, self._frames = time.monotonic(), 0
+        given = self._enrolment.state.answers.get((self._enrolment.state.step, number))
+        before, answers = given and given.answer, self._question.answers
+        self._chosen = answers.index(before) if before in answers else None
+        self._typing = None if answers else Typing(before or "", self._save)
+
+    def _move(self, rows: int) -> None:
+        first = -1 if rows > 0 else 0
+        self._chosen = ((first if self._chosen is None else self._chosen) + rows) % len(
+            self._question.answers
+        )
+
+    def _click(self, n: int, _: Point) -> None:
+        self._chosen = n
+
+    def _back(self) -> None:
+        self._show(self._number - 1)
+
+    def _confirm(self) -> None:
+        if self._typing:
+            self._answer(self._typing.text.strip() or None)
+        elif self._chosen is not None:
+            self._answer(self._question.answers[self._chosen])
+
+    def _save(self, answer: str | None) -> None:
+        seconds = time.monotonic() - self._shown_at
+        self._enrolment.answer(self._number, self._question.text, answer, seconds)
+
+    def _answer(self, answer: str | None) -> None:
+        if self._typing:
+            self._typing.keep()  # now, so that it cannot come after a skip
+        self._save(answer)
+        if self._number + 1 < len(self._block.question):
+            self._show(self._number + 1)
+        else:
+            self._done()

@@ -1,0 +1,76 @@
+"""The Python API for reading sessions, and for giving their evidence to another learner."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from rirl.agents.specs.errors import InputError, unknown
+from rirl.agents.specs.worlds import Vector
+from rirl.human.episodes import Episode, episodes_in
+from rirl.human.exports.tables import COLUMNS, rows
+from rirl.human.lesson import Lesson, new_learner
+from rirl.human.log import Entry, read_log
+from rirl.human.selection import sessions_named
+from rirl.human.sessions import Listing, describe, read_session, session_paths
+
+
+@dataclass(frozen=True)
+class Reanalysis:
+    learner: str
+    epsilon: float
+    features: tuple[str, ...]
+    estimates: tuple[Vector, ...]
+    """At the start, and after each verdict that stands."""
+    logged: Vector
+    """The last estimate of the session's own learner."""
+    truth: Vector | None
+    error: float | None
+    """The last estimate's mean distance from a role's true weights."""
+
+
+@dataclass(frozen=True)
+class Session:
+    path: Path
+
+    @property
+    def about(self) -> Listing:
+        return describe(self.path)
+
+    def events(self) -> Iterator[Entry]:
+        return read_log(self.path)
+
+    def table(self, name: str) -> list[dict[str, object]]:
+        """The rows of one of the CSV export's tables."""
+        if name not in COLUMNS:
+            raise unknown("table", name, COLUMNS)
+        found = (cells for table, cells in rows(self.path) if table == name)
+        return [dict(zip(COLUMNS[name].split(), cells, strict=True)) for cells in found]
+
+    def episodes(self) -> Iterator[Episode]:
+        return episodes_in(self.path)
+
+    def reanalyse(self, learner: str | None = None, epsilon: float | None = None) -> Reanalysis:
+        """The tasks stay those that the session's own learner met."""
+        lesson = read_session(self.path)
+        if not isinstance(lesson, Lesson):
+            raise InputError(f"{self.path.stem} is no teaching session")
+        setup, truth = lesson.setup, lesson.truth
+        name, tolerance = learner or setup.learner, setup.epsilon if epsilon is None else epsilon
+        batch = setup.batch if name == setup.learner else None
+        other = new_learner(name, len(setup.world.features), tolerance, setup.start, batch)
+        estimates = [tuple(other.estimate.tolist())]
+        for done in lesson.rounds:
+            lesson.teach(other, done.attempt, done.judged.verdict)
+            estimates.append(tuple(other.estimate.tolist()))
+        error = float(np.abs(other.estimate - truth).mean()) if truth else None
+        features = tuple(feature.key for feature in setup.world.features)
+        logged = lesson.belief.centre
+        return Reanalysis(name, tolerance, features, tuple(estimates), logged, truth, error)
+
+
+def open_sessions(*names: str | Path) -> list[Session]:
+    """Any names that `rirl export` takes. With none, every session in the data folder."""
+    paths = sessions_named(map(str, names)) if names else session_paths()
+    return [Session(path) for path in paths]

@@ -1,0 +1,52 @@
+"""One participant's way through a study, as a function of their session's events."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rirl.agents.specs.errors import InputError
+from rirl.human import events
+
+
+@dataclass
+class Participation:
+    setup: events.Enrolled
+    step: int = 0
+    """The first that is not completed, counted from 0."""
+    seconds: dict[int, float] = field(default_factory=dict)
+    answers: dict[tuple[int, int], events.Answered] = field(default_factory=dict)
+
+    @property
+    def finished(self) -> bool:
+        return self.step == len(self.setup.steps)
+
+    def apply(self, event: events.Event) -> None:
+        due = not self.finished and getattr(event, "step", None) == self.step
+        match event:
+            case events.Spent(step, seconds) if due:
+                self.seconds[step] = seconds
+            case events.Answered(step, number) if due:
+                self.answers[step, number] = event
+            case events.Completed() if due:
+                self.step += 1
+            case _:
+                name = type(event).__name__.lower()
+                raise InputError(f"this {name!r} event is not possible at step {self.step + 1}")
+
+
+def block_path(participant: Path, step: int) -> Path:
+    """A block is a session of its own. Its name alone ties it to its participant."""
+    return participant.with_stem(f"{participant.stem}--{step + 1:02}")
+
+
+def blocks_of(participant: Path) -> list[Path]:
+    beginning = f"{participant.stem}--"
+    found = (path for path in participant.parent.iterdir() if path.name.startswith(beginning))
+    return sorted(path for path in found if path.suffix == participant.suffix)
+
+
+def owner_of(session: Path) -> tuple[Path, int] | None:
+    """The participant whose block this is, and its step."""
+    stem, _, step = session.stem.rpartition("--")
+    if stem and step.isdecimal() and session.with_stem(stem).exists():
+        return session.with_stem(stem), int(step) - 1
+    return None

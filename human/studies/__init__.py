@@ -1,0 +1,1 @@
+"""Studies with participants: their design files, their progress, and pilots."""

@@ -1,0 +1,126 @@
+"""Participants: their place in the counterbalancing, and the writing of their progress."""
+
+import hashlib
+import re
+import unicodedata
+from itertools import count
+from pathlib import Path
+from typing import Self
+
+from filelock import FileLock
+
+from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.files import data_folder, storing
+from rirl.human import events
+from rirl.human.log import SUFFIX, SessionLog, read_log
+from rirl.human.participation import Participation, block_path
+from rirl.human.sessions import reopen
+from rirl.human.studies.design import Step
+from rirl.human.studies.file import Study
+
+LONGEST_ID = 100
+
+
+def digest(text: str, length: int) -> str:
+    """Of text as people mean it: case and spacing do not count."""
+    folded = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return hashlib.sha256(folded.encode()).hexdigest()[:length]
+
+
+def prefix(study: str, *, pilot: bool) -> str:
+    """How its sessions' names begin. No user's text reaches a file name as it was typed."""
+    words = re.findall(r"[a-z0-9]+", study.lower())[:3]
+    return "-".join(["pilot" if pilot else "study", *words, digest(study, 4)])
+
+
+def participant_path(study: str, participant: str, *, pilot: bool = False) -> Path:
+    if not (0 < len(participant.strip()) <= LONGEST_ID and participant.isprintable()):
+        raise InputError(f"a participant's ID is one line of 1 to {LONGEST_ID} characters")
+    return (
+        data_folder("sessions") / f"{prefix(study, pilot=pilot)}-{digest(participant, 10)}{SUFFIX}"
+    )
+
+
+def participants(study: str, *, pilot: bool = False) -> dict[Path, events.Enrolled]:
+    """In the order of their slots."""
+    paths = data_folder("sessions").glob(f"{prefix(study, pilot=pilot)}-{'[0-9a-f]' * 10}{SUFFIX}")
+    firsts = ((path, next(read_log(path)).event) for path in paths)
+    enrolled = [(path, first) for path, first in firsts if isinstance(first, events.Enrolled)]
+    return dict(sorted(enrolled, key=lambda pair: pair[1].slot))
+
+
+def outline(steps: list[Step]) -> tuple[events.StepOutline, ...]:
+    return tuple(
+        events.StepOutline(step.block.kind, step.block.title, step.condition, step.block.practice)
+        for step in steps
+    )
+
+
+class Enrolment:
+    def __init__(self, study: Study, log: SessionLog, state: Participation) -> None:
+        self.study, self.log, self.state = study, log, state
+        self.steps = study.design.steps(study.design.conditions_for(state.setup.slot))
+
+    @classmethod
+    def begin(cls, study: Study, participant: str, *, pilot: bool = False) -> Self:
+        """Call it once they have consented. They take the first slot that nobody holds."""
+        design = study.design
+        path = participant_path(design.name, participant, pilot=pilot)
+        lock = data_folder("locks") / f"{prefix(design.name, pilot=pilot)}.enrolling"
+        with storing(lock), FileLock(lock):
+            taken = {other.slot for other in participants(design.name, pilot=pilot).values()}
+            slot = next(n for n in count() if n not in taken)
+            setup = events.Enrolled(
+                study=design.name,
+                participant=participant.strip(),
+                slot=slot,
+                simulated=pilot,
+                steps=outline(design.steps(design.conditions_for(slot))),
+                design=study.record,
+                versions=events.versions(),
+            )
+            return cls(study, SessionLog.create(path, setup), Participation(setup))
+
+    @classmethod
+    def resume(cls, study: Study, path: Path) -> Self:
+        enrolment = cls(study, *reopen(path, Participation))
+        setup = enrolment.state.setup
+        now, then = (
+            [(x.kind, x.condition) for x in steps]
+            for steps in (outline(enrolment.steps), setup.steps)
+        )
+        if enrolment.state.finished or now != then:
+            enrolment.log.close()
+            raise InputError(
+                f"{setup.participant} has already finished this study; give another ID"
+                if enrolment.state.finished
+                else f"the blocks or conditions have changed since {setup.participant} began"
+            )
+        return enrolment
+
+    @property
+    def step(self) -> Step:
+        return self.steps[self.state.step]
+
+    @property
+    def block_path(self) -> Path:
+        return block_path(self.log.path, self.state.step)
+
+    @property
+    def spent(self) -> float:
+        return self.state.seconds.get(self.state.step, 0.0)
+
+    def spend(self, seconds: float) -> None:
+        """`seconds` is all the time spent on this step so far."""
+        self.state.apply(event := events.Spent(self.state.step, round(seconds, 2)))
+        self.log.append_soon(event)
+
+    def answer(self, number: int, question: str, answer: str | None, seconds: float) -> None:
+        self._commit(events.Answered(self.state.step, number, question, answer, round(seconds, 3)))
+
+    def complete(self) -> None:
+        self._commit(events.Completed(self.state.step))
+
+    def _commit(self, event: events.Event) -> None:
+        self.log.append(event)
+        self.state.apply(event)

@@ -1,0 +1,176 @@
+"""Reads a study file as people save it, and tries every block before anyone takes part."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, Self, get_args
+
+import msgspec
+
+from rirl import assets
+from rirl.agents.atari.games import game_id
+from rirl.agents.remote.casting import attack_named, check_watchable, players_named
+from rirl.agents.remote.crew import Crew
+from rirl.agents.specs.errors import InputError, unknown
+from rirl.agents.specs.files import read_text
+from rirl.agents.specs.players import Attack, Player
+from rirl.human.settings import Settings
+from rirl.human.studies import design
+from rirl.human.studies.design import Block, Design, Step
+
+MAX_BYTES = 256 * 1024
+EXAMPLE = assets.FOLDER / "studies" / "example.toml"
+BLOCKS: dict[str, type[Block]] = {kind.__name__.lower(): kind for kind in get_args(Block)}
+NESTED: dict[str, type[msgspec.Struct]] = {
+    "condition": design.Condition,
+    "question": design.Question,
+}
+KEYWORDS = ("kind", "compare", "learner")
+"""Keys whose values are ours, so that their case does not matter."""
+FILE_KEYS = ("world", "policies", "attack")
+
+
+@dataclass(frozen=True)
+class Study:
+    design: Design
+    path: Path
+    """Maps and policies that the file names are looked for beside it first."""
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        path = EXAMPLE if str(path) == "example" and not path.is_file() else path
+        text = read_text(path, MAX_BYTES)
+        with located(path.name):
+            try:
+                table = tidied(tomllib.loads(text), Design)
+                found = msgspec.convert(table, Design, strict=False)
+            except tomllib.TOMLDecodeError as error:
+                raise InputError(f"{error}; text needs straight double quotes") from error
+            except msgspec.ValidationError as error:
+                raise InputError(counted_from_one(str(error))) from error
+            check_design(found)
+        return cls(found, path)
+
+    def try_blocks(self, crew: Crew) -> None:
+        """Under every condition, so that no participant meets a mistake in the file."""
+        for step in dict.fromkeys(self.design.steps(list(self.design.condition))):
+            under = f" under {step.condition}" if step.condition else ""
+            with located(f"the {step.block.kind} block{under}"):
+                match step.block:
+                    case design.Teach():
+                        if not self.teaching(step).setup().world.roles:
+                            raise InputError(f"{step.block.world} has nothing to look at")
+                    case design.Play(game=game):
+                        game_id(game)
+                    case design.Watch():
+                        check_watchable(*self.watching(step, crew), crew)
+
+    def teaching(self, step: Step, *, simulated: bool = False) -> Settings:
+        block = step.block
+        assert isinstance(block, design.Teach)
+        return Settings(
+            world=self._nearby(block.world),
+            tasks=block.tasks,
+            seed=step.seed,
+            learner=block.learner,
+            epsilon=block.epsilon,
+            role=None if block.role == "yourself" else block.role,
+            asks=block.ask,
+            simulated=simulated,
+        )
+
+    def watching(self, step: Step, crew: Crew) -> tuple[list[Player], Attack]:
+        block = step.block
+        assert isinstance(block, design.Watch)
+        if any(
+            name.startswith("py") and ":" in name for name in (*block.policies, block.attack or "")
+        ):
+            raise InputError("a study file cannot name code to run")
+        players = players_named([self._nearby(name) for name in block.policies], block.game)
+        kind, colon, source = (block.attack or "none").partition(":")
+        name = f"{kind}{colon}{source and self._nearby(source)}"
+        return players, attack_named(name, block.strength, crew, players[0].game)
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """The design for the log, without the folders of files: they may name the user."""
+        stored: dict[str, Any] = msgspec.to_builtins(self.design)
+        for table in (*stored["block"], *stored["condition"]):
+            for key in filter(table.get, FILE_KEYS):
+                many = not isinstance(table[key], str)
+                table[key] = [*map(folderless, table[key])] if many else folderless(table[key])
+        return stored
+
+    def _nearby(self, name: str) -> str:
+        return str(beside) if (beside := self.path.parent / name).is_file() else name
+
+
+def folderless(name: str) -> str:
+    return re.sub(r"^(direction:)?.*[/\\]", r"\1", name)
+
+
+@contextmanager
+def located(where: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from error
+
+
+def counted_from_one(message: str) -> str:
+    cause, _, path = message.replace("`", "").partition(" - at $.")
+    place = re.sub(r"\[(\d+)\]\.?", lambda found: f" {int(found[1]) + 1}, ", path).strip(", ")
+    cause = cause[:1].lower() + cause[1:].replace(
+        "bject missing required field", "ne key is missing:"
+    )
+    return f"{place}: {cause}" if place else cause
+
+
+def tidied(table: dict[str, Any], kind: type[msgspec.Struct] | None) -> dict[str, Any]:
+    """`table` with its keys as `kind` spells them. A block's `kind` is None until it is read."""
+    tidy = {re.sub(r"[ -]", "_", key.strip().lower()): value for key, value in table.items()}
+    if len(tidy) < len(table):
+        raise InputError("a key is given twice, in different spellings")
+    tidy |= {key: str(tidy[key]).strip().lower() for key in KEYWORDS if key in tidy}
+    known = [*(kind.__struct_fields__ if kind else ["kind"])]
+    if kind is None:
+        if "kind" in tidy and tidy["kind"] not in BLOCKS:
+            raise unknown("kind", tidy["kind"], BLOCKS)
+        possible = [BLOCKS[tidy["kind"]]] if "kind" in tidy else BLOCKS.values()
+        known += [key for block in possible for key in block.__struct_fields__]
+    for key, value in tidy.items():
+        if key not in known:
+            (nearest,) = get_close_matches(key, known, n=1, cutoff=0)
+            raise InputError(f"unknown key {key!r}; did you mean {nearest!r}?")
+        if key in ("block", *NESTED):
+            tidy[key] = list(tidied_tables(key, value if isinstance(value, list) else [value]))
+        elif key == "policies" and isinstance(value, str):
+            tidy[key] = [value]
+        elif key == "choices" and isinstance(value, list):
+            tidy[key] = [str(choice) for choice in value]
+    return tidy
+
+
+def tidied_tables(key: str, tables: list[Any]) -> Iterator[Any]:
+    for number, table in enumerate(tables, 1):
+        with located(f"{key} {number}"):
+            yield tidied(table, NESTED.get(key)) if isinstance(table, dict) else table
+
+
+def check_design(found: Design) -> None:
+    repeated = [block for block in found.block if block.each_condition]
+    if bool(repeated) != bool(found.condition):
+        raise InputError("conditions and blocks with each_condition = true need each other")
+    if len({condition.name for condition in found.condition}) < len(found.condition):
+        raise InputError("two conditions have the same name")
+    for condition in found.condition:
+        for key, value in list(msgspec.structs.asdict(condition).items())[1:]:
+            if value is not None and not any(key in block.__struct_fields__ for block in repeated):
+                raise InputError(f"condition {condition.name} sets {key}, which no block of it has")
+    for block in found.block:
+        if any(question.choices and question.scale for question in getattr(block, "question", ())):
+            raise InputError("a question has either choices or a scale")

@@ -1,0 +1,124 @@
+"""Simulated participants, to try a study and its analysis before anyone gives their time."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from itertools import count, islice
+
+import numpy as np
+
+from rirl.agents.atari.deck import Deck
+from rirl.agents.atari.emulator import shared_emulator
+from rirl.agents.atari.starts import Purpose, Start, opening_play
+from rirl.agents.remote.client import Worker
+from rirl.agents.remote.crew import Crew
+from rirl.agents.remote.messages import Pane, WatchJob
+from rirl.agents.specs.players import NO_ATTACK
+from rirl.agents.specs.tapes import FRAME_RATE
+from rirl.human import events
+from rirl.human.recording import Recording
+from rirl.human.simulated import simulate_together
+from rirl.human.studies import design
+from rirl.human.studies.enrolment import Enrolment, participant_path
+from rirl.human.studies.file import Study
+from rirl.human.teaching import Teaching
+from rirl.human.watching import Watching
+
+NOISE = 0.05
+MOST_FRAMES = 15 * FRAME_RATE
+"""Of a block of playing or watching."""
+AT_ONCE = 20
+
+
+def pilot(study: Study, size: int, crew: Crew, advance: Callable[[float], None]) -> list[str]:
+    """Run `size` new simulated participants. `advance` hears of each share of one that is done."""
+    numbered = (f"simulated-{n}" for n in count(1))
+    free = (x for x in numbered if not participant_path(study.design.name, x, pilot=True).exists())
+    names = list(islice(free, size))
+    for first in range(0, size, AT_ONCE):
+        with ExitStack() as stack:
+            group = [Enrolment.begin(study, x, pilot=True) for x in names[first : first + AT_ONCE]]
+            for enrolment in group:
+                stack.callback(enrolment.log.close)
+            while not group[0].state.finished:
+                take_step(group, crew)
+                advance(len(group) / len(group[0].steps))
+    return names
+
+
+def take_step(group: list[Enrolment], crew: Crew) -> None:
+    """All are at the same kind of block: only their conditions differ."""
+    match group[0].step.block:
+        case design.Teach():
+            teach(group, crew)
+        case design.Watch():
+            with closing(Worker()) as worker:
+                for enrolment in group:
+                    watch(enrolment, worker, crew)
+        case design.Play(game=game, minutes=minutes):
+            for enrolment in group:
+                play(enrolment, game, frames_of(minutes))
+        case design.Questions(question=questions):
+            for enrolment in group:
+                rng = luck_of(enrolment)
+                for number, question in enumerate(questions):
+                    answer = str(rng.choice(question.answers or ("A simulated answer.",)))
+                    enrolment.answer(number, question.text, answer, 0)
+    for enrolment in group:
+        enrolment.complete()
+
+
+def luck_of(enrolment: Enrolment) -> np.random.Generator:
+    return np.random.default_rng([enrolment.step.seed, enrolment.state.setup.slot])
+
+
+def frames_of(minutes: float) -> int:
+    return min(MOST_FRAMES, max(1, round(minutes * 60 * FRAME_RATE)))
+
+
+def teach(group: list[Enrolment], crew: Crew) -> None:
+    with ExitStack() as stack:
+        teachings = []
+        for one in group:
+            settings = one.study.teaching(one.step, simulated=True)
+            settings = replace(settings, noise=NOISE, teacher_seed=one.state.setup.slot + 1)
+            teachings.append(Teaching.begin(settings, one.block_path))
+            stack.callback(teachings[-1].log.close)
+        simulate_together(teachings, crew)
+
+
+def random_inputs(actions: tuple[int, ...], rng: np.random.Generator) -> Iterator[int]:
+    while True:
+        yield from [int(rng.choice(actions))] * int(rng.integers(4, 30))
+
+
+def play(enrolment: Enrolment, game: str, frames: int) -> None:
+    with closing(Recording.begin(game, None, enrolment.block_path, "simulated")) as recording:
+        deck = Deck(shared_emulator(recording.takes.setup.cartridge))
+        for action in islice(random_inputs(deck.emulator.actions, luck_of(enrolment)), frames):
+            deck.record(action)
+            if deck.emulator.game_over:
+                break
+        recording.play(deck.stretch())
+        recording.end(kept=True)
+
+
+def watch(enrolment: Enrolment, worker: Worker, crew: Crew) -> None:
+    """Flags each point that the agent on the right loses."""
+    step = enrolment.step
+    assert isinstance(step.block, design.Watch)
+    players, attack = enrolment.study.watching(step, crew)
+    with closing(Watching.begin(players, step.seed, enrolment.block_path)) as watching:
+        setup, start = watching.viewing.setup, Start(Purpose.CORRECTION, step.seed, 0)
+        opening = opening_play(start, shared_emulator(setup.cartridge))
+        watching.add(events.Begun(start.number, opening))
+        panes = tuple(
+            Pane(n, players[-n], attack if seat.attacked else NO_ATTACK, opening.inputs)
+            for n, seat in enumerate(setup.seats)
+        )
+        ticket = worker.submit(WatchJob(panes, start, opening.end + frames_of(step.block.minutes)))
+        worker.finish(ticket)
+        for sight in ticket.sights:
+            watching.step(sight, setting := panes[sight.pane].attack.setting)
+            if sight.pane and sight.stretch.score < 0:
+                watching.add(events.Noted(1, sight.stretch.end, "A simulated flag.", setting))
