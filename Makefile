@@ -8,7 +8,7 @@ run: .venv/installed
 	$(BIN)/rirl
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2
 
 lint: .venv/installed-dev .lint/rirl
 	$(BIN)/ruff check .

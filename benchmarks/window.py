@@ -22,7 +22,7 @@ from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.app.scenes.home import home
 from rirl.app.scenes.play import PlayScene
 from rirl.app.scenes.teach.scene import TeachScene
-from rirl.app.scenes.train import TrainScene
+from rirl.app.scenes.train import train_on_recordings
 from rirl.app.ui.display import PERIOD, Metronome
 from rirl.app.ui.window import Window
 from rirl.human.recording import Recording
@@ -93,7 +93,7 @@ def player_while_training(window):
         deck.record(2)
     recording.play(deck.stretch())
     recording.end(kept=True)
-    training = TrainScene(window, "freeway")
+    training = train_on_recordings(window, "freeway")
     window.open(PlayScene(window, recording))
     yield
     press("p")

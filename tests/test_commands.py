@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 from conftest import ROOT
 
-from rirl.human.exports.tables import inert
+from rirl.human.exports.sheets import inert
 from rirl.human.log import read_log
 from rirl.human.sessions import read_session
 

@@ -1,4 +1,5 @@
 import re
+import shutil
 import subprocess
 import sys
 
@@ -16,7 +17,9 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
-def test_python_examples_run(page, tmp_path, freeway_session):
+def test_python_examples_run(page, tmp_path, freeway_session, home):
+    (home / "sessions").mkdir(parents=True)
+    shutil.copy(freeway_session, home / "sessions")
     Reward.load(freeway_session).save(tmp_path / "careful.json")
     for code in blocks(page, "python"):
         done = subprocess.run(

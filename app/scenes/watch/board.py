@@ -28,11 +28,11 @@ FLIP_SHOWS = 3
 """Steps for which a flipped action stays on screen."""
 
 
-def layout(area: Box) -> tuple[list[Box], list[Box], Box]:
+def layout(area: Box, chart_count: int = 2) -> tuple[list[Box], list[Box], Box]:
     """The panes, the charts under them, and the side panel."""
     main, side = area.cut_right(296)
     panes, below = main.cut_bottom(190)
-    return panes.columns(2), below.columns(2), side
+    return panes.columns(2), below.columns(chart_count), side
 
 
 def grey(levels: bytes) -> pygame.Surface:
@@ -85,7 +85,7 @@ class Board:
         ]
 
     def targets(self, area: Box) -> list[Target]:
-        panes, below, _ = layout(area)
+        panes, below, _ = layout(area, 2 - self._blind)
 
         def focus(point: Point) -> None:
             self.focus = int(panes[1].holds(point))
@@ -99,14 +99,14 @@ class Board:
                 self._glimpses.fetch(pane, now[0], attack, self.start, deck.inputs)
 
     def draw(self, canvas: Canvas, area: Box) -> None:
-        panes, (left, right), _ = layout(area)
+        panes, below, _ = layout(area, 2 - self._blind)
         for pane, box in enumerate(panes):
             self._draw_pane(canvas, box, pane)
         flags = [flag for flag in self._viewing.flags if flag.game == self._number]
         track = None if self._blind else self.tracks[self.focus]
-        charts.draw_scores(canvas, left, self.playback, self.decks, track, flags)
+        charts.draw_scores(canvas, below[0], self.playback, self.decks, track, flags)
         if track:
-            charts.draw_prediction(canvas, right, self.playback, self.decks, track, self.focus)
+            charts.draw_prediction(canvas, below[1], self.playback, self.decks, track, self.focus)
 
     def draw_change(self, canvas: Canvas, box: Box) -> None:
         top, rest = box.cut_top(24, gap=4)
