@@ -60,6 +60,8 @@ def main() -> None:
         sys.exit(cli(standalone_mode=False))
     except RirlError as error:
         cause = str(error)
+    except OSError as error:  # such as a name that is too long for a file
+        cause = f"{error.filename or ''}: {error.strerror or error}".removeprefix(": ")
     except typer.Abort:
         cause = "stopped; nothing was changed"
     except typer.TyperException as error:

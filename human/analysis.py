@@ -58,6 +58,8 @@ class Session:
             raise InputError(f"{self.path.stem} is no teaching session")
         setup, truth = lesson.setup, lesson.truth
         name, tolerance = learner or setup.learner, setup.epsilon if epsilon is None else epsilon
+        if name == "bisection" and setup.world.key != "search":
+            raise InputError("the bisection learner is for the search world")
         batch = setup.batch if name == setup.learner else None
         other = new_learner(name, len(setup.world.features), tolerance, setup.start, batch)
         estimates = [tuple(other.estimate.tolist())]

@@ -7,7 +7,7 @@ from pathlib import Path
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.files import DRAFT_PREFIX, data_folder, storing
 from rirl.human.log import claim, lock_path
-from rirl.human.participation import blocks_of, owner_of
+from rirl.human.participation import blocks_of, draft_path, owner_of
 
 
 def delete_session(path: Path) -> int:
@@ -28,6 +28,7 @@ def delete_session(path: Path) -> int:
                 (*ours, path.stem + ".", path.stem + "--")
             ):
                 shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
+        draft_path(path).unlink(missing_ok=True)
         for session in sessions:
             session.with_name(f"{session.name}-journal").unlink(missing_ok=True)
             session.unlink()

@@ -210,6 +210,12 @@ class StepOutline(Struct, frozen=True):
     title: str
     condition: str
     practice: bool
+    block: int
+    """Its place in the study file, from 1."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.block}. {self.title or self.kind}"
 
 
 class Enrolled(Tagged, frozen=True, kw_only=True):
@@ -247,6 +253,7 @@ class Answered(Tagged, frozen=True):
 
 class Completed(Tagged, frozen=True):
     step: int
+    skipped: bool = False
 
 
 class Late(Tagged, frozen=True):
@@ -257,6 +264,10 @@ class Late(Tagged, frozen=True):
     """In seconds."""
 
 
+class Closed(Tagged, frozen=True):
+    """The session was left while a task was open."""
+
+
 class Resumed(Tagged, frozen=True):
     """The session was opened again while a task was open."""
 
@@ -264,7 +275,7 @@ class Resumed(Tagged, frozen=True):
 Event = (
     Teach | Proposed | Flagged | Played | Shown | Discarded | Judged | Undone | Asking | Resized
     | Summarised | Record | Ended | Watch | Begun | Stepped | Cut | Noted | TookOver | HandedBack
-    | Enrolled | Spent | Answered | Completed | Late | Resumed
+    | Enrolled | Spent | Answered | Completed | Late | Closed | Resumed
 )  # fmt: skip
 
 

@@ -13,6 +13,7 @@ class Participation:
     step: int = 0
     """The first that is not completed, counted from 0."""
     seconds: dict[int, float] = field(default_factory=dict)
+    skipped: set[int] = field(default_factory=set)
     answers: dict[tuple[int, int], events.Answered] = field(default_factory=dict)
 
     @property
@@ -26,8 +27,9 @@ class Participation:
                 self.seconds[step] = seconds
             case events.Answered(step, number) if due:
                 self.answers[step, number] = event
-            case events.Completed() if due:
+            case events.Completed(step, skipped) if due:
                 self.step += 1
+                self.skipped |= {step} if skipped else set()
             case _:
                 name = type(event).__name__.lower()
                 raise InputError(f"this {name!r} event is not possible at step {self.step + 1}")
@@ -36,6 +38,11 @@ class Participation:
 def block_path(participant: Path, step: int) -> Path:
     """A block is a session of its own. Its name alone ties it to its participant."""
     return participant.with_stem(f"{participant.stem}--{step + 1:02}")
+
+
+def draft_path(participant: Path) -> Path:
+    """Holds a typed answer until it is confirmed."""
+    return participant.with_suffix(".draft")
 
 
 def blocks_of(participant: Path) -> list[Path]:

@@ -1,30 +1,44 @@
 """From what users type to the sessions that it means."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from rirl.agents.specs.errors import InputError
 from rirl.human.participation import blocks_of
-from rirl.human.sessions import find_session
-from rirl.human.studies.enrolment import participants
+from rirl.human.sessions import describe, find_session
+from rirl.human.studies.enrolment import participant_path, participant_paths, participants
 
 
-def sessions_named(names: Iterable[str]) -> list[Path]:
-    """Beside the names of single sessions: `study:NAME` and `pilot:NAME`, for all participants.
+def sessions_named(
+    names: Iterable[str], leave_out: Callable[[str], None] | None = None
+) -> list[Path]:
+    """Beside the names of single sessions: `study:NAME`, `pilot:NAME` and `study:NAME:ID`.
 
-    A participant is followed by their blocks.
+    A participant is followed by their blocks. With `leave_out`, a study's damaged sessions are
+    not listed, and it hears why.
     """
     paths: list[Path] = []
     for name in names:
         group, colon, study = name.partition(":")
         if not (colon and group in ("study", "pilot")):
-            paths.append(find_session(name))
-        elif found := participants(study, pilot=group == "pilot"):
-            paths += found
-        else:
-            who = "simulated participants" if group == "pilot" else "participants"
-            raise InputError(f"no study named {study!r} has {who} yet")
-    return with_blocks(paths)
+            paths += with_blocks([find_session(name)])
+            continue
+        for path in with_blocks(members(study, pilot=group == "pilot")):
+            if leave_out and (listing := describe(path)).kind == "damaged":
+                leave_out(listing.summary)
+            else:
+                paths.append(path)
+    return list(dict.fromkeys(paths))
+
+
+def members(study: str, *, pilot: bool) -> list[Path]:
+    if found := [*participants(study, pilot=pilot), *participant_paths(study, pilot=pilot)]:
+        return found
+    name, _, who = study.partition(":")
+    if who and (path := participant_path(name, who, pilot=pilot)).exists():
+        return [path]
+    missing = f"the participant {who!r}" if who else "simulated " * pilot + "participants yet"
+    raise InputError(f"no study named {name!r} has {missing}")
 
 
 def with_blocks(sessions: Iterable[Path]) -> list[Path]:

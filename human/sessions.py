@@ -43,6 +43,8 @@ class Listing(Struct):
     """Of the study, from 1, if the session is one of a participant's blocks."""
     condition: str = ""
     practice: bool = False
+    block: str = ""
+    """The study file's block, by its number and title."""
 
 
 def session_paths() -> list[Path]:
@@ -90,7 +92,7 @@ def finished_parts(
     first, state = 1, opened(path, opening := next(logged))
     try:
         for event in logged:
-            if isinstance(event, events.Late | events.Resumed):
+            if isinstance(event, events.Late | events.Closed | events.Resumed):
                 if late is not None and isinstance(event, events.Late):
                     late.append(event.frames)
                 continue
@@ -147,7 +149,7 @@ def place_in_study(listing: Listing, setup: events.Event, step: int) -> None:
             setup.steps[step].condition,
             setup.steps[step].practice,
         )
-        listing.simulated = setup.simulated
+        listing.simulated, listing.block = setup.simulated, setup.steps[step].label
 
 
 def summarise(listing: Listing, part: Session, totals: Counter[str]) -> None:
@@ -168,6 +170,7 @@ def summarise(listing: Listing, part: Session, totals: Counter[str]) -> None:
             listing.summary = f"{part.step} of {counted(len(setup.steps), 'step')} of {setup.study}"
             listing.study, listing.participant = setup.study, setup.participant
             listing.simulated, listing.unfinished = setup.simulated, not part.finished
+            listing.condition = setup.steps[0].condition * (setup.design["compare"] == "between")
         case Lesson():
             done, world = f"{len(part.rounds)} of {counted(part.tasks, 'task')}", part.setup.world
             place = f", on {world.title}" if world.key == "grid" and world.maps else ""

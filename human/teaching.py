@@ -113,6 +113,11 @@ class Teaching:
     def summarise(self, before: Offer, after: Offer) -> None:
         self._commit(events.Summarised(before, after))
 
+    def close(self) -> None:
+        if self.lesson.attempt:
+            self.log.append_soon(events.Closed())
+        self.log.close()
+
     def _heard(self, without: int | None = None) -> list[int]:
         """The tasks whose verdicts the learner was given, in order."""
         numbers = [

@@ -14,7 +14,7 @@ from rirl.agents.specs.worlds import Offer, Plan
 from rirl.human import events
 from rirl.human.lesson import Attempt, Lesson, Phase
 from rirl.human.log import read_log
-from rirl.human.participation import blocks_of
+from rirl.human.selection import with_blocks
 from rirl.human.sessions import finished_parts
 from rirl.human.takes import Takes
 from rirl.human.teaching import scored
@@ -41,10 +41,10 @@ class Report:
         return deck
 
 
-def verify(path: Path) -> Report:
+def verify(*paths: Path) -> Report:
     """A participant's session is verified with its blocks."""
-    report = Report()
-    for each in (path, *blocks_of(path)):
+    report, sessions = Report(), with_blocks(paths)
+    for each in sessions:
         known = len(report.problems)
         for first, part in finished_parts(each):
             match part:
@@ -55,7 +55,7 @@ def verify(path: Path) -> Report:
                     check_viewing(part, first, report)
                 case Lesson():
                     check_lesson(part, each, report)
-        if each != path:
+        if len(sessions) > 1:
             report.problems[known:] = [f"{each.stem}, {x}" for x in report.problems[known:]]
     return report
 

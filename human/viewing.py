@@ -1,12 +1,15 @@
 """The state of a session in which a person watches agents, as a function of its events."""
 
 from bisect import bisect_left, bisect_right
+from copy import copy
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
+from rirl.agents.atari.starts import FRAME_SKIP
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import Moment, Setting
 from rirl.agents.specs.policies import Demonstration
+from rirl.agents.specs.repairs import lead_frames
 from rirl.agents.specs.tapes import Cartridge, Stretch, Tape, spliced
 from rirl.human import events
 
@@ -41,6 +44,12 @@ class Track:
         moment = self.moments[index]
         return self.credits[index] - moment.scores[moment.taken]
 
+    def step_start(self, frame: int) -> int:
+        """Where the step began that is under way at `frame`, unless a person played that frame."""
+        index = self.index_at(frame + 1)
+        began = frame if index is None else self.moments[index].frame
+        return began if frame - began < FRAME_SKIP else frame
+
     def boundary(self, frame: int) -> int:
         """Where the step that is under way at `frame` ends."""
         later = bisect_right(self.moments, frame - 1, key=BY_FRAME)
@@ -54,6 +63,12 @@ class Track:
         del self.moments[kept:], self.attacks[kept:], self.credits[kept:]
         self.over &= stretch.start == self.end
         self.stretches.append(stretch)
+
+    def copy(self) -> "Track":
+        twin = copy(self)
+        twin.stretches, twin.moments = self.stretches[:], self.moments[:]
+        twin.attacks, twin.credits = self.attacks[:], self.credits[:]
+        return twin
 
     def cut(self, frame: int) -> None:
         self.record(Stretch(frame, (), (), ()))
@@ -77,6 +92,13 @@ class Flag:
     tape: Tape
     """The game as it was then. It may have been recorded over since."""
 
+    @property
+    def before_failure(self) -> int:
+        """The frame to take over from. People flag a moment after the point is lost."""
+        lead = lead_frames(self.tape.cartridge.game)
+        lost = [at for at, reward in self.tape.play.rewards if reward < 0]
+        return max((at for at in lost if 0 <= self.frame - at < lead), default=self.frame) - lead
+
 
 @dataclass(frozen=True)
 class Correction:
@@ -84,6 +106,17 @@ class Correction:
     pane: int
     attack: Setting
     shown: Demonstration
+
+    def beside(self, newer: "Correction") -> "Correction | None":
+        """What is left of it, if `newer` plays the same moments again."""
+        old, new, first = self.shown.tape.play, newer.shown.tape.play, newer.shown.first_frame
+        overlaps = first < old.end and self.shown.first_frame < new.end
+        if not (overlaps and self.game == newer.game and old.shared_frames(new) >= first):
+            return self
+        if first <= self.shown.first_frame:
+            return None
+        shorter = Tape(self.shown.tape.cartridge, old.until(first))
+        return replace(self, shown=Demonstration(shorter, self.shown.first_frame))
 
 
 @dataclass
@@ -101,6 +134,8 @@ class Viewing:
     flags: list[Flag] = field(default_factory=list)
     kept: list[Correction] = field(default_factory=list)
     takeover: events.TookOver | None = None
+    _untouched: list[Track] = field(default_factory=list)
+    """The tracks before the takeover, for if it is discarded."""
 
     @property
     def tracks(self) -> list[Track]:
@@ -109,7 +144,12 @@ class Viewing:
     @property
     def corrections(self) -> list[Correction]:
         """A takeover that a crash cut short counts as kept."""
-        return [*self.kept, *self._open_correction()]
+        taken = self.takeover
+        if not taken or self.tracks[taken.pane].end == taken.frame:
+            return self.kept
+        shown = Demonstration(self.tracks[taken.pane].tape, taken.frame)
+        newest = Correction(len(self.games), taken.pane, taken.attack, shown)
+        return [*filter(None, (older.beside(newest) for older in self.kept)), newest]
 
     def games_before(self, event: events.Event) -> int:
         """How many games are finished, if `event` begins another."""
@@ -131,6 +171,7 @@ class Viewing:
             case events.Noted(pane, frame, note, attack) if tracks:
                 self._flag(Flag(len(self.games), pane, frame, note, attack, tracks[pane].tape))
             case events.TookOver(pane, frame) if tracks and not taken:
+                self._untouched = [track.copy() for track in tracks]
                 self._cut(frame)
                 tracks[pane].cut(frame)
                 self.takeover = event
@@ -140,7 +181,7 @@ class Viewing:
                 if kept:
                     self.kept, tracks[taken.pane].over = self.corrections, over
                 else:
-                    tracks[taken.pane].cut(taken.frame)
+                    tracks[:] = self._untouched
                 self.takeover = None
             case _:
                 name = type(event).__name__.lower()
@@ -157,10 +198,3 @@ class Viewing:
             self.flags[-1] = replace(last, note=flag.note or last.note)
         else:
             self.flags.append(flag)
-
-    def _open_correction(self) -> list[Correction]:
-        taken = self.takeover
-        if not taken or self.tracks[taken.pane].end == taken.frame:
-            return []
-        shown = Demonstration(self.tracks[taken.pane].tape, taken.frame)
-        return [Correction(len(self.games), taken.pane, taken.attack, shown)]

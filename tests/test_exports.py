@@ -152,10 +152,14 @@ def test_reanalysis_gives_what_that_learner_would_have_believed(rirl):
 
 def test_an_answer_time_leaves_out_the_time_that_the_session_was_closed():
     belief, clock = events.Belief((), ()), AnswerClock()
-    happened = [(10, events.Undone(4, belief)), (12, events.Flagged(0)), (500, events.Resumed())]
-    for time, event in [*happened, (503, events.Judged("corrected", belief))]:
+    happened = [(10, events.Undone(4, belief)), (12, events.Flagged(0)), (16, events.Closed())]
+    for time, event in [
+        *happened,
+        (500, events.Resumed()),
+        (503, events.Judged("corrected", belief)),
+    ]:
         clock.hear(Entry(0, time, event))
-    assert clock.times == {4: (5, 2)}
+    assert clock.times == {4: (9, 2)}
 
 
 def test_the_sessions_screen_filters_saves_a_clip_and_deletes(driver, recorded, home):

@@ -195,3 +195,18 @@ def test_a_python_function_is_a_policy(rirl, tmp_path):
         assert cause in rirl.refusal(
             "evaluate", f"{own}:{function}", "--game", "pong", "--episodes", 1
         )
+
+
+@pytest.mark.parametrize("pipeline", ["ale", "sb3", "cleanrl"])
+def test_a_rewound_episode_is_as_it_was_at_every_step(pipeline):
+    played, rewound = (
+        Episode(Emulator(cartridge("breakout")), [0] * 9, pipeline=pipeline) for _ in "ab"
+    )
+    history = []
+    for action in np.random.default_rng(0).integers(4, size=130):
+        history.append((bytes(played.deck.inputs), np.stack(played.frames)))
+        played.step(action)
+    assert played.deck.emulator.lives <= 3
+    for inputs, stack in [*history[::-1], (bytes(9), history[0][1])]:
+        rewound.go_to(inputs)
+        assert (np.stack(rewound.frames) == stack).all()

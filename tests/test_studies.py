@@ -1,4 +1,5 @@
 import csv
+import time
 from collections import Counter
 from itertools import pairwise
 
@@ -10,6 +11,7 @@ from rirl.agents.specs.errors import InputError
 from rirl.app.scenes.study.pages import GLANCE
 from rirl.app.scenes.study.scene import StudyScene
 from rirl.human.analysis import open_sessions
+from rirl.human.exports.pooled import Pool
 from rirl.human.studies.design import Condition, Design, Teach
 from rirl.human.studies.enrolment import Enrolment, participant_path
 from rirl.human.studies.file import EXAMPLE, Study
@@ -122,7 +124,11 @@ def test_a_participant_goes_through_stops_midway_and_withdraws(driver, rirl, tmp
     accept(driver)
     accept(driver)
     driver.until(lambda: driver.scene is scene)
-    press(driver, "return", "p")
+    press(driver, "return")
+    time.sleep(0.3)
+    driver.tick(3)
+    assert driver.window.chores["clock"].spent == 0  # nobody is playing yet
+    press(driver, "p")
     driver.until(lambda: driver.scene is scene)  # time is up
     press(driver, "4", "return")
     driver.post(pygame.TEXTINPUT, text="@SUM(1) <script>")
@@ -165,9 +171,50 @@ def test_a_withdrawal_frees_its_place_in_the_counterbalancing(rirl, tmp_path):
     after = rirl.json("study", study.path)["participants"]
     assert [x["participant"] for x in after] == ["A", "D", "C"]
     assert [x["conditions"] for x in after] == [x["conditions"] for x in before]
-    shorter = study_in(tmp_path, SMALL.replace('kind = "play"\ngame = "pong"', 'kind = "teach"'))
-    with pytest.raises(InputError, match="have changed since A began"):
-        Enrolment.resume(shorter, participant_path(study.design.name, "A"))
+    reworded = study_in(tmp_path, SMALL.replace("Good?", "Well?"))
+    participant_path(study.design.name, "C").write_bytes(b"")
+    Enrolment.begin(reworded, "E").log.close()
+    done = rirl("export", "study:small <study>", "--format", "csv", "--out", tmp_path / "csv")
+    assert (done.returncode, done.stderr.count("Left out")) == (0, 1)
+    assert [row["participant"] for row in table(tmp_path / "csv", "sessions")] == ["A", "D", "E"]
+    longer = study_in(tmp_path, SMALL.replace("tasks = 2", "tasks = 3"))
+    with pytest.raises(InputError, match="block 2, tasks has changed since A took part"):
+        Enrolment.resume(longer, participant_path(study.design.name, "A"))
+
+
+def test_a_typed_answer_outlives_a_crash_but_not_a_skip(driver, tmp_path, home):
+    text = 'name="x"\nconsent="?"\n[[block]]\nkind="questions"\n[[block.question]]\ntext="Why?"'
+    open_study(driver, study := study_in(tmp_path, text), "A")
+    press(driver, "y")
+    driver.post(pygame.TEXTINPUT, text="a secret")
+    driver.tick(2)
+    scene = open_study(driver, study, "A")
+    press(driver, "return")
+    assert scene.screen._typing.text == "a secret"
+    press(driver, "tab")
+    assert scene.enrolment.state.finished
+    assert not any(b"secret" in path.read_bytes() for path in home.glob("sessions/*"))
+
+
+def test_pooled_results_keep_blocks_and_groups_apart(tmp_path):
+    asked = '[[block]]\nkind="questions"\n[[block.question]]\ntext="Good?"\nchoices=[-1, 1]\n'
+    study = study_in(tmp_path, f'compare="between"\n{SMALL}{asked}')
+    for name, answer in zip("ABCD", ("-1", "1", "1", "1"), strict=True):
+        enrolment = Enrolment.begin(study, name)
+        while not enrolment.state.finished:
+            if enrolment.step.block.kind == "questions":
+                enrolment.answer(0, "Good?", answer if enrolment.step.number == 5 else "3", 1)
+            enrolment.complete()
+        enrolment.log.close()
+    sessions = open_sessions("study:small <study>")
+    rows = list(Pool([session.about for session in sessions]).parts())[-1].table[1:]
+    first, other = sessions[0].about.condition, sessions[1].about.condition
+    assert {row[0]: row[2:] for row in rows} == {
+        "4. questions, hard": (2, "3.00 ± 0.00"),
+        "4. questions, soft": (2, "3.00 ± 0.00"),
+        f"5. questions, {first}": (2, "0.00 ± 1.00"),
+        f"5. questions, {other}": (2, "1.00 ± 0.00"),
+    }
 
 
 def test_a_pilot_covers_every_kind_of_block_and_names_no_folder(rirl, tmp_path, home):
@@ -204,14 +251,15 @@ def test_a_study_file_reads_as_people_save_it(tmp_path):
         ("tasks =", "taks =", "block 2: unknown key 'taks'; did you mean 'tasks'?"),
         ("scale", "scael", "block 4: question 1: unknown key 'scael'; did you mean 'scale'?"),
         ("[[condition]]", "[[conditions]]", "did you mean 'condition'?"),
+        ("tasks = 2", "hide_belief = false", "belongs at the top"),
         ('"play"', '"paly"', "unknown kind 'paly'"),
         ("0.02", "-1", "block 3, minutes: expected float > 0"),
         ('game = "pong"', "", "block 3: one key is missing: game"),
-        ('"May we?"', "“May we?”", "straight double quotes"),
+        ('"May we?"', "“May we?”", "straight quotes"),
         ('"ellipsoid"', '"elipsoid"', "under hard: unknown learner"),
         ('learner = "default"', 'attack = "pgd"', "sets attack, which no block"),
         ("each_condition = true", "", "need each other"),
-        ('kind = "play"', 'kind = "watch"\npolicies = "py:x.py:f"', "cannot name code"),
+        ('kind = "play"', 'kind = "watch"\npolicies = "PY:x.py:f"', "cannot name code"),
         ("May we?", "x" * 300_000, "over the limit of 256 KB"),
     ],
     ids=lambda text: text[:12],

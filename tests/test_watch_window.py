@@ -7,9 +7,12 @@ import pygame
 import pytest
 from agents_at_hand import agent
 
+from rirl.agents.atari.starts import Purpose, starts
+from rirl.agents.deep.agent import Agent
 from rirl.agents.remote.casting import attack_named, players_named
 from rirl.agents.robustness.rollout import play_games
 from rirl.agents.specs import repairs
+from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import NO_ATTACK
 from rirl.agents.specs.policy_files import named_policies, read_card
 from rirl.agents.specs.tapes import RIGHT
@@ -154,3 +157,34 @@ def test_one_key_shows_an_agent_winning_and_then_failing(driver):
 )
 def test_policies_that_cannot_be_watched_together_are_named(rirl, names, cause):
     assert cause in rirl.refusal("watch", *names.split())
+
+
+def test_a_discarded_takeover_restores_the_game_and_a_second_try_replaces_the_first(driver):
+    live = begin(driver, "pong-iq", attack=attack_named("random", 0.5))
+    play(driver, live, 150)
+    driver.press("f")
+    first, tapes = live.board.playback.frame, [track.tape for track in live.board.tracks]
+
+    def take_over(key, ending):
+        live.board.playback.seek(first)
+        driver.press("return")
+        driver.hold(key)
+        driver.tick(140)
+        driver.hold(key, down=False)
+        driver.press(ending)
+
+    take_over("up", "escape")
+    assert (
+        [track.tape for track in live.board.tracks] == [x.tape() for x in live.board.decks] == tapes
+    )
+    take_over("down", "return")
+    take_over("up", "return")
+    (made,) = live.viewing.corrections
+    assert set(made.shown.tape.play.inputs[first:]) == {RIGHT}
+
+
+def test_scores_that_are_not_finite_end_in_a_message():
+    fine = agent("pong-iq")
+    broken = Agent(lambda pixels: fine.scorer(pixels) / 0 * 0, "pong", fine.device)
+    with pytest.raises(InputError, match="not finite"):
+        play_games(broken, starts(Purpose.EVALUATION, 0, 1))

@@ -15,7 +15,7 @@ from rirl.agents.deep.pipeline import SIDE, STACK
 from rirl.agents.deep.policy import Policy
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import PipelineName, Player
-from rirl.agents.specs.plugins import blaming, function_of
+from rirl.agents.specs.plugins import VISITORS, blaming, function_of
 from rirl.agents.specs.policies import Recipe
 
 Scorer = Callable[[Tensor], Tensor]
@@ -44,8 +44,13 @@ class Agent:
         return cls(network, recipe.game, device, "ale", recipe.method, recipe.discount)
 
 
-@lru_cache(maxsize=8)
 def load_agent(player: Player, device: torch.device) -> Agent:
+    # The same function may load other weights for the next command.
+    return kept_agent(player, device, len(VISITORS) if player.plugin else 0)
+
+
+@lru_cache(maxsize=8)
+def kept_agent(player: Player, device: torch.device, visit: int) -> Agent:
     scorer: Scorer
     method, discount = player.method, Agent.discount
     if player.plugin:

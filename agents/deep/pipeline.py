@@ -60,10 +60,11 @@ class Episode:
         self.frames = deque[Bytes](maxlen=STACK)
         self._max_frames, self._pipeline = max_frames, PIPELINES[pipeline]
         self._ball = BALL_BYTES.get(emulator.cartridge.game) if pipeline == "ale" else None
-        self.go_to(bytes(opening))
-        self._serving = True
-        self._begin_life([])
-        self.opening_frames = self.deck.length
+        actions, anew = emulator.actions, self._pipeline.pad is not None
+        self._serve = list(actions[1:3]) if anew and FIRE in actions else []
+        """What Stable-Baselines3's FireResetEnv presses on a reset."""
+        self._opening, self.opening_frames = bytes(opening), 0
+        self.go_to(self._opening)
 
     @property
     def over(self) -> bool:
@@ -71,17 +72,25 @@ class Episode:
 
     def go_to(self, inputs: bytes) -> None:
         """Make the tape hold just `inputs`. Play that it already holds is not repeated."""
-        deck, seen_from = self.deck, max(0, len(inputs) - STACK * FRAME_SKIP)
+        deck, seen_from = self.deck, max(0, len(inputs) - 2 * STACK * FRAME_SKIP)
         deck.seek(min(shared_length(deck.inputs, inputs), seen_from))
         deck.erase_rest()
         for action in inputs[deck.position : seen_from]:
             deck.record(action)
         self.frames.extend([BLANK] * STACK)
-        self.life_lost = False
+        self.life_lost, life_begins = False, self.opening_frames
         for end in reversed(range(len(inputs), seen_from, -FRAME_SKIP)):
             self.play(inputs[max(0, end - FRAME_SKIP) : end])
+            if self.life_lost:
+                life_begins = end + (1 + len(self._serve)) * FRAME_SKIP
+            if end == life_begins and self._pipeline.pad:
+                self._begin_life([])
+                self.life_lost = True
         waiting = self._ball is not None and not deck.emulator.ram()[self._ball]
-        self._serving = self.life_lost or waiting
+        self._serving = self.life_lost or waiting or inputs == self._opening
+        if inputs == self._opening:
+            self._begin_life(self._serve)
+            self.opening_frames = deck.length
 
     def step(self, choice: int, delay: int = 0) -> int:
         """Hold the game's `choice`-th action for one step, and return the unclipped reward.
@@ -94,7 +103,7 @@ class Episode:
         reward = self.play([before] * delay + [action] * (FRAME_SKIP - delay))
         self._serving = self.life_lost
         if self.life_lost and not self.over:
-            reward += self._begin_life([NOOP])
+            reward += self._begin_life([NOOP, *self._serve])
             self.life_lost = True
         return reward
 
@@ -112,11 +121,9 @@ class Episode:
         return reward
 
     def _begin_life(self, presses: list[int]) -> int:
-        """Do as Stable-Baselines3's EpisodicLifeEnv and FireResetEnv do on a reset."""
+        """Hold each of `presses` for a step, and begin a new stack, in pipelines that do so."""
         if self._pipeline.pad is None:
             return 0
-        actions = self.deck.emulator.actions
-        presses = [*presses, *(actions[1:3] if FIRE in actions else ())]
         reward = sum(self.play([action] * FRAME_SKIP) for action in presses)
         first = self.frames[-1]
         self.frames.extend([*[self._pipeline.pad(first)] * (STACK - 1), first])

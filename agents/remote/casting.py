@@ -46,8 +46,13 @@ def player_named(
 def players_named(
     names: Sequence[str], game: str | None = None, pipeline: PipelineName | None = None
 ) -> list[Player]:
-    """Different policies of one name are numbered, so that tables tell them apart."""
-    players = [player_named(name, game, pipeline) for name in names]
+    """Different policies of one name are numbered, so that tables tell them apart.
+
+    If any are from elsewhere, `pipeline` is for those alone.
+    """
+    players = [player_named(name, game) for name in names]
+    meant = [player for player in players if player.method == "outside"] or players
+    players = [replace(p, pipeline=pipeline) if pipeline and p in meant else p for p in players]
     return [
         replace(player, name=f"{player.name} ({n})")
         if any(other.name == player.name and other != player for other in players)
@@ -124,6 +129,10 @@ def directions_named(
     bundled, policies = bundled_sources(), named_policies()
     if source.lower() == EVERY_SOURCE:
         return EVERY_SOURCE, tuple(File(path.read_bytes()) for path in bundled.values())
+    if source.startswith("py:"):
+        assert crew is not None
+        player = player_named(source, game)
+        return player.name, (*directions_of([player], crew),)
     if not Path(source).is_file() and source not in policies:
         with suppress(InputError):
             source = game_id(source)
@@ -137,7 +146,9 @@ def directions_named(
     if DIRECTIONS_KEY in keys:
         return name, (File(content),)
     assert crew is not None
-    return name, (*directions_of([player_in(content, name, None if keys else game)], crew),)
+    return name, (
+        *directions_of([player_in(content, name, None if CARD_KEY in keys else game)], crew),
+    )
 
 
 def directions_of(players: Sequence[Player], crew: Crew, device: str = "auto") -> list[File]:

@@ -1,5 +1,6 @@
 """The window's handle on its worker. Nothing here waits, unless it is asked to."""
 
+import logging
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -17,6 +18,7 @@ from rirl.agents.specs.errors import RirlError
 from rirl.agents.specs.players import File, Sight
 from rirl.agents.specs.policies import Progress
 
+LOG = logging.getLogger(__name__)
 PING_SECONDS = 1.0
 PATIENCE_SECONDS = 20.0
 """A worker that answers nothing for this long is replaced."""
@@ -115,7 +117,7 @@ class Worker:
 
     def finish(self, ticket: Ticket, watch: Callable[[], None] = lambda: None) -> messages.Result:
         """Wait for a job's result, calling `watch` as news comes in."""
-        while ticket.open:
+        while ticket.open and not (ticket.cancelled and self.status is Status.LOST):
             self.poll(wait=0.1)
             watch()
         if ticket.result is None:
@@ -142,6 +144,7 @@ class Worker:
         """ZeroMQ reconnects by itself, and the next Pong shows which jobs to send again."""
         if self.status is Status.READY and silence > LOST_SECONDS:
             self.status = Status.LOST
+            LOG.warning("The worker at %s is out of reach; waiting for it.", self.process.address)
         elif self.status is Status.STARTING and silence > FIRST_ANSWER_SECONDS:
             self._fail_all(
                 f"no answer from the worker at {self.process.address}; "
@@ -202,6 +205,8 @@ class Worker:
             ):
                 self._refuse(f"rirl {version} (protocol {protocol})")
             case messages.Pong(_, _, serial, running):
+                if self.status is Status.LOST:
+                    LOG.warning("The worker is back.")
                 self.status = Status.READY
                 heard = [ticket for ticket in self._tickets.values() if ticket.sent_after < serial]
                 self._send_again([ticket for ticket in heard if ticket.number not in running])

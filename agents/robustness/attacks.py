@@ -109,10 +109,18 @@ def gradient(attack: Attack, victims: Victims, steps: int, reach: float) -> Tens
 
 
 def plugged_in(attack: Attack, victims: Victims) -> Tensor:
-    function, states = function_of(attack.plugin, attack.source), victims.states
+    """Game by game, so that a game's luck does not depend on which others are played beside it."""
+    games = zip(torch.split(victims.states, 1), victims.luck, strict=True)
+    return torch.cat([users_change(attack, victims.scorer, *game) for game in games])
+
+
+def users_change(
+    attack: Attack, scorer: Scorer, states: Tensor, luck: np.random.Generator
+) -> Tensor:
+    function = function_of(attack.plugin, attack.source)
     with blaming(attack.source), torch.enable_grad(), torch.random.fork_rng(devices=[]):
-        torch.manual_seed(int(victims.luck[0].integers(2**63)))
-        changes = function(victims.scorer, states.contiguous().clone(), attack.strength)
+        torch.manual_seed(int(luck.integers(2**63)))
+        changes = function(scorer, states.contiguous().clone(), attack.strength)
     if not (isinstance(changes, Tensor) and changes.shape == states.shape):
         raise InputError(f"{attack.source} must return a change, shaped like the observations")
     if not changes.isfinite().all():

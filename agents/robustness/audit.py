@@ -75,10 +75,10 @@ def bundled_pairs(games: Sequence[str]) -> tuple[tuple[Player, ...], ...]:
     )
 
 
-def extra_attack(text: str, crew: Crew) -> Attack:
+def extra_attack(text: str, crew: Crew, game: str | None) -> Attack:
     """From `ATTACK` or `ATTACK=STRENGTH`."""
     if "=" not in text:
-        attack = attack_named(text, None, crew)
+        attack = attack_named(text, None, crew, game)
         return replace(attack, strength=0.0) if attack.unit is NORM else attack
     name, strength = text.rsplit("=", 1)
     try:
@@ -87,7 +87,7 @@ def extra_attack(text: str, crew: Crew) -> Attack:
         number = 0
     if not number:
         raise InputError(f"{text!r} should end in a strength above 0, as in pgd-l2=0.25")
-    return attack_named(name, number, crew)
+    return attack_named(name, number, crew, game)
 
 
 def sweeps() -> Iterator[Test]:
@@ -118,7 +118,9 @@ def run_audit(audit: Audit, crew: Crew, journal: Journal) -> list[Comparison]:
 
     def measure(cells: Sequence[tuple[Findings, Test]]) -> None:
         jobs = [PlayJob(who.player, begins, test[1], device=audit.device) for who, test in cells]
-        for (who, (part, _)), run in zip(cells, journal.evaluate(jobs), strict=True):
+        for (who, (part, _)), run in zip(
+            cells, journal.evaluate(jobs, [*own.values()]), strict=True
+        ):
             who.parts.setdefault(part, []).append(run)
 
     groups = [[Findings(player) for player in group] for group in audit.groups]

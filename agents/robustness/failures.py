@@ -1,7 +1,6 @@
 """Where a policy goes wrong, and a simulated person who rewinds and takes over there."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count
 
 from rirl.agents.atari.starts import FRAME_SKIP, Purpose, Start
 from rirl.agents.deep.agent import Agent
@@ -64,9 +63,8 @@ def simulated_corrections(
     if corrector.pipeline != agent.pipeline:
         raise InputError(f"a simulated corrector must use the {agent.pipeline} pipeline")
     made: list[Demonstration] = []
-    for turn in count():
-        if turn >= PATIENCE and not made:
-            raise InputError(f"the policy never fails under {attack}; try a stronger attack")
+    turn = last_failure = 0
+    while turn < last_failure + PATIENCE:
         numbers = range(turn * GAMES_AT_ONCE, (turn + 1) * GAMES_AT_ONCE)
         starts = [Start(Purpose.CORRECTION, seed, number) for number in numbers]
         handed_back: dict[Start, int] = {}
@@ -75,10 +73,14 @@ def simulated_corrections(
                 first = moment_before(game, handed_back.get(game.start, 0))
                 made.append(take_over(corrector, game, first, frames))
                 handed_back[game.start], frames = game.frame, frames - (game.frame - first)
+                last_failure = turn + 1
                 if frames < FRAME_SKIP:
                     return made
             watch()
-    raise AssertionError
+        turn += 1
+    if not made:
+        raise InputError(f"the policy never fails under {attack}; try a stronger attack")
+    return made
 
 
 def take_over(corrector: Agent, game: Game, first: int, most_frames: int) -> Demonstration:

@@ -31,8 +31,9 @@ class Journal:
                 key, found = msgspec.json.decode(line, type=tuple[str, Evaluation])
                 self._known[key] = found
 
-    def evaluate(self, jobs: Sequence[PlayJob]) -> list[Evaluation]:
-        keys = [fingerprint(job) for job in jobs]
+    def evaluate(self, jobs: Sequence[PlayJob], weights: object = None) -> list[Evaluation]:
+        """`weights` is anything that changes with those which Python functions load."""
+        keys = [fingerprint((job, weights if job.player.plugin else None)) for job in jobs]
         self._asked.update(keys)
         due = list(
             {

@@ -32,9 +32,7 @@ def sights(
     sent = {pane.number: len(pane.inputs) for pane in panes}
     for pane in panes:
         episode = games[pane.number].episode
-        # At the start, a pipeline may already have pressed FIRE.
-        opened = episode.deck.length == episode.opening_frames
-        if episode.deck.inputs[: len(pane.inputs) if opened else None] != pane.inputs:
+        if episode.deck.inputs != pane.inputs:
             episode.go_to(pane.inputs)
     while due := [p for p in panes if sent[p.number] < until and not games[p.number].episode.over]:
         pane = min(due, key=lambda pane: sent[pane.number])

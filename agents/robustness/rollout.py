@@ -15,6 +15,7 @@ from rirl.agents.deep.pipeline import Episode
 from rirl.agents.robustness.attacks import PROPOSERS, Victims, lengths, perturb
 from rirl.agents.robustness.deviations import DEVIATIONS
 from rirl.agents.specs.arrays import Floats
+from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import NO_ATTACK, Attack, Tally
 from rirl.agents.specs.policies import Demonstration, Playthrough
 
@@ -73,6 +74,8 @@ def advance(agent: Agent, attack: Attack, games: Sequence[Game]) -> Step:
         changes = seen - victims.states
         norms, peaks = lengths(changes).flatten().tolist(), changes.abs_().amax((1, 2, 3)).tolist()
     scores = agent.scorer(seen).float().cpu()
+    if not (scores.isfinite().all() and np.isfinite(norms).all()):
+        raise InputError("the policy gave scores or gradients that are not finite")
     values = STATE_VALUES[agent.method](scores).tolist() if agent.method in STATE_VALUES else []
     step = Step(games, observations, seen, scores.numpy(), norms)
     for n, game in enumerate(games):

@@ -43,10 +43,19 @@ class Plugin:
 
 
 ALLOWED: dict[str, Plugin] = {}
+VISITORS: dict[object, None] = {}
+"""The commands that have used this worker. Each new one gets its functions run anew."""
+
+
+def welcome(visitor: object) -> None:
+    if visitor not in VISITORS:
+        VISITORS[visitor] = None
+        function_of.cache_clear()
 
 
 def plugins_among(names: Iterable[str | None]) -> list[str]:
-    return [name for name in names if name and name.startswith(PREFIXES)]
+    bare = (name.removeprefix("direction:") for name in names if name)
+    return [name for name in bare if name.startswith(PREFIXES)]
 
 
 def allow(names: Iterable[str]) -> None:

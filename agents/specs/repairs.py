@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.players import Attack, Player
+from rirl.agents.specs.players import Attack, Player, Setting
 from rirl.agents.specs.policies import Demonstration, Mending, PolicyCard, Recipe, recipe_for
 from rirl.agents.specs.policy_files import read_card
 from rirl.agents.specs.ranges import validated
@@ -23,6 +23,15 @@ SLOW_DEATHS = {"seaquest": 5 * FRAME_RATE, "beam_rider": 5 * FRAME_RATE}
 def lead_frames(game: str) -> int:
     """How long before a failure shows a takeover should begin."""
     return SLOW_DEATHS.get(game, 2 * FRAME_RATE)
+
+
+def hardening_for(attack: Setting) -> float:
+    """Twice the κ of a direction under which the policy was seen to fail."""
+    return (
+        min(2 * attack.strength, HARDENING)
+        if attack.kind == "direction" and attack.strength
+        else HARDENING
+    )
 
 
 def repairable_card(player: Player) -> PolicyCard:

@@ -105,7 +105,10 @@ def joined(stretches: Sequence[Stretch]) -> Stretch:
 
 
 def shared_length(one: bytes | bytearray, other: bytes | bytearray) -> int:
-    return [*map(eq, one, other), False].index(False)
+    shorter = min(len(one), len(other))
+    if one[:shorter] == other[:shorter]:
+        return shorter
+    return list(map(eq, one, other)).index(False)
 
 
 def run_lengths(inputs: bytes | bytearray) -> tuple[tuple[int, int], ...]:

@@ -11,20 +11,23 @@ from rirl.agents.remote import messages
 from rirl.agents.remote.links import VERSION
 from rirl.agents.specs.errors import InputError, RirlError
 from rirl.agents.specs.players import File
-from rirl.agents.specs.plugins import Plugin, allow
+from rirl.agents.specs.plugins import Plugin, allow, welcome
 from rirl.agents.worker.jobs import run_job
 
 ONE_AT_A_TIME = Lock()
 """Jobs keep emulators between them, and a second thread would gain nothing."""
 
 
-def run_packed(body: bytes, version: str, plugins: list[str], *contents: bytes) -> bytes:
+def run_packed(
+    body: bytes, version: str, visitor: str, plugins: list[str], *contents: bytes
+) -> bytes:
     if version != VERSION:
         raise RirlError(f"the cluster runs rirl {VERSION}, and this is rirl {version}")
     files = {file.digest: file for file in map(File, contents)}
     job = msgspec.msgpack.decode(body, type=messages.Job, dec_hook=lambda _, digest: files[digest])
     with ONE_AT_A_TIME:
         allow(plugins)
+        welcome(visitor)
         return messages.encode(run_job(job, lambda _: None))
 
 
@@ -65,4 +68,6 @@ class ClusterCrew:
             return file.digest
 
         body = messages.encode(job, enc_hook=send)
-        return self._client.submit(run_packed, body, VERSION, self._plugins, *needed, pure=False)
+        return self._client.submit(
+            run_packed, body, VERSION, self._client.id, self._plugins, *needed, pure=False
+        )

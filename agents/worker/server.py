@@ -17,6 +17,7 @@ from rirl.agents.remote import messages
 from rirl.agents.remote.links import VERSION
 from rirl.agents.specs.errors import CancelledError, InputError, RirlError
 from rirl.agents.specs.players import File, Sight
+from rirl.agents.specs.plugins import welcome
 from rirl.agents.specs.policies import Progress
 from rirl.agents.worker.jobs import run_job
 
@@ -107,6 +108,7 @@ class Server:
             case messages.Cancel(ticket) if stop := self._stops.get((client, ticket)):
                 stop.set()
             case messages.Submit(ticket, job) if (client, ticket) not in self._stops:
+                welcome(client)
                 self._stops[client, ticket] = Event()
                 self._lanes[type(job)].submit(self._work, client, ticket, job)
 

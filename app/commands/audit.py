@@ -44,5 +44,5 @@ def audit(
     players = players_named(list(dict.fromkeys(policies)), game, pipeline)
     plugins = plugins_among([*policies, *(text.rsplit("=", 1)[0] for text in also or ())])
     with closing(open_crew(workers, cluster, plugins)) as crew:
-        extras = tuple(extra_attack(text, crew) for text in also or ())
+        extras = tuple(extra_attack(text, crew, game) for text in also or ())
         carry_out(Audit(by_game(players), episodes, seed, extras, device), crew, out, json=json)

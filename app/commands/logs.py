@@ -10,7 +10,7 @@ from rirl.app.commands.output import Json, print_json, print_table
 from rirl.app.commands.teaching import Epsilon, LearnerName
 
 SESSION_HELP = "A session's name, a part of it, its file, or `last`."
-STUDY_HELP = "Or study:NAME, or pilot:NAME for its simulated participants."
+STUDY_HELP = "Or study:NAME, study:NAME:ID, or pilot:NAME for its simulated participants."
 
 
 def sessions(json: Json = False) -> None:
@@ -33,15 +33,17 @@ def sessions(json: Json = False) -> None:
 def verify(session: Annotated[str, typer.Argument(help=SESSION_HELP)], json: Json = False) -> None:
     """Replay a session's tapes and its learner, and compare. Exits 1 if they differ."""
     from rirl.human import verify as checks
-    from rirl.human.sessions import counted, find_session
+    from rirl.human.selection import sessions_named
+    from rirl.human.sessions import counted
 
-    path = find_session(session)
-    report = checks.verify(path)
+    paths = sessions_named([session])
+    report = checks.verify(*paths)
+    name = session if session.startswith(("study:", "pilot:")) else paths[0].stem
     if json:
-        print_json({"session": path.stem, "ok": report.ok, **vars(report)})
+        print_json({"session": name, "ok": report.ok, **vars(report)})
     else:
         replayed = f"{counted(report.tapes, 'tape')} and {counted(report.beliefs, 'belief')}"
-        typer.echo(f"{path.stem}: {'ok' if report.ok else 'DIFFERS'}; replayed {replayed}")
+        typer.echo(f"{name}: {'ok' if report.ok else 'DIFFERS'}; replayed {replayed}")
         for line in [*report.problems, *(f"not checked: {what}" for what in report.unchecked)]:
             typer.echo(f"  {line}")
     raise typer.Exit(0 if report.ok else 1)
@@ -71,7 +73,7 @@ def export(
         if not (found := re.fullmatch(r"(\d+):(\d+)-(\d+)", clip)):
             raise typer.BadParameter("it should read like 1:600-1200", param_hint="--clip")
         frames = int(found[1]), int(found[2]), int(found[3])
-    paths = sessions_named(sessions)
+    paths = sessions_named(sessions, lambda cause: typer.echo(f"Left out: {cause}", err=True))
     exports.export(paths, kind, out, view, frames)
     if json:
         print_json({"out": str(out), "format": kind, "sessions": [path.stem for path in paths]})
@@ -89,8 +91,12 @@ def reanalyse(
     from rirl.human.analysis import open_sessions
 
     found = open_sessions(*sessions)
-    taught = [x for x in found if x.about.kind in ("teaching", "simulated")] or found[:1]
-    results = {session.path.stem: session.reanalyse(learner, epsilon) for session in taught}
+    listings = {session: session.about for session in found}
+    taught = [
+        x for x, it in listings.items() if it.kind in ("teaching", "simulated") and not it.practice
+    ]
+    results = {x.path.stem: x.reanalyse(learner, epsilon) for x in taught or found[:1]}
+    whose = {it.session: (it.participant, it.condition, it.session) for it in listings.values()}
     if json:
         print_json(results)
         return
@@ -101,7 +107,8 @@ def reanalyse(
             [key, *(f"{x[n]:+.2f}" for x in shown.values())] for n, key in enumerate(again.features)
         ]
         error = "" if again.error is None else f"; mean error {again.error:.3f}"
-        typer.echo(f"{name}, by {again.learner} with ε = {again.epsilon:g}{error}")
+        about = ", ".join(filter(None, whose[name]))
+        typer.echo(f"{about}, by {again.learner} with ε = {again.epsilon:g}{error}")
         print_table(["Feature", *shown], rows)
 
 

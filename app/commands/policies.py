@@ -94,6 +94,7 @@ def directions(
     game: PlayedGame = None,
     pipeline: Pipeline = None,
     device: Device = "auto",
+    worker: WorkerLink = None,
 ) -> None:
     """Find the shortest changes that flip a policy's action, at random states of its play."""
     from contextlib import closing

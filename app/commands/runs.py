@@ -14,6 +14,7 @@ from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.remote.casting import player_named
 from rirl.agents.remote.client import Ticket, Worker
 from rirl.agents.remote.crew import results
+from rirl.agents.remote.links import chosen_worker
 from rirl.agents.remote.messages import ForgetJob, Forgotten, Played, PlayJob, Trained, TrainJob
 from rirl.agents.specs.demonstrations import check_demonstrations
 from rirl.agents.specs.errors import RirlError
@@ -105,7 +106,7 @@ def train_seeds(first: Order, out: Path, context: typer.Context) -> None:
     paths, reports = list(orders), []
     with closing(open_crew(options["workers"], options["cluster"])) as crew, progress_bar() as bar:
         cores = max(1, (os.cpu_count() or 1) // max(1, min(crew.size, len(orders))))
-        threads = first.threads or (1 if options["cluster"] else cores)
+        threads = first.threads or (1 if options["cluster"] else None if chosen_worker() else cores)
         jobs = [TrainJob(replace(order, threads=threads)) for order in orders.values()]
         for place, trained in bar.track(crew.each(jobs), total=len(jobs), description="Runs"):
             assert isinstance(trained, Trained)

@@ -21,6 +21,9 @@ def study(
     withdraw: Annotated[
         bool, typer.Option("--withdraw", help="Delete all that is stored of --participant.")
     ] = False,
+    skip: Annotated[
+        bool, typer.Option("--skip", help="Go on after the block where --participant stopped.")
+    ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Withdraw without asking.")] = False,
     copy_to: Annotated[Path | None, typer.Option(help="Write a copy of FILE, to edit.")] = None,
     workers: Workers = None,
@@ -32,21 +35,21 @@ def study(
     from contextlib import closing
 
     from rirl.agents.specs.files import whole
-    from rirl.human.studies.file import Study
+    from rirl.human.studies.file import Study, name_in
     from rirl.human.studies.pilot import pilot
 
     if (participant is not None) + (simulate is not None) + (copy_to is not None) > 1:
         raise typer.BadParameter("give only one of --participant, --simulate and --copy-to")
-    if withdraw and participant is None:
-        raise typer.BadParameter("it needs --participant", param_hint="--withdraw")
+    if (withdraw or skip) and participant is None:
+        raise typer.BadParameter("--withdraw and --skip need --participant")
+    if participant is not None and withdraw:
+        delete_participant(name_in(file), participant, asking=not yes)
+        return
     found = Study.read(file)
     if copy_to:
         with whole(copy_to) as draft:
             draft.write_bytes(found.path.read_bytes())
         typer.echo(f"Wrote {copy_to}")
-        return
-    if participant is not None and withdraw:
-        delete_participant(found.design.name, participant, asking=not yes)
         return
     with closing(open_crew(workers, cluster)) as crew, progress_bar() as bar:
         found.try_blocks(crew)
@@ -59,10 +62,13 @@ def study(
 
     from rirl.app.commands.windows import run_window
     from rirl.app.scenes.study.scene import StudyScene
-    from rirl.human.studies.enrolment import Enrolment, participant_path
+    from rirl.human.studies.enrolment import Enrolment, check_unchanged, participant_path
 
     path = participant_path(found.design.name, participant)
+    check_unchanged(found)  # before anyone is asked to consent
     enrolment = Enrolment.resume(found, path) if path.exists() else None
+    if enrolment and skip:
+        enrolment.complete(skipped=True)
     run_window(lambda window: window.replace(StudyScene(window, found, participant, enrolment)))
 
 
@@ -78,7 +84,7 @@ def delete_participant(name: str, participant: str, *, asking: bool) -> None:
     if asking and not typer.confirm(f"Delete all of {participant}'s data for good?", err=True):
         raise typer.Exit(1)
     gone = counted(delete_session(path), "session")
-    typer.echo(f"Deleted {gone}. Files that you made with `rirl export` are yours to remove.")
+    typer.echo(f"Deleted {gone}. Any export, policy or reward made from them is yours to remove.")
 
 
 def list_participants(name: str, *, json: bool) -> None:

@@ -138,7 +138,8 @@ def drop_table(findings: Sequence[Findings], printed: Paper) -> Iterator[list[ob
     ]
     for attack, *row in zip(attacks, *map(runs, findings), strict=True):
         ours = [found.drop(run) for found, run in zip(findings, row, strict=True)]
-        theirs = [printed[method].get(attack.source or attack.kind) for method in methods]
+        key = attack.source or attack.kind if attack.strength == attacks[0].strength else ""
+        theirs = [printed[method].get(key) for method in methods]
         applied = f"2-norm {row[0].applied_norm:.3g}" if row[0].applied_norm else ""
         yield [attack, *ours, *(Estimate(*x) if x else "" for x in theirs), applied]
 

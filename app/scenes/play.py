@@ -51,6 +51,10 @@ class PlayScene(Scene):
     def log(self) -> SessionLog:
         return self.recording.log
 
+    @property
+    def idle(self) -> bool:
+        return not self.live.running
+
     def commands(self) -> list[Command]:
         window = self._window
         rewind = Command(("backspace", "pad lb"), "Rewind", self._rewind, repeats=True)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 
 from rirl.agents.atari.games import title
+from rirl.agents.remote.links import chosen_worker
 from rirl.agents.remote.messages import ForgetJob, Trained, TrainJob
 from rirl.agents.specs.demonstrations import check_demonstrations
 from rirl.agents.specs.errors import StorageError
@@ -41,8 +42,9 @@ def open_training(window: Window, begin: Callable[[], "TrainScene"]) -> None:
     window.open(running if isinstance(running, TrainScene) else begin())
 
 
-def spare_cores() -> int:
-    return max(1, (os.cpu_count() or 1) - 1)  # one stays the window's
+def spare_cores() -> int | None:
+    """One stays the window's. A worker on another machine takes all of its own."""
+    return None if chosen_worker() else max(1, (os.cpu_count() or 1) - 1)
 
 
 def train_on_recordings(window: Window, game: str) -> "TrainScene":

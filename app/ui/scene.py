@@ -65,6 +65,11 @@ class Scene:
         """Where this screen's late frames are noted."""
         return None
 
+    @property
+    def idle(self) -> bool:
+        """Whether the person can only wait, or has paused their own play. A study's clock stops."""
+        return False
+
     def commands(self) -> list[Command]:
         return []
 

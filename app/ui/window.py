@@ -39,7 +39,7 @@ class Window:
         """Work that goes on behind every scene. Each returns its words for the header."""
         self.participant = self.blind = False
         """In a study: whether experts' commands are gone, and whether beliefs and attacks are."""
-        self.speed = SPEEDS[0]
+        self.speed, self.allows_slow_motion = SPEEDS[0], True
         self.help: HelpSheet | None = None
         self.notice: tuple[str, theme.Colour, float] | None = None
         self._chore_words: list[str] = []
@@ -84,7 +84,9 @@ class Window:
 
         label = f"Speed {self.speed:.0%}" if self.speed < 1 else "Slow"
         free = next(key for key in "szxcvb" if key not in self.preferences.keys.values())
-        return Command((free, "pad ls"), label, change, in_footer)
+        return Command(
+            (free, "pad ls"), label, change, in_footer, expert=not self.allows_slow_motion
+        )
 
     def run(self) -> None:
         metronome = Metronome()

@@ -8,7 +8,6 @@ from pathlib import Path
 from rirl.agents.specs.errors import InputError, unknown
 from rirl.agents.specs.files import whole
 from rirl.human.episodes import View
-from rirl.human.selection import with_blocks
 
 FORMATS = {
     "jsonl": "jsonl",
@@ -47,4 +46,4 @@ def export(
         cure = f'in rirl\'s folder, run: pip install ".[{kind}]"'
         raise InputError(f"the {kind} export needs {error.name}; {cure}") from error
     with whole(out) as draft:
-        writer.write(Request(with_blocks(sessions), out.name, view, clip), draft)
+        writer.write(Request(list(dict.fromkeys(sessions)), out.name, view, clip), draft)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from io import BytesIO
-from itertools import accumulate, cycle, zip_longest
+from itertools import accumulate, cycle
 from typing import Self
 
 import numpy as np
@@ -68,8 +68,8 @@ def courses(groups: dict[str, list[Course]]) -> Figure:
     figure = Figure(figsize=(11, 3.2), layout="constrained")
     for axes, measure in zip(figure.subplots(1, 2), ("corrections", "errors"), strict=True):
         for (group, found), colour in zip(groups.items(), cycle(COLOURS)):
-            by_task = zip_longest(*(getattr(course, measure) for course in found), fillvalue=np.nan)
-            axes.plot([np.nanmean(task) for task in by_task], label=group, color=colour)
+            by_task = zip(*filter(None, (getattr(x, measure) for x in found)), strict=False)
+            axes.plot([np.mean(task) for task in by_task], label=group, color=colour)
         axes.set(xlabel="task", ylabel="corrections so far" if measure != "errors" else "error")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     figure.axes[0].legend(frameon=False)

@@ -1,5 +1,6 @@
 """A self-contained HTML page of headings, tables and pictures. All text in it is escaped."""
 
+import warnings
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -30,7 +31,8 @@ class Picture:
             axes.spines[["top", "right"]].set_visible(False)
         for text in figure.findobj(Text):
             text.set_parse_math(False)  # names may hold dollar signs
-        figure.savefig(file := BytesIO(), format="png", dpi=100)
+        with warnings.catch_warnings(action="ignore"):  # of letters that the font lacks
+            figure.savefig(file := BytesIO(), format="png", dpi=100)
         return cls(file.getvalue(), caption)
 
     @property

@@ -1,6 +1,7 @@
 """A folder of CSV tables, in which text stays text."""
 
 import csv
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -24,4 +25,6 @@ def write_sheets(out: Path, columns: dict[str, str], rows: Iterable[Row]) -> Non
 
 def inert(cell: object) -> object:
     """Keep a spreadsheet from running text as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell
+    if not isinstance(cell, str) or re.fullmatch(r"[+-]\d+(\.\d+)?", cell):
+        return cell
+    return f"'{cell}" if cell.lstrip().startswith(tuple("=+-@")) else cell

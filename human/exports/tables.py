@@ -67,7 +67,7 @@ def participation_rows(state: Participation, path: Path) -> Iterator[Row]:
     for n, step in enumerate(setup.steps):
         session = block_path(path, n).stem if block_path(path, n).exists() else None
         about = step.kind, step.title, step.condition, step.practice
-        progress = n < state.step, state.seconds.get(n), session
+        progress = n < state.step and n not in state.skipped, state.seconds.get(n), session
         yield "blocks", (*who, setup.simulated, setup.slot + 1, n + 1, *about, *progress)
     for (n, number), given in state.answers.items():
         place = n + 1, setup.steps[n].condition, number + 1

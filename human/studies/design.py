@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
 Line = Annotated[str, Meta(min_length=1, max_length=200)]
+Choice = Annotated[str, Meta(min_length=1, max_length=80)]
 Text = Annotated[str, Meta(min_length=1, max_length=20_000)]
 Minutes = Annotated[float, Meta(gt=0, le=600)]
 Seed = Annotated[int, Meta(ge=0, le=2**32)]
@@ -18,7 +19,7 @@ class Question(Struct, frozen=True):
     """With neither `choices` nor `scale`, the answer is typed."""
 
     text: Line
-    choices: Annotated[tuple[Line, ...], Meta(max_length=9)] = ()
+    choices: Annotated[tuple[Choice, ...], Meta(max_length=9)] = ()
     scale: Annotated[int, Meta(ge=2, le=9)] | None = None
     low: str = ""
     high: str = ""
@@ -96,6 +97,8 @@ class Condition(Struct, frozen=True):
 @dataclass(frozen=True)
 class Step:
     block: Block
+    number: int
+    """Of the block in the file, from 1."""
     condition: str
     seed: int
     """The same for every participant at this place, whichever condition they meet there."""
@@ -110,6 +113,7 @@ class Design(Struct, frozen=True, kw_only=True):
     """Whether each participant meets every condition, or one."""
     debrief: Text = "That was all. Thank you for taking part."
     hide_belief: bool = True
+    slow_motion: bool = False
     seed: Seed = 0
 
     def conditions_for(self, slot: int) -> list[Condition]:
@@ -123,18 +127,16 @@ class Design(Struct, frozen=True, kw_only=True):
         return [self.condition[n] for n in orders[row]]
 
     def steps(self, conditions: list[Condition]) -> list[Step]:
-        blocks: list[tuple[Block, str]] = []
-        for repeated, run in groupby(self.block, lambda block: block.each_condition):
+        steps: list[Step] = []
+        throughout = conditions[0].name if conditions and self.compare == "between" else ""
+        for repeated, run in groupby(enumerate(self.block, 1), lambda x: x[1].each_condition):
             together = list(run)
-            if repeated:
-                blocks += [(c.applied_to(block), c.name) for c in conditions for block in together]
-            else:
-                blocks += [(block, "") for block in together]
-        return [
-            Step(block, name, 1000 * self.seed + n if own is None else own)
-            for n, (block, name) in enumerate(blocks)
-            for own in [getattr(block, "seed", None)]
-        ]
+            for condition in conditions if repeated else [Condition(throughout)]:
+                for number, block in together:
+                    seed = getattr(block, "seed", None)
+                    seed = 1000 * self.seed + len(steps) if seed is None else seed
+                    steps.append(Step(condition.applied_to(block), number, condition.name, seed))
+        return steps
 
 
 def balanced_square(count: int) -> list[list[int]]:

@@ -3,17 +3,18 @@
 import hashlib
 import re
 import unicodedata
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Self
 
 from filelock import FileLock
 
-from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.errors import InputError, StorageError
 from rirl.agents.specs.files import data_folder, storing
 from rirl.human import events
 from rirl.human.log import SUFFIX, SessionLog, read_log
-from rirl.human.participation import Participation, block_path
+from rirl.human.participation import Participation, block_path, draft_path
 from rirl.human.sessions import reopen
 from rirl.human.studies.design import Step
 from rirl.human.studies.file import Study
@@ -41,17 +42,36 @@ def participant_path(study: str, participant: str, *, pilot: bool = False) -> Pa
     )
 
 
+def participant_paths(study: str, *, pilot: bool = False) -> list[Path]:
+    pattern = f"{prefix(study, pilot=pilot)}-{'[0-9a-f]' * 10}{SUFFIX}"
+    return sorted(data_folder("sessions").glob(pattern))
+
+
 def participants(study: str, *, pilot: bool = False) -> dict[Path, events.Enrolled]:
-    """In the order of their slots."""
-    paths = data_folder("sessions").glob(f"{prefix(study, pilot=pilot)}-{'[0-9a-f]' * 10}{SUFFIX}")
-    firsts = ((path, next(read_log(path)).event) for path in paths)
-    enrolled = [(path, first) for path, first in firsts if isinstance(first, events.Enrolled)]
-    return dict(sorted(enrolled, key=lambda pair: pair[1].slot))
+    """In the order of their slots. One whose file is damaged must not hold up the others."""
+    enrolled = {}
+    for path in participant_paths(study, pilot=pilot):
+        with suppress(StorageError):
+            if isinstance(first := next(read_log(path)).event, events.Enrolled):
+                enrolled[path] = first
+    return dict(sorted(enrolled.items(), key=lambda pair: pair[1].slot))
+
+
+def check_unchanged(study: Study) -> None:
+    """Everyone must meet one design. Only its wording may be mended along the way."""
+    for earlier in list(participants(study.design.name).values())[:1]:
+        if changed := study.change_since(earlier.design):
+            raise InputError(
+                f"{changed} has changed since {earlier.participant} took part; "
+                "undo that, or give the study a new name"
+            )
 
 
 def outline(steps: list[Step]) -> tuple[events.StepOutline, ...]:
     return tuple(
-        events.StepOutline(step.block.kind, step.block.title, step.condition, step.block.practice)
+        events.StepOutline(
+            step.block.kind, step.block.title, step.condition, step.block.practice, step.number
+        )
         for step in steps
     )
 
@@ -65,6 +85,8 @@ class Enrolment:
     def begin(cls, study: Study, participant: str, *, pilot: bool = False) -> Self:
         """Call it once they have consented. They take the first slot that nobody holds."""
         design = study.design
+        if not pilot:
+            check_unchanged(study)
         path = participant_path(design.name, participant, pilot=pilot)
         lock = data_folder("locks") / f"{prefix(design.name, pilot=pilot)}.enrolling"
         with storing(lock), FileLock(lock):
@@ -83,19 +105,12 @@ class Enrolment:
 
     @classmethod
     def resume(cls, study: Study, path: Path) -> Self:
+        check_unchanged(study)
         enrolment = cls(study, *reopen(path, Participation))
-        setup = enrolment.state.setup
-        now, then = (
-            [(x.kind, x.condition) for x in steps]
-            for steps in (outline(enrolment.steps), setup.steps)
-        )
-        if enrolment.state.finished or now != then:
+        if enrolment.state.finished:
             enrolment.log.close()
-            raise InputError(
-                f"{setup.participant} has already finished this study; give another ID"
-                if enrolment.state.finished
-                else f"the blocks or conditions have changed since {setup.participant} began"
-            )
+            who = enrolment.state.setup.participant
+            raise InputError(f"{who} has already finished this study; give another ID")
         return enrolment
 
     @property
@@ -117,9 +132,21 @@ class Enrolment:
 
     def answer(self, number: int, question: str, answer: str | None, seconds: float) -> None:
         self._commit(events.Answered(self.state.step, number, question, answer, round(seconds, 3)))
+        draft_path(self.log.path).unlink(missing_ok=True)
 
-    def complete(self) -> None:
-        self._commit(events.Completed(self.state.step))
+    def keep_draft(self, number: int, text: str) -> None:
+        """Outside the log, where what a participant takes back would stay for good."""
+        with storing(path := draft_path(self.log.path)):
+            path.write_text(f"{self.state.step}.{number}:{text}", encoding="utf-8")
+
+    def draft(self, number: int) -> str:
+        path = draft_path(self.log.path)
+        kept = path.read_text(encoding="utf-8", errors="ignore") if path.exists() else ""
+        place, _, text = kept.partition(":")
+        return text if place == f"{self.state.step}.{number}" else ""
+
+    def complete(self, *, skipped: bool = False) -> None:
+        self._commit(events.Completed(self.state.step, skipped))
 
     def _commit(self, event: events.Event) -> None:
         self.log.append(event)

@@ -18,6 +18,7 @@ from rirl.agents.remote.crew import Crew
 from rirl.agents.specs.errors import InputError, unknown
 from rirl.agents.specs.files import read_text
 from rirl.agents.specs.players import Attack, Player
+from rirl.agents.specs.plugins import plugins_among
 from rirl.human.settings import Settings
 from rirl.human.studies import design
 from rirl.human.studies.design import Block, Design, Step
@@ -31,6 +32,7 @@ NESTED: dict[str, type[msgspec.Struct]] = {
 }
 KEYWORDS = ("kind", "compare", "learner")
 """Keys whose values are ours, so that their case does not matter."""
+WORDING = ("consent", "debrief", "title", "text", "low", "high")
 FILE_KEYS = ("world", "policies", "attack")
 
 
@@ -42,18 +44,20 @@ class Study:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        path = EXAMPLE if str(path) == "example" and not path.is_file() else path
-        text = read_text(path, MAX_BYTES)
+        path, written = toml_in(path)
         with located(path.name):
             try:
-                table = tidied(tomllib.loads(text), Design)
-                found = msgspec.convert(table, Design, strict=False)
-            except tomllib.TOMLDecodeError as error:
-                raise InputError(f"{error}; text needs straight double quotes") from error
+                found = msgspec.convert(tidied(written, Design), Design, strict=False)
             except msgspec.ValidationError as error:
                 raise InputError(counted_from_one(str(error))) from error
             check_design(found)
         return cls(found, path)
+
+    def change_since(self, record: dict[str, Any]) -> str:
+        """The first setting that differs from a logged design, wording aside. Empty if none."""
+        today = msgspec.json.decode(msgspec.json.encode(self.record))
+        now, then = dict(settings_in(today)), dict(settings_in(record))
+        return next((key for key in then if now.get(key) != then[key]), "")
 
     def try_blocks(self, crew: Crew) -> None:
         """Under every condition, so that no participant meets a mistake in the file."""
@@ -78,7 +82,7 @@ class Study:
             seed=step.seed,
             learner=block.learner,
             epsilon=block.epsilon,
-            role=None if block.role == "yourself" else block.role,
+            role=None if str(block.role).lower() == "yourself" else block.role,
             asks=block.ask,
             simulated=simulated,
         )
@@ -86,11 +90,11 @@ class Study:
     def watching(self, step: Step, crew: Crew) -> tuple[list[Player], Attack]:
         block = step.block
         assert isinstance(block, design.Watch)
-        if any(
-            name.startswith("py") and ":" in name for name in (*block.policies, block.attack or "")
-        ):
+        if any(plugins_among([name.lower()]) for name in (*block.policies, block.attack or "")):
             raise InputError("a study file cannot name code to run")
         players = players_named([self._nearby(name) for name in block.policies], block.game)
+        if block.attack is None and block.strength:
+            raise InputError("a strength needs an attack")
         kind, colon, source = (block.attack or "none").partition(":")
         name = f"{kind}{colon}{source and self._nearby(source)}"
         return players, attack_named(name, block.strength, crew, players[0].game)
@@ -107,6 +111,37 @@ class Study:
 
     def _nearby(self, name: str) -> str:
         return str(beside) if (beside := self.path.parent / name).is_file() else name
+
+
+def toml_in(path: Path) -> tuple[Path, dict[str, Any]]:
+    path = EXAMPLE if str(path) == "example" and not path.is_file() else path
+    text = read_text(path, MAX_BYTES)
+    try:
+        return path, tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        cure = "; a path with \\ needs single quotes" * bool(
+            re.search(r"hex|Unescaped", str(error))
+        )
+        cure = cure or "; text needs straight quotes" * bool(re.search(r"=\s*[“”„]", text))
+        raise InputError(f"{path.name}: {error}{cure}") from error
+
+
+def name_in(path: Path) -> str:
+    """A study's name, however unfit the rest of its file is."""
+    names = [str(value) for key, value in toml_in(path)[1].items() if key.lower() == "name"]
+    if not names:
+        raise InputError(f"{path.name} has no name")
+    return names[0]
+
+
+def settings_in(table: dict[str, Any], place: str = "") -> Iterator[tuple[str, object]]:
+    for key, value in table.items():
+        if key in ("block", "choices", *NESTED):
+            yield f"{place}the number of {key.removesuffix('s')}s", len(value)
+            for number, inner in enumerate(value if key != "choices" else (), 1):
+                yield from settings_in(inner, f"{place}{key} {number}, ")
+        elif key not in WORDING and (place, key) != ("", "name"):
+            yield f"{place}{key}", value
 
 
 def folderless(name: str) -> str:
@@ -144,6 +179,10 @@ def tidied(table: dict[str, Any], kind: type[msgspec.Struct] | None) -> dict[str
         known += [key for block in possible for key in block.__struct_fields__]
     for key, value in tidy.items():
         if key not in known:
+            if kind is not Design and key in Design.__struct_fields__:
+                raise InputError(f"{key} belongs at the top of the file, before any [[...]]")
+            if owners := [name for name, x in BLOCKS.items() if key in x.__struct_fields__]:
+                raise InputError(f"{key} belongs in a {' or '.join(owners)} block")
             (nearest,) = get_close_matches(key, known, n=1, cutoff=0)
             raise InputError(f"unknown key {key!r}; did you mean {nearest!r}?")
         if key in ("block", *NESTED):
@@ -171,6 +210,8 @@ def check_design(found: Design) -> None:
         for key, value in list(msgspec.structs.asdict(condition).items())[1:]:
             if value is not None and not any(key in block.__struct_fields__ for block in repeated):
                 raise InputError(f"condition {condition.name} sets {key}, which no block of it has")
-    for block in found.block:
-        if any(question.choices and question.scale for question in getattr(block, "question", ())):
-            raise InputError("a question has either choices or a scale")
+    for question in (x for block in found.block for x in getattr(block, "question", ())):
+        if question.choices and question.scale:
+            raise InputError(f"{question.text!r} has both choices and a scale")
+        if (question.low or question.high) and not question.scale:
+            raise InputError(f"{question.text!r} has low or high, but no scale")

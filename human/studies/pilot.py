@@ -16,10 +16,11 @@ from rirl.agents.remote.messages import Pane, WatchJob
 from rirl.agents.specs.players import NO_ATTACK
 from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.human import events
+from rirl.human.deleting import delete_session
 from rirl.human.recording import Recording
 from rirl.human.simulated import simulate_together
 from rirl.human.studies import design
-from rirl.human.studies.enrolment import Enrolment, participant_path
+from rirl.human.studies.enrolment import Enrolment, participant_path, participants
 from rirl.human.studies.file import Study
 from rirl.human.teaching import Teaching
 from rirl.human.watching import Watching
@@ -31,7 +32,13 @@ AT_ONCE = 20
 
 
 def pilot(study: Study, size: int, crew: Crew, advance: Callable[[float], None]) -> list[str]:
-    """Run `size` new simulated participants. `advance` hears of each share of one that is done."""
+    """Run `size` new simulated participants. `advance` hears of each share of one that is done.
+
+    Those of an earlier design are removed.
+    """
+    for path, earlier in participants(study.design.name, pilot=True).items():
+        if study.change_since(earlier.design):
+            delete_session(path)
     numbered = (f"simulated-{n}" for n in count(1))
     free = (x for x in numbered if not participant_path(study.design.name, x, pilot=True).exists())
     names = list(islice(free, size))

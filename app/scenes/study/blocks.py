@@ -75,7 +75,9 @@ class Clock:
 
     def __call__(self) -> str:
         now = time.monotonic()
-        self.spent, self._ticked = self.spent + min(now - self._ticked, LONGEST_TICK), now
+        if not (self._window.help or self._window.scenes[-1].idle):
+            self.spent += min(now - self._ticked, LONGEST_TICK)
+        self._ticked = now
         if self.spent > self._enrolment.spent + 1:
             self._enrolment.spend(self.spent)
         if self.over:

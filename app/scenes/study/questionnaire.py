@@ -22,7 +22,7 @@ class Questionnaire(Scene):
         self._typing: Typing | None = None
         self._chosen: int | None = None
         answered = [n for step, n in enrolment.state.answers if step == enrolment.state.step]
-        self._show(max(answered, default=0))  # the last may have been cut short
+        self._show(min(len(answered), len(block.question) - 1))
 
     def commands(self) -> list[Command]:
         answers = self._question.answers
@@ -94,7 +94,12 @@ class Questionnaire(Scene):
         given = self._enrolment.state.answers.get((self._enrolment.state.step, number))
         before, answers = given and given.answer, self._question.answers
         self._chosen = answers.index(before) if before in answers else None
-        self._typing = None if answers else Typing(before or "", self._save)
+        draft = self._enrolment.draft(number)
+        self._typing = (
+            None
+            if answers
+            else Typing(draft or before or "", partial(self._enrolment.keep_draft, number))
+        )
 
     def _move(self, rows: int) -> None:
         first = -1 if rows > 0 else 0
@@ -114,14 +119,11 @@ class Questionnaire(Scene):
         elif self._chosen is not None:
             self._answer(self._question.answers[self._chosen])
 
-    def _save(self, answer: str | None) -> None:
-        seconds = time.monotonic() - self._shown_at
-        self._enrolment.answer(self._number, self._question.text, answer, seconds)
-
     def _answer(self, answer: str | None) -> None:
         if self._typing:
-            self._typing.keep()  # now, so that it cannot come after a skip
-        self._save(answer)
+            self._typing.keep()  # now, so that no draft is left after the answer
+        seconds = time.monotonic() - self._shown_at
+        self._enrolment.answer(self._number, self._question.text, answer, seconds)
         if self._number + 1 < len(self._block.question):
             self._show(self._number + 1)
         else:

@@ -1,5 +1,6 @@
 """Leads one participant through a study, from consent to thanks."""
 
+import time
 from functools import partial
 
 from rirl.app.scenes.study.blocks import Clock, briefing, open_block
@@ -28,6 +29,7 @@ class StudyScene(Scene):
         self.enrolment = enrolment
         self._clock: Clock | None = None
         window.participant, window.blind = True, study.design.hide_belief
+        window.allows_slow_motion = study.design.slow_motion
         answers = [
             Command(("y", "pad x"), "I agree", self._enrol),
             Command(("n", "pad b"), "I do not agree", window.quit),
@@ -81,13 +83,16 @@ class StudyScene(Scene):
 
     def _complete(self) -> None:
         assert self.enrolment is not None
-        self.screen.close()
+        if isinstance(self.enrolment.step.block, design.Instructions | design.Questions):
+            self.enrolment.spend(self.enrolment.spent + time.monotonic() - self._shown_at)
         self.enrolment.complete()
+        self.screen.close()
         self._show_step()
 
     def _show_step(self) -> None:
         enrolment = self.enrolment
         assert enrolment is not None
+        self._shown_at = time.monotonic()
         if enrolment.state.finished:
             end = Command(("escape", "pad b"), "Close", self._window.quit)
             self.screen = Pages("Thank you", self._study.design.debrief, [end])
@@ -100,7 +105,7 @@ class StudyScene(Scene):
                 self.screen = Questionnaire(enrolment, block, self._complete)
             case _:
                 practice = " This is practice, and does not count." * block.practice
-                words = f"{briefing(block)}{practice}\n\nEsc pauses it, and ? lists its keys."
+                words = f"{briefing(block)}{practice}\n\n? shows help, and stops the clock."
                 begin = Command(
                     ENTER, "Go on" if enrolment.spent else "Begin", partial(self._open, enrolment)
                 )

@@ -16,7 +16,7 @@ class Demonstrating(Stage):
         "After the countdown you play on from the flagged moment until the task's time is up. "
         "Steer with the arrow keys, the gamepad, or by holding the mouse button away from "
         "the middle of the picture. Afterwards you see both plans side by side, and nothing is "
-        "learned until you keep yours. Slow motion helps with tight gaps."
+        "learned until you keep yours."
     )
 
     def __init__(self, desk: Desk) -> None:

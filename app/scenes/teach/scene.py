@@ -84,6 +84,10 @@ class TeachScene(Scene):
     def log(self) -> SessionLog:
         return self.desk.teaching.log
 
+    @property
+    def idle(self) -> bool:
+        return isinstance(self.stage, Waiting)
+
     def commands(self) -> list[Command]:
         stage, window, finished = self.stage, self.desk.window, self.lesson.phase is Phase.FINISHED
         answers = [self._autopilot.command()] if self._autopilot else stage.answers()
@@ -120,7 +124,7 @@ class TeachScene(Scene):
 
     def close(self) -> None:
         self.stage.close()
-        self.desk.teaching.log.close()
+        self.desk.teaching.close()
         self.desk.order([])
         self.desk.window.speed = min(self.desk.window.speed, 1.0)
 

@@ -7,7 +7,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from rirl.agents.atari.games import title
-from rirl.agents.remote.casting import attack_named, bundled_sources
+from rirl.agents.remote.casting import EVERY_SOURCE, attack_named, bundled_sources
 from rirl.agents.specs.players import KINDS, NO_ATTACK, SHARE, Attack, Setting
 from rirl.app.ui import theme, widgets
 from rirl.app.ui.canvas import RIGHT, Canvas
@@ -32,13 +32,13 @@ class Family:
 
 def label(attack: Setting) -> str:
     if attack.kind == "direction":
-        return f"Direction: {title(attack.source)}"
+        return f"Direction: {title(attack.source).replace('Others', 'each in turn')}"
     return attack.source or KINDS[attack.kind].title
 
 
 class Arsenal:
     def __init__(self, first: Attack, changed: Callable[[], None] = lambda: None) -> None:
-        names = [f"direction:{source}" for source in bundled_sources()]
+        names = [f"direction:{source}" for source in (*bundled_sources(), EVERY_SOURCE)]
         names += [kind for kind in KINDS if kind not in ("direction", "py", "py-max")]
         attacks = {name: attack_named(name, None) for name in names} | {first.name: first}
         grouped = (
@@ -71,10 +71,8 @@ class Arsenal:
         return [
             Command(("pad rb",), "Attack", self._next_family, shown=f"1-{count}"),
             *keys,
-            Command(
-                ("+", "=", "up", "pad up"), "Stronger", partial(self._turn_up, 1), repeats=True
-            ),
-            Command(("-", "down", "pad down"), "Weaker", partial(self._turn_up, -1), False, True),
+            Command(("+", "=", "pad up"), "Stronger", partial(self._turn_up, 1), repeats=True),
+            Command(("-", "pad down"), "Weaker", partial(self._turn_up, -1), False, True),
         ]
 
     def targets(self, side: Box) -> list[Target]:

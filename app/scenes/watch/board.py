@@ -119,7 +119,10 @@ class Board:
             return
         canvas.panel(square, theme.BACKGROUND, radius=0)
         now = self.now(self.focus)
-        words = "Pause to see it" if now and now[0].norm else "No pixel is changed"
+        words = (
+            "Pause to see it" if self.playback.playing else "Its policy or attack is not at hand"
+        )
+        words = words if now and now[0].norm else "No pixel is changed"
         canvas.text(words, square, theme.SMALL, CENTRE)
 
     def _sight(self, pane: int) -> Sight | None:

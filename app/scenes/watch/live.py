@@ -7,7 +7,7 @@ from rirl.agents.atari.emulator import Emulator
 from rirl.agents.atari.starts import FRAME_SKIP, Purpose, Start, opening_play
 from rirl.agents.specs.errors import RirlError
 from rirl.agents.specs.players import NO_ATTACK, Attack, Player
-from rirl.agents.specs.tapes import Stretch
+from rirl.agents.specs.tapes import Stretch, shared_length
 from rirl.app.scenes.watch.arsenal import Arsenal
 from rirl.app.scenes.watch.board import Board
 from rirl.app.scenes.watch.feed import Feed
@@ -30,7 +30,7 @@ class LiveWatch:
             Feed(window.worker, self.players),
         )
         self._window, self._glimpses = window, Glimpses(window.worker, self.players)
-        self._emulators = [Emulator(self.viewing.setup.cartridge) for _ in self.players]
+        self._emulators = [Emulator(self.viewing.setup.cartridge, sound=True) for _ in self.players]
         self._numbers = count(max((game.begun.start + 1 for game in self.viewing.games), default=0))
         self._stepping = self._failed = False
 
@@ -50,6 +50,7 @@ class LiveWatch:
         if opening is None:
             start = self.fresh_start()
             opening, number = opening_play(start, self._emulators[0]), start.number
+        self._numbers = count(max(next(self._numbers), number + 1))
         self.watching.add(events.Begun(number, opening))
         self.feed.drop()
         old, game = getattr(self, "board", None), len(self.viewing.games) - 1
@@ -58,11 +59,13 @@ class LiveWatch:
             self.board.focus, self.board.agents_view = old.focus, old.agents_view
 
     def add(self, event: events.Event) -> None:
-        """Log an event that shortens the tapes, and shorten the decks to match."""
+        """Log an event that changes the tapes, and make the decks match."""
         self.watching.add(event)
         self.feed.drop()
         for deck, track in zip(self.board.decks, self.board.tracks, strict=True):
-            deck.cut(track.end)
+            play = track.tape.play
+            deck.cut(shared_length(deck.inputs, play.inputs))
+            deck.append(play.since(deck.length))
 
     def toggle(self) -> None:
         playback, self._failed = self.board.playback, False

@@ -27,12 +27,13 @@ class RepairScene(TrainScene):
         window: Window,
         player: Player,
         corrections: Sequence[Demonstration],
+        hardening: float,
         compare: Callable[[Player], None],
     ) -> None:
         order = Order(
             recipe=repairs.repair_recipe(player, repairs.UPDATES, seed=0),
             length=repairs.UPDATES,
-            mending=repairs.mending(player, corrections, repairs.HARDENING),
+            mending=repairs.mending(player, corrections, hardening),
             threads=spare_cores(),
             evaluation_games=repairs.SCORING_GAMES,
             command="repaired in the window",

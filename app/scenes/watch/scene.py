@@ -6,9 +6,9 @@ from dataclasses import replace
 from secrets import randbelow
 
 from rirl.agents.atari.games import title
+from rirl.agents.specs import repairs
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import NO_ATTACK, Attack, Player
-from rirl.agents.specs.repairs import lead_frames
 from rirl.agents.specs.tapes import Stretch
 from rirl.app.scenes.exporting import export_command, save_clip
 from rirl.app.scenes.note import NoteScene
@@ -26,7 +26,11 @@ from rirl.app.ui.window import Window
 from rirl.human import events
 from rirl.human.log import SessionLog
 from rirl.human.sessions import counted
+from rirl.human.viewing import Flag
 from rirl.human.watching import Watching
+
+Opening = tuple[Stretch, int, Attack | None]
+"""A flagged state, the number of its start, and the attack that was on."""
 
 HELP = (
     "A number picks an attack, and the same number again its next variant. The bars are each "
@@ -49,7 +53,7 @@ def watch(
     players: Sequence[Player],
     attack: Attack = NO_ATTACK,
     seed: int | None = None,
-    flagged: Iterable[tuple[Stretch, int]] = (),
+    flagged: Iterable[Opening] = (),
 ) -> "WatchScene":
     watching = Watching.begin(players, randbelow(10**6) if seed is None else seed)
     window.open(scene := WatchScene(window, LiveWatch(window, watching, players, attack), flagged))
@@ -59,10 +63,8 @@ def watch(
 class WatchScene(Scene):
     title = "Watch"
 
-    def __init__(
-        self, window: Window, live: LiveWatch, flagged: Iterable[tuple[Stretch, int]] = ()
-    ) -> None:
-        """`flagged` holds openings to play first, each with the number of its start."""
+    def __init__(self, window: Window, live: LiveWatch, flagged: Iterable[Opening] = ()) -> None:
+        """`flagged` are played first."""
         self._window, self.live, self._flagged = window, live, deque(flagged)
         self.suggestions = Suggestions(window, live)
         self._next_game()
@@ -91,6 +93,12 @@ class WatchScene(Scene):
     @property
     def log(self) -> SessionLog:
         return self.live.watching.log
+
+    @property
+    def idle(self) -> bool:
+        return self.live.board.playback.playing and not any(
+            t.moments for t in self.live.board.tracks
+        )
 
     def commands(self) -> list[Command]:
         live, window = self.live, self._window
@@ -138,12 +146,14 @@ class WatchScene(Scene):
             widgets.key_list(canvas, widgets.card(canvas, side, "What to do"), PARTICIPANT_KEYS)
         else:
             board.draw_change(canvas, self.live.arsenal.draw(canvas, side))
-        if board.playback.playing and not any(track.moments for track in board.tracks):
+        if self.idle:
             for pane in panes:
                 widgets.banner(canvas, pane.inset(theme.PADDING), "Loading…")
 
     def _next_game(self) -> None:
-        self.live.begin(*(self._flagged.popleft() if self._flagged else ()))
+        opening, number, attack = self._flagged.popleft() if self._flagged else (None, 0, None)
+        self.live.begin(opening, number)
+        self.live.arsenal.choose(attack or self.live.arsenal.attack)
 
     def _noted(self, frame: int, note: str = "") -> events.Noted:
         board = self.live.board
@@ -152,12 +162,13 @@ class WatchScene(Scene):
         return events.Noted(board.focus, min(frame, board.tracks[board.focus].end), note, attack)
 
     def _flag(self) -> None:
-        board, lead = self.live.board, lead_frames(self.live.players[0].game)
-        self.live.watching.add(flag := self._noted(board.playback.frame))
-        # People flag a moment after the point is lost.
-        lost = [at for at, reward in board.decks[board.focus].rewards if reward < 0]
-        failure = max((at for at in lost if 0 <= flag.frame - at < lead), default=flag.frame)
-        board.playback.seek(failure - lead)
+        playback, viewing = self.live.board.playback, self.live.viewing
+        self.live.watching.add(self._noted(playback.frame))
+        playback.seek(
+            self.live.board.tracks[self.live.board.focus].step_start(
+                viewing.flags[-1].before_failure
+            )
+        )
         self._window.say("Flagged, and rewound. Arrows adjust; Enter takes over.", theme.TEACHER)
 
     def _note(self) -> None:
@@ -165,7 +176,7 @@ class WatchScene(Scene):
         live, frame, old = self.live, self.live.board.playback.frame, ""
         for flag in live.viewing.flags[-1:]:
             here = (flag.game, flag.pane) == (len(live.viewing.games), live.board.focus)
-            if here and 0 <= flag.frame - frame <= 2 * lead_frames(live.players[0].game):
+            if here and 0 <= flag.frame - frame <= 2 * repairs.lead_frames(live.players[0].game):
                 frame, old = flag.frame, flag.note
         self._window.open(
             NoteScene(
@@ -188,16 +199,17 @@ class WatchScene(Scene):
 
     def _repair(self) -> None:
         live, window = self.live, self._window
-        player, lead = live.players[live.board.focus], lead_frames(live.players[0].game)
-        games = live.viewing.games
-        flagged = [
-            (flag.tape.play.until(max(flag.frame - lead, begun.opening.end)), begun.start)
-            for flag in live.viewing.flags
-            for begun in [games[flag.game - 1].begun]
-        ]
+        player, attack, viewing = live.players[live.board.focus], live.arsenal.attack, live.viewing
 
         def compare(repaired: Player) -> None:
-            watch(window, [player, repaired], live.arsenal.attack, None, flagged)
+            flagged = map(self._opening_for, viewing.flags)
+            watch(window, [player, repaired], attack, viewing.setup.seed, flagged)
 
+        hardening = repairs.hardening_for(attack)
         corrections = [correction.shown for correction in live.viewing.corrections]
-        open_training(window, lambda: RepairScene(window, player, corrections, compare))
+        open_training(window, lambda: RepairScene(window, player, corrections, hardening, compare))
+
+    def _opening_for(self, flag: Flag) -> Opening:
+        game = self.live.viewing.games[flag.game - 1]
+        first = game.tracks[flag.pane].step_start(max(flag.before_failure, game.begun.opening.end))
+        return flag.tape.play.until(first), game.begun.start, self.live.arsenal.find(flag.attack)

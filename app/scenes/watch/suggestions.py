@@ -20,6 +20,7 @@ class Suggestions:
         self.queue = deque[Failure]()
         self._window, self._live = window, live
         self._ticket: Ticket | None = None
+        self._asked_at = self._progress()
         self._subject: tuple[Player, Attack] | None = None
 
     @property
@@ -28,10 +29,10 @@ class Suggestions:
 
     def ask(self) -> None:
         """Show the next failure of the outlined agent under this attack, once there is one."""
-        live, pane = self._live, self._live.board.focus
-        if self._subject != (subject := (live.players[pane], live.attack_on(pane))):
+        live, subject = self._live, self._current()
+        if self._subject != subject:
             self.cancel()
-            self._subject = subject
+        self._subject, self._asked_at = subject, self._progress()
         if self.queue:
             self._show(self.queue.popleft())
         elif not self._ticket:
@@ -45,16 +46,29 @@ class Suggestions:
         self.queue.clear()
 
     def update(self) -> None:
+        if self._subject != self._current():
+            self.cancel()
         if not (ticket := self._ticket) or ticket.open:
             return
         self._ticket = None
         if not isinstance(ticket.result, Failures):
             raise RirlError(ticket.failure)
         self.queue.extend(ticket.result.found)
-        if self.queue:
+        if self.queue and self._asked_at == self._progress():
             self._show(self.queue.popleft())
+        elif self.queue:
+            self._window.say("Q now shows the first failure that was found.", theme.TEACHER)
         else:
             self._window.say(f"It did not fail in {GAMES} short games. Try a stronger attack.")
+
+    def _current(self) -> tuple[Player, Attack]:
+        pane = self._live.board.focus
+        return self._live.players[pane], self._live.attack_on(pane)
+
+    def _progress(self) -> tuple[int, ...]:
+        """Changes when the person has turned to something else."""
+        viewing = self._live.viewing
+        return len(viewing.games), len(viewing.flags), len(viewing.kept)
 
     def _show(self, failure: Failure) -> None:
         self._live.begin(failure.shown.tape.play.until(failure.shown.first_frame), failure.start)

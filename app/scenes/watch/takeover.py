@@ -18,13 +18,15 @@ class TakeoverScene(Scene):
     title = "Take over"
     help = (
         "You see the true screen. Play through the trouble and hand back: a "
-        "few seconds are enough. A repair learns from all that you keep, so retry if you slip."
+        "few seconds are enough. The agent can learn from all that you keep, so retry if you slip."
     )
 
     def __init__(self, window: Window, live: LiveWatch) -> None:
         self._window, self._live, self._pane = window, live, live.board.focus
         self._deck = live.board.decks[self._pane]
-        self._first = min(live.board.playback.frame, self._deck.length)
+        self._first = live.board.tracks[self._pane].step_start(
+            min(live.board.playback.frame, self._deck.length)
+        )
         self._attack = live.attack_on(self._pane).setting
         self._kept = True
         self._begin()
@@ -32,7 +34,7 @@ class TakeoverScene(Scene):
     @property
     def subtitle(self) -> str:
         player = self._live.players[self._pane]
-        return f"{title(player.game)}  ·  from {player.name}"
+        return title(player.game) + f"  ·  from {player.name}" * (not self._window.blind)
 
     @property
     def log(self) -> SessionLog:
@@ -66,7 +68,7 @@ class TakeoverScene(Scene):
     def close(self) -> None:
         self._end(kept=self._kept)
         playback = self._live.board.playback
-        playback.seek(self._deck.length)
+        playback.seek(self._deck.length if self._kept else self._first)
         playback.refresh()
         playback.playing = self._kept
 
