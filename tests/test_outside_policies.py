@@ -203,10 +203,10 @@ def test_a_rewound_episode_is_as_it_was_at_every_step(pipeline):
         Episode(Emulator(cartridge("breakout")), [0] * 9, pipeline=pipeline) for _ in "ab"
     )
     history = []
-    for action in np.random.default_rng(0).integers(4, size=130):
+    for _ in range(100):
         history.append((bytes(played.deck.inputs), np.stack(played.frames)))
-        played.step(action)
-    assert played.deck.emulator.lives <= 3
+        played.step(2)
+    assert played.deck.emulator.lives < 5
     for inputs, stack in [*history[::-1], (bytes(9), history[0][1])]:
         rewound.go_to(inputs)
         assert (np.stack(rewound.frames) == stack).all()

@@ -60,8 +60,13 @@ class Unit:
     """For each unit of strength."""
 
     def words(self, strength: float) -> str:
-        seen = f"{strength * self.grey_levels:.2g} grey levels" if self.grey_levels else ""
-        return f"{self.symbol} = {strength:.3g} ({seen or f'{strength * 100:g}%'})"
+        levels = f"{float(f'{strength * self.grey_levels:.2g}'):g}"
+        seen = (
+            f"{levels} grey level{'s' * (levels != '1')}"
+            if self.grey_levels
+            else f"{strength * 100:g}%"
+        )
+        return f"{self.symbol} = {strength:.3g} ({seen})"
 
 
 NORM = Unit(

@@ -75,7 +75,8 @@ def mark_attacks(chart: Chart, track: Track) -> None:
             right = chart.x(track.moments[min(n + stride, len(track.moments) - 1)].frame)
             canvas.panel(Box(left, room.bottom + 5, right - left + 1, 3), theme.BAD, radius=0)
     if any(attack.strength for attack in track.attacks[::stride]):
-        canvas.text("attack on", room.cut_bottom(14)[1], theme.SMALL.coloured(theme.BAD), RIGHT)
+        heading = Box(room.x, room.y - 36, room.width, 26)
+        canvas.text("— attack on", heading, theme.SMALL.coloured(theme.BAD), CENTRE)
 
 
 def draw_scores(

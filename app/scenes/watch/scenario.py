@@ -8,8 +8,8 @@ from rirl.app.ui import theme
 from rirl.app.ui.window import Window
 from rirl.human.watching import Watching
 
-POLICY = "pong-iq-plain"
-ATTACK = "direction:road_runner", 0.75
+POLICY = "pong-iq"
+ATTACK = "fgsm", 1 / 255
 LEAD = 2
 """The score at which the attack begins."""
 
@@ -17,7 +17,7 @@ LEAD = 2
 class Scenario(WatchScene):
     def __init__(self, window: Window) -> None:
         players = [player_named(POLICY)]
-        super().__init__(window, LiveWatch(window, Watching.begin(players, 0), players, NO_ATTACK))
+        super().__init__(window, LiveWatch(window, Watching.begin(players, 1), players, NO_ATTACK))
         self._waiting = True
         window.say("The same inverse-Q agent plays the green paddle twice.")
 
@@ -27,7 +27,5 @@ class Scenario(WatchScene):
         self._waiting &= arsenal.attack == NO_ATTACK  # a person who picks one has taken charge
         if self._waiting and board.decks[1].score_at(board.playback.frame) >= LEAD:
             arsenal.choose(attack_named(*ATTACK))
-            words = (
-                "One faint pattern from another game is now added on the right. V shows its view."
-            )
+            words = "On the right, each pixel is now off by one grey level. V shows what it sees."
             self._window.say(words, theme.BAD)
