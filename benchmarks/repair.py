@@ -31,7 +31,7 @@ from rirl.agents.training.run import Run
 MINUTE = 3600
 ARMS = {"demonstrations": (5, 0), "corrections": (5, 0), "hardening": (0, 1), "both": (5, 1)}
 """Minutes of effort, and whether it is hardened."""
-MORE_EFFORTS = {"both-1": (1, 1), "both-25": (25, 1)}
+MORE_EFFORTS = {"both-25": (25, 1)}
 
 
 def first_minutes(games, minutes):
@@ -63,7 +63,7 @@ def order(game, games, minutes, hardening):
 def plot(drops, out):
     figure = Figure(figsize=(6, 3.2), layout="constrained")
     axes = figure.subplots()
-    arms = {"hardening": 0, "both-1": 1, "both": 5, "both-25": 25}
+    arms = {"hardening": 0, "both": 5, "both-25": 25}
     for test in ("directions", "random, δ = 0.1"):
         found = [drops[arm][test] for arm in arms]
         axes.errorbar(

@@ -11,6 +11,7 @@ from driving import wait_for
 from links import Proxy, serving
 
 from rirl.agents.atari.starts import Purpose, starts
+from rirl.agents.deep.policy import Policy
 from rirl.agents.remote import client
 from rirl.agents.remote.casting import attack_named, player_named
 from rirl.agents.remote.client import Status, Worker
@@ -20,6 +21,7 @@ from rirl.agents.specs.errors import RirlError
 from rirl.agents.specs.worlds import Query
 from rirl.agents.worker.cluster import ClusterCrew
 from rirl.agents.worker.jobs import run_job
+from rirl.human.analysis import open_sessions
 
 QUICK = PlanJob(Query("bandit", 0, 0, (0.0,) * 10))
 
@@ -94,3 +96,20 @@ def test_a_cluster_gives_the_local_results_also_when_a_worker_is_killed(rirl):
     assert found == {place: run_job(job, lambda _: None) for place, job in enumerate(jobs)}
     alone = rirl.json("simulate", "grid", "--tasks", 4, "--seed", 6)
     assert there[1]["estimate"] == here[1]["estimate"] == alone["estimate"] != here[0]["estimate"]
+
+
+def test_planning_ahead_on_other_cores_changes_nothing(rirl, freeway_session):
+    options = "--tasks", 3, "--seed", 1, "--role", "dancer", "--workers", 2
+    ahead = open_sessions(rirl.json("simulate", "freeway", *options)["session"], freeway_session)
+    shared, alone = ([entry.event for entry in session.events()] for session in ahead)
+    assert shared == alone
+
+
+def test_several_seeds_train_at_once_and_a_finished_one_is_left(rirl, tmp_path):
+    (tmp_path / "p-1.safetensors").write_text("done")
+    options = "--steps", 32, "--episodes", 1, "--runs", 3, "--out", tmp_path / "p.safetensors"
+    found = rirl.json("train", "dqn", "breakout", *options)
+    cards = [Policy.load(run["out"]).card for run in found]
+    assert [card.recipe.seed for card in cards] == [0, 2]
+    assert "--out p-2.safetensors --steps 32 --seed 2" in cards[1].command
+    assert (tmp_path / "p-1.safetensors").read_text() == "done"

@@ -14,7 +14,8 @@ from rirl.human.analysis import open_sessions
 from rirl.human.exports.pooled import Pool
 from rirl.human.studies.design import Condition, Design, Teach
 from rirl.human.studies.enrolment import Enrolment, participant_path
-from rirl.human.studies.file import EXAMPLE, Study
+from rirl.human.studies.file import EXAMPLE
+from rirl.human.studies.study import Study
 from rirl.human.verify import verify
 
 SMALL = """

@@ -19,7 +19,7 @@ with closing(Window()) as window:
     window.open(scene := Scenario(window))
     while len(scene.live.board.tracks[1].moments) < 3:
         window.tick()
-        assert not scene.live.board.playback.laps
+        assert scene.live.board.playback.playing  # a failure would pause it
 """
 
 

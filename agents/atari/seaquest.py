@@ -9,7 +9,7 @@ from rirl.agents.specs.tapes import DOWN, FRAME_RATE, JOYSTICK, LEFT, NOOP, RIGH
 from rirl.agents.specs.worlds import Feature, World, errand, role
 
 # Addresses in RAM.
-X, Y, OXYGEN, DIVERS, DYING, TORPEDO, SCORE = 70, 97, 102, 62, 105, 103, (58, 57, 56)
+X, Y, OXYGEN, DIVERS, DYING, SCORE = 70, 97, 102, 62, 105, (58, 57, 56)
 ENEMY_X, ENEMY_SLOTS, DIVER_X = slice(30, 34), slice(36, 40), slice(71, 75)
 
 # In pixels. The submarine moves one a frame.

@@ -10,7 +10,7 @@ the Gaussian, and goes over the old cuts after each answer: a contradicted one l
 """
 
 import numpy as np
-from scipy.special import expit, log_ndtr
+import scipy
 
 from rirl.agents.specs.arrays import Floats
 
@@ -87,9 +87,9 @@ class SoftCuts:
 
         scale = np.sqrt(others_variance + cuts[:, SOFTNESS] ** 2)
         z = (others_mean - cuts[:, THRESHOLD]) / scale
-        log_fit = log_ndtr(z)
+        log_fit = scipy.special.log_ndtr(z)
         log_slip = np.log(self.slip_rate) + self._log_guesses
-        self.trust = expit(np.bincount(answers, log_fit, len(self.trust)) - log_slip)
+        self.trust = scipy.special.expit(np.bincount(answers, log_fit, len(self.trust)) - log_slip)
         pull = self.trust[answers] * np.exp(-(z**2) / 2 - log_fit) / np.sqrt(2 * np.pi)
         # A doubtful cut would widen the belief. Letting it only shift keeps the shape definite.
         narrowing = np.clip(pull * (z + pull), 0, 1) / scale**2

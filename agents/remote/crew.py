@@ -30,9 +30,13 @@ class LocalCrew:
         self.size = size or usual
         self._plugins, self._workers = plugins, list[Worker]()
 
-    def each(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Result]]:
-        while len(self._workers) < min(self.size, len(jobs)):
+    def started(self, wanted: int) -> list[Worker]:
+        while len(self._workers) < min(self.size, wanted):
             self._workers.append(Worker(self._plugins))
+        return self._workers
+
+    def each(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Result]]:
+        self.started(len(jobs))
         waiting, busy = list(enumerate(jobs))[::-1], dict[Worker, tuple[int, Ticket]]()
         while waiting or busy:
             for worker in self._workers:

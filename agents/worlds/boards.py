@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import numpy as np
-from scipy import ndimage
+import scipy  # its parts load on first use, which most commands never come to
 
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.files import read_text
@@ -32,7 +32,7 @@ def random_board(rng: np.random.Generator, width: int = 12, height: int = 9) -> 
 
 def walkable(tiles: np.ndarray) -> np.ndarray:
     """The tiles that can be reached from the first start or goal, or else the largest region."""
-    regions, _ = ndimage.label(tiles != WALL)
+    regions, _ = scipy.ndimage.label(tiles != WALL)
     marked = regions[np.isin(tiles, [START, GOAL])]
     largest = np.bincount(regions[tiles == PATH], minlength=1).argmax()
     return np.asarray(regions == (marked[0] if len(marked) else largest))

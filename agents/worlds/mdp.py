@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import sparse
-from scipy.sparse.linalg import spsolve
 
 from rirl.agents.irl.ellipsoid import Ellipsoid
 from rirl.agents.irl.tasks import checked
@@ -32,8 +31,8 @@ class Environment:
         self.start = checked("the start distribution", start, (None,))
         self.states, self.discount = len(self.start), discount
         try:
-            self.steps = sparse.vstack(
-                [sparse.csr_array(p, dtype=float) for p in transitions], "csr"
+            self.steps = scipy.sparse.vstack(
+                [scipy.sparse.csr_array(p, dtype=float) for p in transitions], "csr"
             )
         except (TypeError, ValueError) as error:
             raise InputError("transitions must be one (S, S) matrix for each action") from error
@@ -76,13 +75,13 @@ class Environment:
     def _backup(self, paid: Floats, values: Floats) -> Floats:
         return np.reshape(self.steps @ (paid + self.discount * values), (self.actions, -1))
 
-    def _under(self, policy: Integers) -> sparse.csr_array:
+    def _under(self, policy: Integers) -> "scipy.sparse.csr_array":
         return self.steps[np.asarray(policy) * self.states + np.arange(self.states)]
 
-    def _resolve(self, moves: sparse.csr_array, first: Floats) -> Floats:
+    def _resolve(self, moves: "scipy.sparse.csr_array", first: Floats) -> Floats:
         """Solve x = first + γ·moves·x."""
-        system = sparse.eye_array(self.states) - self.discount * moves
-        return np.atleast_1d(spsolve(system.tocsc(), first))
+        system = scipy.sparse.eye_array(self.states) - self.discount * moves
+        return np.atleast_1d(scipy.sparse.linalg.spsolve(system.tocsc(), first))
 
 
 class MdpTask:

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from rirl.agents.specs.arrays import Floats, Integers
 from rirl.agents.specs.tapes import DOWN, LEFT, NOOP, RIGHT, UP, Stretch, run_lengths
@@ -69,11 +69,11 @@ class Terrain:
         walk = Stretch(0, run_lengths(inputs), (), ())
         return Plan(tuple(features.tolist()), None, marks, walk, totals)
 
-    def _moves(self, down: int, across: int, slips: Floats) -> sparse.csr_array:
+    def _moves(self, down: int, across: int, slips: Floats) -> "scipy.sparse.csr_array":
         here = np.arange(len(self.tiles))
         outcomes = [self._to(down, across), self._to(across, down), self._to(-across, -down)]
         chances = np.concatenate([1 - slips, slips / 2, slips / 2])
-        moves = sparse.csr_array(
+        moves = scipy.sparse.csr_array(
             (chances, (np.tile(here, 3), np.concatenate(outcomes))), (len(here),) * 2
         )
         moves.eliminate_zeros()

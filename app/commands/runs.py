@@ -1,6 +1,5 @@
 """Has a worker carry out a training run for the command line, and stores the policy."""
 
-import os
 import shlex
 from contextlib import closing, suppress
 from pathlib import Path
@@ -13,9 +12,7 @@ from rirl.agents.atari.games import game_id
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.remote.casting import player_named
 from rirl.agents.remote.client import Ticket, Worker
-from rirl.agents.remote.crew import results
-from rirl.agents.remote.links import chosen_worker
-from rirl.agents.remote.messages import ForgetJob, Forgotten, Played, PlayJob, Trained, TrainJob
+from rirl.agents.remote.messages import ForgetJob, Played, PlayJob, Trained, TrainJob
 from rirl.agents.specs.demonstrations import check_demonstrations
 from rirl.agents.specs.errors import RirlError
 from rirl.agents.specs.files import check_writable, whole
@@ -23,7 +20,6 @@ from rirl.agents.specs.plugins import plugins_among
 from rirl.agents.specs.policies import Demonstration, Method, Order, recipe_for
 from rirl.agents.specs.policy_files import named_policies
 from rirl.agents.specs.ranges import validated
-from rirl.app.commands.crews import open_crew
 from rirl.app.commands.output import print_json, progress_bar
 from rirl.human.log import is_sqlite
 from rirl.human.recording import demonstrations_in
@@ -53,7 +49,8 @@ NOT_IN_CARD = (
 )
 
 
-def carry_out(method: Method, length: int, out: Path, context: typer.Context) -> None:
+def ordered(method: Method, length: int, context: typer.Context) -> Order:
+    """As yet without its demonstrations."""
     options = context.params
     game = game_id(options["game"])
     recipe = recipe_for(method, game, length, **{k: options.get(k) for k in RECIPE_OPTIONS})
@@ -63,13 +60,14 @@ def carry_out(method: Method, length: int, out: Path, context: typer.Context) ->
         "evaluation_games": options["episodes"],
         "command": remaking_command(context, "train", str(context.info_name), game),
     }
-    validated(Order, **fields)
-    if options["runs"] > 1 or options["cluster"]:
-        train_seeds(validated(Order, **fields), out, context)
-        return
+    return validated(Order, **fields)
+
+
+def train_one(order: Order, out: Path, context: typer.Context) -> None:
+    options = context.params
     check_writable(out)
     with closing(Worker(plugins_among(options.get("demos", ())))) as worker:
-        order = with_demonstrations(validated(Order, **fields), options, worker)
+        order = with_demonstrations(order, options, worker)
         trained = follow(worker, worker.submit(TrainJob(order)))
         store(worker, order, trained, out, keep_checkpoint=options["keep_checkpoint"])
     report(trained, out, json=options["json"])
@@ -87,40 +85,6 @@ def with_demonstrations(order: Order, options: dict[str, Any], worker: Worker) -
     if recipe.method != "dqn":
         check_demonstrations(shown, recipe.game)
     return replace(order, demonstrations=shown)
-
-
-def train_seeds(first: Order, out: Path, context: typer.Context) -> None:
-    """One run for each seed, side by side. Those whose files exist are done, and are skipped."""
-    options, orders = context.params, dict[Path, Order]()
-    with closing(Worker(plugins_among(options.get("demos", ())))) as worker:
-        for seed in range(first.recipe.seed, first.recipe.seed + options["runs"]):
-            path = out.with_stem(f"{out.stem}-{seed}") if options["runs"] > 1 else out
-            if path.exists() and options["runs"] > 1:
-                typer.echo(f"{path} exists already, and is left as it is", err=True)
-                continue
-            check_writable(path)
-            options |= {"seed": seed, "out": path}
-            command = remaking_command(context, "train", str(context.info_name), first.recipe.game)
-            order = replace(first, recipe=replace(first.recipe, seed=seed), command=command)
-            orders[path] = with_demonstrations(order, options, worker)
-    paths, reports = list(orders), []
-    with closing(open_crew(options["workers"], options["cluster"])) as crew, progress_bar() as bar:
-        cores = max(1, (os.cpu_count() or 1) // max(1, min(crew.size, len(orders))))
-        threads = first.threads or (1 if options["cluster"] else None if chosen_worker() else cores)
-        jobs = [TrainJob(replace(order, threads=threads)) for order in orders.values()]
-        for place, trained in bar.track(crew.each(jobs), total=len(jobs), description="Runs"):
-            assert isinstance(trained, Trained)
-            with whole(paths[place]) as draft:
-                draft.write_bytes(trained.file)
-            reports.append((paths[place], trained))
-        if not options["keep_checkpoint"]:
-            results(crew, [ForgetJob(job.order) for job in jobs], Forgotten)
-    reports.sort(key=lambda pair: pair[1].card.recipe.seed)
-    if options["json"]:
-        print_json([facts_of(trained, path) for path, trained in reports])
-    else:
-        for path, trained in reports:
-            report(trained, path, json=False)
 
 
 def store(

@@ -35,8 +35,9 @@ def study(
     from contextlib import closing
 
     from rirl.agents.specs.files import whole
-    from rirl.human.studies.file import Study, name_in
+    from rirl.human.studies.file import name_in
     from rirl.human.studies.pilot import pilot
+    from rirl.human.studies.study import Study
 
     if (participant is not None) + (simulate is not None) + (copy_to is not None) > 1:
         raise typer.BadParameter("give only one of --participant, --simulate and --copy-to")

@@ -127,6 +127,6 @@ def simulate(
         start_from=start_from,
     )
     if runs == 1 and cluster is None:
-        simulating.one(settings, json=json)
+        simulating.one(settings, workers, json=json)
     else:
         simulating.several(settings, runs, workers, cluster, json=json)

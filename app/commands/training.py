@@ -1,7 +1,7 @@
 """`rirl train`: the options of each method."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -9,6 +9,9 @@ from rirl.app.commands.crews import Cluster, Runs, WorkerLink, Workers
 from rirl.app.commands.output import Json
 from rirl.app.commands.policies import Device
 from rirl.app.commands.recording import Game
+
+if TYPE_CHECKING:
+    from rirl.agents.specs.policies import Method
 
 train = typer.Typer(help="Train a policy. The same command resumes a run that was stopped.")
 
@@ -29,6 +32,14 @@ Threads = Annotated[int | None, typer.Option(help="CPU cores to use. [default: a
 Keep = Annotated[
     bool, typer.Option("--keep-checkpoint", help="So that a longer run can go on from it.")
 ]
+
+
+def carry_out(method: "Method", length: int, out: Path, context: typer.Context) -> None:
+    from rirl.app.commands.runs import ordered, train_one
+    from rirl.app.commands.seeds import train_seeds
+
+    shared_out = context.params["runs"] > 1 or context.params["cluster"]
+    (train_seeds if shared_out else train_one)(ordered(method, length, context), out, context)
 
 
 @train.command()
@@ -61,8 +72,6 @@ def dqn(
     json: Json = False,
 ) -> None:
     """Dueling double DQN, from the game's reward."""
-    from rirl.app.commands.runs import carry_out
-
     carry_out("dqn", steps, out, context)
 
 
@@ -102,8 +111,6 @@ def imitate(
     worker: WorkerLink = None,
     json: Json = False,
 ) -> None:
-    from rirl.app.commands.runs import carry_out
-
     if context.info_name == "iq":
         carry_out("iq-online" if online else "iq", updates, out, context)
     elif online:

@@ -17,7 +17,7 @@ from rirl.human.log import SUFFIX, SessionLog, read_log
 from rirl.human.participation import Participation, block_path, draft_path
 from rirl.human.sessions import reopen
 from rirl.human.studies.design import Step
-from rirl.human.studies.file import Study
+from rirl.human.studies.study import Study
 
 LONGEST_ID = 100
 

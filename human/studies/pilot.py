@@ -21,7 +21,7 @@ from rirl.human.recording import Recording
 from rirl.human.simulated import simulate_together
 from rirl.human.studies import design
 from rirl.human.studies.enrolment import Enrolment, participant_path, participants
-from rirl.human.studies.file import Study
+from rirl.human.studies.study import Study
 from rirl.human.teaching import Teaching
 from rirl.human.watching import Watching
 

@@ -12,7 +12,7 @@ from rirl.app.ui.scene import Command, Scene, Target
 from rirl.app.ui.window import Window
 from rirl.human.studies import design
 from rirl.human.studies.enrolment import Enrolment
-from rirl.human.studies.file import Study
+from rirl.human.studies.study import Study
 
 ENTER = ("enter", "pad a")
 

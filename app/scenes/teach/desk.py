@@ -1,6 +1,7 @@
 """What the stages of the teaching screen share: the session, its tapes and the worker's plans."""
 
 from collections.abc import Sequence
+from importlib import import_module
 
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import shared_emulator
@@ -25,6 +26,7 @@ BRIEF_HEIGHT = 72
 
 class Desk:
     def __init__(self, window: Window, teaching: Teaching) -> None:
+        import_module("scipy.special")  # now, and not in the frame of the first verdict
         self.window, self.teaching, self.lesson = window, teaching, teaching.lesson
         self.features = self.lesson.setup.world.features
         self.belief = BeliefPanel(self.lesson, hidden=window.blind, hints=not window.participant)
