@@ -66,7 +66,7 @@ GARDEN = msgspec.structs.replace(
     title="Garden",
     blurb="Four tasks for a lecture: save the flowers",
     errands=(errand(GRID.features, "A delivery: the goal pays.", goal=0.5),),
-    maps=read_boards(assets.FOLDER / "maps" / "garden.txt"),
+    maps=read_boards(assets.FOLDER / "maps" / "garden.txt", checked=False),
 )
 WORLDS: dict[str, TaskSource] = {
     **GAMES,

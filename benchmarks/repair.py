@@ -31,6 +31,8 @@ from rirl.agents.training.run import Run
 MINUTE = 3600
 ARMS = {"demonstrations": (5, 0), "corrections": (5, 0), "hardening": (0, 1), "both": (5, 1)}
 """Minutes of effort, and whether it is hardened."""
+FEWER_GAMES = {"random, δ = 0.1": 2, "worst, δ = 0.03": 2, "PGD, κ = 0.1": 8}
+"""These attacks play so many times fewer games."""
 MORE_EFFORTS = {"both-25": (25, 1)}
 
 
@@ -87,6 +89,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--kappa", type=float, required=True)
     parser.add_argument("--hardening", type=float, default=repairs.HARDENING)
+    parser.add_argument("--workers", type=int)
     parser.add_argument("--episodes", type=int, default=40)
     options = parser.parse_args()
     game, folder = options.game, options.folder
@@ -108,12 +111,11 @@ def main():
         "PGD, κ = 0.1": Attack("pgd-l2", 0.1),
     }
     begins, drops = tuple(starts(Purpose.EVALUATION, 1, options.episodes)), {}
-    with closing(LocalCrew()) as crew:
+    with closing(LocalCrew(options.workers)) as crew:
         journal = Journal("repair benchmark", crew, lambda *_: None)
         for arm, player in players.items():
             chosen = list(tests)[: 4 if arm in MORE_EFFORTS else None]
-            # PGD takes ten gradients a step, so it gets a quarter of the games.
-            counts = [len(begins) // (4 if "PGD" in test else 1) for test in chosen]
+            counts = [len(begins) // FEWER_GAMES.get(test, 1) for test in chosen]
             jobs = [
                 PlayJob(player, begins[:n], tests[x]) for x, n in zip(chosen, counts, strict=True)
             ]

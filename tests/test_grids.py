@@ -4,7 +4,9 @@ import gymnasium
 import numpy as np
 import pytest
 
+from rirl import assets
 from rirl.agents.atari.environment import AtariEnv
+from rirl.agents.catalog import GARDEN
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.tapes import RIGHT
 from rirl.agents.specs.worlds import Board
@@ -129,3 +131,7 @@ def test_the_wrapper_pays_the_learned_weights(make, frames):
     assert sum(env.step(action)[1] for action in actions) == pytest.approx(0.5 * 1 - 1)
     with pytest.raises(InputError, match="learned in freeway, and this is pong"):
         LearnedReward(AtariEnv("pong"), reward)
+
+
+def test_the_bundled_map_passes_the_checks_that_it_is_spared():
+    assert read_boards(assets.FOLDER / "maps" / "garden.txt") == GARDEN.maps

@@ -47,7 +47,8 @@ def with_one_of(board: Board, letter: str, rng: np.random.Generator) -> Board:
     return Board(tuple("".join(row) for row in tiles), board.slip)
 
 
-def read_boards(path: Path) -> tuple[Board, ...]:
+def read_boards(path: Path, *, checked: bool = True) -> tuple[Board, ...]:
+    """Checking loads SciPy, which a bundled map should not cost every command."""
     text = read_text(path, MAX_BYTES, errors="replace")
     sections: list[list[tuple[int, str]]] = [[]]
     for number, line in enumerate(text.lower().splitlines(), 1):
@@ -57,7 +58,10 @@ def read_boards(path: Path) -> tuple[Board, ...]:
             sections[-1].append((number, bare))
     if not any(sections):
         raise InputError(f"{path} holds no map")
-    return tuple(board_from(lines, path) for lines in sections if lines)
+    boards = {lines[0][0]: board_from(lines, path) for lines in sections if lines}
+    for line, board in boards.items() if checked else ():
+        check_paths(board, f"{path} line {line}")
+    return tuple(boards.values())
 
 
 def tiles_in(line: str) -> str:
@@ -96,13 +100,16 @@ def board_from(lines: list[tuple[int, str]], path: Path) -> Board:
             raise InputError(f"{where}: a map may be at most {MAX_SIDE} by {MAX_SIDE}")
         else:
             rows.append(row)
-    tiles, where = np.array([list(row) for row in rows or [WALL]]), f"{path} line {lines[0][0]}"
+    return Board(tuple(rows), slip)
+
+
+def check_paths(board: Board, where: str) -> None:
+    tiles = np.array([list(row) for row in board.rows or [WALL]])
     reached = tiles[walkable(tiles)]
     if np.isin(reached, [START, GOAL]).sum() < np.isin(tiles, [START, GOAL]).sum():
         raise InputError(f"{where}: hedges part a start or a goal of this map from the others")
     if (reached == PATH).sum() < (START not in tiles) + (GOAL not in tiles):
         raise InputError(f"{where}: the map needs a start (s) and a goal (g)")
-    return Board(tuple(rows), slip)
 
 
 def slip_from(name: str, text: str, where: str) -> float:
