@@ -21,13 +21,12 @@ def delete_session(path: Path) -> int:
     with ExitStack() as claims, storing(path):
         for session in sessions:
             claims.callback(claim(session).release)
-        exports = data_folder("exports")
-        ours = tuple(f"{session.stem}-at-" for session in sessions)
-        for leftover in (*exports.glob("*"), *path.parent.glob(f"{DRAFT_PREFIX}*")):
-            if leftover.name.removeprefix(DRAFT_PREFIX).startswith(
-                (*ours, path.stem + ".", path.stem + "--")
-            ):
-                shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
+        exports = data_folder("exports").glob("*")
+        drafts = path.parent.glob(f"{DRAFT_PREFIX}*")  # left by a crash as a session was made
+        ours = tuple(f"{path.stem}{ending}" for ending in ("-at-", "--", "."))
+        for folder in (*exports, *drafts):
+            if folder.name.removeprefix(DRAFT_PREFIX).startswith(ours):
+                shutil.rmtree(folder)
         draft_path(path).unlink(missing_ok=True)
         for session in sessions:
             session.with_name(f"{session.name}-journal").unlink(missing_ok=True)

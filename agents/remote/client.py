@@ -199,20 +199,8 @@ class Worker:
     def _receive(self, reply: messages.Reply) -> None:
         self._unanswered = 0
         match reply:
-            case messages.Pong(protocol, version) if (protocol, version) != (
-                messages.PROTOCOL,
-                VERSION,
-            ):
-                self._refuse(f"rirl {version} (protocol {protocol})")
-            case messages.Pong(_, _, serial, running):
-                if self.status is Status.LOST:
-                    LOG.warning("The worker is back.")
-                self.status = Status.READY
-                heard = [ticket for ticket in self._tickets.values() if ticket.sent_after < serial]
-                self._send_again([ticket for ticket in heard if ticket.number not in running])
-                for ticket in heard:
-                    if ticket.cancelled and ticket.open:
-                        self._send(messages.Cancel(ticket.number))
+            case messages.Pong():
+                self._compare_notes(reply)
             case messages.Working(number, progress) if number in self._tickets:
                 self._tickets[number].progress = progress
             case messages.Showing(number, sight) if number in self._tickets:
@@ -223,6 +211,20 @@ class Worker:
                 self._fail_all(cause)
             case messages.Failed(number, cause) if number in self._tickets:
                 self._tickets.pop(number).failure = cause
+
+    def _compare_notes(self, pong: messages.Pong) -> None:
+        """Send again whatever the worker should have heard before this ping, and has not."""
+        if (pong.protocol, pong.version) != (messages.PROTOCOL, VERSION):
+            self._refuse(f"rirl {pong.version} (protocol {pong.protocol})")
+            return
+        if self.status is Status.LOST:
+            LOG.warning("The worker is back.")
+        self.status = Status.READY
+        sent = [ticket for ticket in self._tickets.values() if ticket.sent_after < pong.serial]
+        self._send_again([ticket for ticket in sent if ticket.number not in pong.running])
+        for ticket in sent:
+            if ticket.cancelled and ticket.open:
+                self._send(messages.Cancel(ticket.number))
 
     def _restart(self) -> None:
         self.close()

@@ -59,8 +59,8 @@ def read_boards(path: Path, *, checked: bool = True) -> tuple[Board, ...]:
     if not any(sections):
         raise InputError(f"{path} holds no map")
     boards = {lines[0][0]: board_from(lines, path) for lines in sections if lines}
-    for line, board in boards.items() if checked else ():
-        check_paths(board, f"{path} line {line}")
+    for first, board in boards.items() if checked else ():
+        check_paths(board, f"{path} line {first}")
     return tuple(boards.values())
 
 

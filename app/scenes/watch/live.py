@@ -1,7 +1,6 @@
 """A watch as it runs: takes the worker's steps, logs them, and moves the board on."""
 
 from collections.abc import Sequence
-from itertools import count
 
 from rirl.agents.atari.emulator import Emulator
 from rirl.agents.atari.starts import FRAME_SKIP, Purpose, Start, opening_play
@@ -25,13 +24,12 @@ class LiveWatch:
     ) -> None:
         self.watching, self.viewing = watching, watching.viewing
         self.players = [players[0], players[-1]]
-        self.arsenal, self.feed = (
-            Arsenal(attack, self._attack_changed),
-            Feed(window.worker, self.players),
-        )
+        self.arsenal = Arsenal(attack, self._attack_changed)
+        self.feed = Feed(window.worker, self.players)
         self._window, self._glimpses = window, Glimpses(window.worker, self.players)
         self._emulators = [Emulator(self.viewing.setup.cartridge, sound=True) for _ in self.players]
-        self._numbers = count(max((game.begun.start + 1 for game in self.viewing.games), default=0))
+        self._unused = max((game.begun.start + 1 for game in self.viewing.games), default=0)
+        """The number of the first start that has not been played."""
         self._stepping = self._failed = False
 
     @property
@@ -43,14 +41,15 @@ class LiveWatch:
         return self.arsenal.attack if self.viewing.setup.seats[pane].attacked else NO_ATTACK
 
     def fresh_start(self) -> Start:
-        return Start(Purpose.CORRECTION, self.viewing.setup.seed, next(self._numbers))
+        self._unused += 1
+        return Start(Purpose.CORRECTION, self.viewing.setup.seed, self._unused - 1)
 
     def begin(self, opening: Stretch | None = None, number: int = 0) -> None:
         """A new game in both panes: from a fresh start, or from where `opening` ends."""
         if opening is None:
             start = self.fresh_start()
             opening, number = opening_play(start, self._emulators[0]), start.number
-        self._numbers = count(max(next(self._numbers), number + 1))
+        self._unused = max(self._unused, number + 1)
         self.watching.add(events.Begun(number, opening))
         self.feed.drop()
         old, game = getattr(self, "board", None), len(self.viewing.games) - 1

@@ -96,9 +96,8 @@ class WatchScene(Scene):
 
     @property
     def idle(self) -> bool:
-        return self.live.board.playback.playing and not any(
-            t.moments for t in self.live.board.tracks
-        )
+        board = self.live.board
+        return board.playback.playing and not any(track.moments for track in board.tracks)
 
     def commands(self) -> list[Command]:
         live, window = self.live, self._window
@@ -162,13 +161,10 @@ class WatchScene(Scene):
         return events.Noted(board.focus, min(frame, board.tracks[board.focus].end), note, attack)
 
     def _flag(self) -> None:
-        playback, viewing = self.live.board.playback, self.live.viewing
-        self.live.watching.add(self._noted(playback.frame))
-        playback.seek(
-            self.live.board.tracks[self.live.board.focus].step_start(
-                viewing.flags[-1].before_failure
-            )
-        )
+        board = self.live.board
+        self.live.watching.add(self._noted(board.playback.frame))
+        before = self.live.viewing.flags[-1].before_failure
+        board.playback.seek(board.tracks[board.focus].step_start(before))
         self._window.say("Flagged, and rewound. Arrows adjust; Enter takes over.", theme.TEACHER)
 
     def _note(self) -> None:
@@ -178,11 +174,11 @@ class WatchScene(Scene):
             here = (flag.game, flag.pane) == (len(live.viewing.games), live.board.focus)
             if here and 0 <= flag.frame - frame <= 2 * repairs.lead_frames(live.players[0].game):
                 frame, old = flag.frame, flag.note
-        self._window.open(
-            NoteScene(
-                self._window, self, old, lambda text: live.watching.add(self._noted(frame, text))
-            )
-        )
+
+        def save(text: str) -> None:
+            live.watching.add(self._noted(frame, text))
+
+        self._window.open(NoteScene(self._window, self, old, save))
 
     def _clip(self) -> None:
         self.live.watching.save()
