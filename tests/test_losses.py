@@ -5,7 +5,7 @@ import torch
 from torch import tensor
 
 from rirl.agents.deep import losses
-from rirl.agents.robustness.directions import shortest_flip
+from rirl.agents.robustness.flips import shortest_flip
 
 
 def test_the_double_q_target_worked_by_hand():

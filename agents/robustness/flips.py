@@ -31,7 +31,10 @@ def shortest_flip(scorer: Scorer, state: Tensor) -> Tensor:
             flips += search(scorer, state, leader, rivals, min(flips, key=length)[None], 0)
     if not flips:
         raise RirlError("no change to this state was found that flips the policy's action")
-    return min(flips, key=length)
+    shortest = min(flips, key=length)
+    # One that lies on the border itself might not survive another device's rounding.
+    beyond = (state + 1.001 * shortest).clamp(0, 1)
+    return beyond - state if int(scorer(beyond[None]).argmax()) != leader else shortest
 
 
 def length(change: Tensor) -> float:

@@ -39,6 +39,10 @@ class Speaker:
             self._waiting.clear()
             channel.queue(pygame.mixer.Sound(((wave - wave.mean()) * VOLUME).astype(np.int16).data))
 
+    def hush(self) -> None:
+        for _ in range(0 if self.trouble else 2):  # stopping one sound starts the one in the queue
+            pygame.mixer.stop()
+
 
 @contextmanager
 def quiet_libraries() -> Iterator[None]:

@@ -235,6 +235,7 @@ class Window:
 
     def _toggle_sound(self) -> None:
         self.preferences.muted = not self.preferences.muted
+        self.speaker.hush()
         self.preferences.save()
         if self.speaker.trouble:
             self.say(f"There is no sound: {self.speaker.trouble}")
