@@ -1,5 +1,7 @@
 """The shortest change to a state that flips a policy's action."""
 
+from itertools import product
+
 import torch
 from torch import Tensor
 
@@ -26,15 +28,19 @@ def shortest_flip(scorer: Scorer, state: Tensor) -> Tensor:
     leader, *rivals = scores.argsort(descending=True, stable=True).tolist()
     flips = search(scorer, state, leader, rivals, torch.zeros_like(state)[None], 0)
     if not flips or min(map(length, flips)) > NEAR:
-        flips += search(scorer, state, leader, rivals, starting_points(scorer, state), 4)
+        origins = starting_points(scorer, state)
+        flips += search(scorer, state, leader, rivals, origins, 4)
+        flips = flips or search(
+            scorer, state, leader, rivals, (state + 8 * origins).clamp(0, 1) - state, 20
+        )
         for _ in range(RESTARTS * bool(flips)):
             flips += search(scorer, state, leader, rivals, min(flips, key=length)[None], 0)
-    if not flips:
-        raise RirlError("no change to this state was found that flips the policy's action")
-    shortest = min(flips, key=length)
-    # One that lies on the border itself might not survive another device's rounding.
-    beyond = (state + 1.001 * shortest).clamp(0, 1)
-    return beyond - state if int(scorer(beyond[None]).argmax()) != leader else shortest
+    # One that lies on the border itself may not survive rounding.
+    for flip, margin in product(sorted(flips, key=length), (1.001, 1.01, 1)):
+        change = (state + margin * flip).clamp(0, 1) - state
+        if int(scorer((state + change)[None]).argmax()) != leader:
+            return change
+    raise RirlError("no change to this state was found that flips the policy's action")
 
 
 def length(change: Tensor) -> float:
