@@ -25,7 +25,7 @@ from rirl.agents.deep.policy import Policy
 from rirl.agents.remote.casting import player_named
 from rirl.agents.remote.crew import LocalCrew
 from rirl.agents.robustness.evaluation import Evaluation
-from rirl.agents.specs.players import NO_ATTACK
+from rirl.agents.specs.attacks import NO_ATTACK
 
 STEPS = 4000
 GAMES = 32

@@ -22,7 +22,7 @@ from rirl.agents.atari.starts import Purpose, Start, opening_play
 from rirl.agents.remote.casting import player_named
 from rirl.agents.remote.client import Worker
 from rirl.agents.remote.messages import Pane, WatchJob
-from rirl.agents.specs.players import NO_ATTACK
+from rirl.agents.specs.attacks import NO_ATTACK
 from rirl.human import events
 from rirl.human.log import read_log, write_database
 from rirl.human.sessions import read_session

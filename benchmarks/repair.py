@@ -23,7 +23,7 @@ from rirl.agents.robustness.failures import simulated_corrections
 from rirl.agents.robustness.journal import Journal
 from rirl.agents.robustness.rollout import play_games
 from rirl.agents.specs import repairs
-from rirl.agents.specs.players import Attack
+from rirl.agents.specs.attacks import Attack
 from rirl.agents.specs.policies import Demonstration, Mending, Order
 from rirl.agents.specs.tapes import Tape
 from rirl.agents.training.run import Run

@@ -11,9 +11,10 @@ from rirl.agents.specs.worlds import Vector
 from rirl.human.episodes import Episode, episodes_in
 from rirl.human.exports.tables import COLUMNS, rows
 from rirl.human.lesson import Lesson, new_learner
+from rirl.human.listing import Listing, describe
 from rirl.human.log import Entry, read_log
 from rirl.human.selection import sessions_named
-from rirl.human.sessions import Listing, describe, read_session, session_paths
+from rirl.human.sessions import read_session, session_paths
 
 
 @dataclass(frozen=True)

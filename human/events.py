@@ -1,14 +1,14 @@
 """What a session log holds. Events are only ever appended; docs/formats.md lists them."""
 
-import platform
-from importlib.metadata import version
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from msgspec import Meta, Struct
 
 from rirl.agents.irl.ellipsoid import Ellipsoid
-from rirl.agents.specs.players import Moment, PipelineName, Setting
+from rirl.agents.specs.attacks import Setting
+from rirl.agents.specs.players import PipelineName
+from rirl.agents.specs.steps import Moment
 from rirl.agents.specs.tapes import Cartridge, Stretch
 from rirl.agents.specs.worlds import Offer, Plan, Role, Vector, World
 
@@ -277,8 +277,3 @@ Event = (
     | Summarised | Record | Ended | Watch | Begun | Stepped | Cut | Noted | TookOver | HandedBack
     | Enrolled | Spent | Answered | Completed | Late | Closed | Resumed
 )  # fmt: skip
-
-
-def versions() -> dict[str, str]:
-    packages = {name: version(name) for name in ("rirl", "ale-py", "numpy", "scipy")}
-    return packages | {"python": platform.python_version(), "system": platform.system()}

@@ -9,6 +9,7 @@ from rirl.agents.specs.tapes import FRAME_RATE, Tape
 from rirl.human import events
 from rirl.human.action_log import ActionLog, read_action_log
 from rirl.human.log import SessionLog, new_path
+from rirl.human.versions import versions
 
 
 def replayed(log: ActionLog, emulator: Emulator, name: str) -> Tape:
@@ -34,7 +35,7 @@ def import_actions(path: Path, game: str, mode: int | None = None) -> tuple[Path
     """Return the new session's file, and its one tape."""
     loaded = cartridge(game, mode)
     tape = replayed(read_action_log(path), Emulator(loaded), str(path))
-    setup = events.Record(loaded, "import", events.versions())
+    setup = events.Record(loaded, "import", versions())
     log = SessionLog.create(
         new_path(loaded.game), setup, events.Played(tape.play), events.Ended(kept=True)
     )

@@ -14,6 +14,7 @@ from rirl.human.log import SessionLog, new_path
 from rirl.human.participation import blocks_of, owner_of
 from rirl.human.sessions import read_session, reopen, session_paths
 from rirl.human.takes import Takes
+from rirl.human.versions import versions
 
 
 class Recording:
@@ -28,7 +29,7 @@ class Recording:
         path: Path | None = None,
         source: Literal["person", "simulated"] = "person",
     ) -> Self:
-        setup = events.Record(cartridge(game, mode), source, events.versions())
+        setup = events.Record(cartridge(game, mode), source, versions())
         return cls(SessionLog.create(path or new_path(setup.cartridge.game), setup), Takes(setup))
 
     @classmethod

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from rirl.agents.specs.errors import InputError
+from rirl.human.listing import describe
 from rirl.human.participation import blocks_of
-from rirl.human.sessions import describe, find_session
+from rirl.human.sessions import find_session
 from rirl.human.studies.enrolment import participant_path, participant_paths, participants
 
 

@@ -12,6 +12,7 @@ from rirl.human import events
 from rirl.human.events import Belief
 from rirl.human.lesson import new_learner
 from rirl.human.rewards import Reward
+from rirl.human.versions import versions
 
 MAX_TASKS = 10_000
 USUAL_TASKS = {"garden": 4, "search": 24}
@@ -73,7 +74,7 @@ class Settings:
             batch=self.batch,
             asks=self.asks,
             teacher_seed=self.teacher_seed,
-            versions=events.versions(),
+            versions=versions(),
         )
 
     def _role(self, world: World, seed: int) -> Role | None:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
 from rirl.agents.atari.starts import FRAME_SKIP
+from rirl.agents.specs.attacks import Setting
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.players import Moment, Setting
 from rirl.agents.specs.policies import Demonstration
 from rirl.agents.specs.repairs import lead_frames
+from rirl.agents.specs.steps import Moment
 from rirl.agents.specs.tapes import Cartridge, Stretch, Tape, spliced
 from rirl.human import events
 

@@ -6,12 +6,15 @@ from pathlib import Path
 from typing import Self
 
 from rirl.agents.atari.emulator import cartridge
-from rirl.agents.specs.players import Player, Setting, Sight
+from rirl.agents.specs.attacks import Setting
+from rirl.agents.specs.players import Player
+from rirl.agents.specs.steps import Sight
 from rirl.agents.specs.tapes import joined
 from rirl.human import events
 from rirl.human.log import SessionLog, new_path
 from rirl.human.recorder import SAVE_SECONDS
 from rirl.human.sessions import reopen
+from rirl.human.versions import versions
 from rirl.human.viewing import Viewing
 
 
@@ -25,7 +28,7 @@ class Watching:
     def begin(cls, players: Sequence[Player], seed: int, path: Path | None = None) -> Self:
         """A single player is watched twice: clean, and attacked."""
         seats = seat(players[0], attacked=len(players) > 1), seat(players[-1], attacked=True)
-        setup = events.Watch(cartridge(players[0].game), seats, seed, events.versions())
+        setup = events.Watch(cartridge(players[0].game), seats, seed, versions())
         return cls(SessionLog.create(path or new_path(players[0].game), setup), Viewing(setup))
 
     @classmethod

@@ -14,7 +14,7 @@ from rirl.agents.robustness.deviations import sticky
 from rirl.agents.robustness.flips import shortest_flip
 from rirl.agents.robustness.rollout import play_games, rollout
 from rirl.agents.specs import plugins
-from rirl.agents.specs.players import PEAK, Attack
+from rirl.agents.specs.attacks import PEAK, Attack
 
 BEGINS = starts(Purpose.EVALUATION, 0, 2)
 GREEDY = "def attack(policy, observations, strength):\n    return 100 - 200 * observations\n"

@@ -9,7 +9,7 @@ from rirl.agents.atari.emulator import Emulator
 from rirl.agents.deep.policy import Policy
 from rirl.agents.robustness.failures import simulated_corrections
 from rirl.agents.specs import repairs
-from rirl.agents.specs.players import Attack
+from rirl.agents.specs.attacks import Attack
 from rirl.agents.training.demonstrations import replay_of
 from rirl.agents.training.hardening import Hardening
 

@@ -10,7 +10,7 @@ from rirl.agents.atari.deck import Deck, first_divergence
 from rirl.agents.atari.emulator import Emulator
 from rirl.agents.deep.policy import Policy
 from rirl.human.exports import FORMATS, export
-from rirl.human.sessions import describe
+from rirl.human.listing import describe
 from rirl.human.verify import verify
 
 

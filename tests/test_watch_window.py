@@ -12,8 +12,8 @@ from rirl.agents.deep.agent import Agent
 from rirl.agents.remote.casting import attack_named, players_named
 from rirl.agents.robustness.rollout import play_games
 from rirl.agents.specs import repairs
+from rirl.agents.specs.attacks import NO_ATTACK
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.players import NO_ATTACK
 from rirl.agents.specs.policy_files import named_policies, read_card
 from rirl.agents.specs.tapes import RIGHT
 from rirl.app.scenes.watch.replay import WatchReplay

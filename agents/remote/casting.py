@@ -12,9 +12,10 @@ from rirl.agents.atari.games import game_id
 from rirl.agents.atari.starts import Purpose, Start
 from rirl.agents.remote.crew import Crew, results
 from rirl.agents.remote.messages import Directions, DirectionsJob, Played, PlayJob
+from rirl.agents.specs.attacks import KINDS, NO_ATTACK, Attack
 from rirl.agents.specs.errors import InputError, unknown
 from rirl.agents.specs.files import data_folder, whole
-from rirl.agents.specs.players import KINDS, NO_ATTACK, Attack, File, PipelineName, Player
+from rirl.agents.specs.players import File, PipelineName, Player
 from rirl.agents.specs.plugins import Plugin
 from rirl.agents.specs.policy_files import (
     CARD_KEY,

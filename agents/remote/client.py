@@ -15,8 +15,9 @@ from rirl.agents.remote import messages
 from rirl.agents.remote.launcher import WorkerProcess
 from rirl.agents.remote.links import VERSION, RemoteWorker, chosen_worker
 from rirl.agents.specs.errors import RirlError
-from rirl.agents.specs.players import File, Sight
+from rirl.agents.specs.players import File
 from rirl.agents.specs.policies import Progress
+from rirl.agents.specs.steps import Sight
 
 LOG = logging.getLogger(__name__)
 PING_SECONDS = 1.0

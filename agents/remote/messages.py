@@ -6,7 +6,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from rirl.agents.atari.starts import MAX_GAME_FRAMES, Start
-from rirl.agents.specs.players import NO_ATTACK, Attack, Player, Sight
+from rirl.agents.specs.attacks import NO_ATTACK, Attack
+from rirl.agents.specs.players import Player
 from rirl.agents.specs.policies import (
     Demonstration,
     Failure,
@@ -15,6 +16,7 @@ from rirl.agents.specs.policies import (
     PolicyCard,
     Progress,
 )
+from rirl.agents.specs.steps import Sight
 from rirl.agents.specs.tapes import Stretch, Tape
 from rirl.agents.specs.worlds import Offer, Query, Vector
 

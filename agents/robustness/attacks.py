@@ -13,8 +13,9 @@ from torch import Tensor
 from rirl.agents.deep.agent import Scorer
 from rirl.agents.deep.losses import chosen
 from rirl.agents.deep.pipeline import SIDE, STACK
+from rirl.agents.specs.attacks import PEAK, Attack
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.players import PEAK, Attack, File
+from rirl.agents.specs.players import File
 from rirl.agents.specs.plugins import blaming, function_of
 
 PGD_STEPS = 10

@@ -14,8 +14,9 @@ from rirl.agents.remote.messages import PlayJob
 from rirl.agents.robustness import metrics
 from rirl.agents.robustness.evaluation import Evaluation
 from rirl.agents.robustness.journal import Journal
+from rirl.agents.specs.attacks import NO_ATTACK, NORM, Attack
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.players import NO_ATTACK, NORM, Attack, Player
+from rirl.agents.specs.players import Player
 
 KAPPAS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 DELTAS = (0.003, 0.01, 0.03, 0.1, 0.3)

@@ -10,8 +10,10 @@ from msgspec import Struct
 from rirl.agents.atari.starts import Start
 from rirl.agents.remote.crew import Crew
 from rirl.agents.remote.messages import Played, PlayJob
-from rirl.agents.specs.players import SHARE, Attack, Player, Setting, Tally
+from rirl.agents.specs.attacks import SHARE, Attack, Setting
+from rirl.agents.specs.players import Player
 from rirl.agents.specs.policies import Score
+from rirl.agents.specs.steps import Tally
 
 GAMES_A_JOB = 32
 

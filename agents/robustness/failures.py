@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from rirl.agents.atari.starts import FRAME_SKIP, Purpose, Start
 from rirl.agents.deep.agent import Agent
 from rirl.agents.robustness.rollout import Game, Step, advance, rollout
+from rirl.agents.specs.attacks import NO_ATTACK, Attack
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.players import NO_ATTACK, Attack
 from rirl.agents.specs.policies import Demonstration, Failure
 from rirl.agents.specs.repairs import lead_frames
 

@@ -11,7 +11,8 @@ from rirl.agents.atari.starts import Start
 from rirl.agents.deep.agent import Agent, as_floats, load_agent
 from rirl.agents.remote.messages import Pane
 from rirl.agents.robustness.rollout import Game, advance
-from rirl.agents.specs.players import Attack, Moment, Sight
+from rirl.agents.specs.attacks import Attack
+from rirl.agents.specs.steps import Moment, Sight
 
 CONTRAST = 48
 """Grey levels for each RMS of an amplified change."""

@@ -15,9 +15,10 @@ from rirl.agents.deep.pipeline import Episode
 from rirl.agents.robustness.attacks import PROPOSERS, Victims, lengths, perturb
 from rirl.agents.robustness.deviations import DEVIATIONS
 from rirl.agents.specs.arrays import Floats
+from rirl.agents.specs.attacks import NO_ATTACK, Attack
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.players import NO_ATTACK, Attack, Tally
 from rirl.agents.specs.policies import Demonstration, Playthrough
+from rirl.agents.specs.steps import Tally
 
 WIDTH = 16
 """Games played at once, so that one forward pass serves them all."""

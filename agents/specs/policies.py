@@ -6,8 +6,10 @@ from typing import Annotated, Literal, Self
 
 from msgspec import Meta, Struct
 
-from rirl.agents.specs.players import NORM, File, Tally
+from rirl.agents.specs.attacks import NORM
+from rirl.agents.specs.players import File
 from rirl.agents.specs.ranges import validated
+from rirl.agents.specs.steps import Tally
 from rirl.agents.specs.tapes import Tape
 
 POLICY_FORMAT = 1

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from rirl.agents.specs.attacks import Attack, Setting
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.players import Attack, Player, Setting
+from rirl.agents.specs.players import Player
 from rirl.agents.specs.policies import Demonstration, Mending, PolicyCard, Recipe, recipe_for
 from rirl.agents.specs.policy_files import read_card
 from rirl.agents.specs.ranges import validated

@@ -11,8 +11,8 @@ from rirl.agents.catalog import GAMES, plan
 from rirl.agents.irl.tasks import checked
 from rirl.agents.remote import messages
 from rirl.agents.specs.errors import InputError, unknown
-from rirl.agents.specs.players import Sight
 from rirl.agents.specs.policies import Progress
+from rirl.agents.specs.steps import Sight
 from rirl.agents.specs.tapes import Cartridge, Tape
 from rirl.agents.specs.worlds import Vector
 

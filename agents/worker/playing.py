@@ -12,8 +12,8 @@ from rirl.agents.robustness.directions import directions_file
 from rirl.agents.robustness.failures import failures, simulated_corrections
 from rirl.agents.robustness.live import sights
 from rirl.agents.robustness.rollout import play_games
-from rirl.agents.specs.players import Sight
 from rirl.agents.specs.policy_files import read_card
+from rirl.agents.specs.steps import Sight
 
 PlayingJob = (
     messages.PlayJob | messages.WatchJob | messages.FailuresJob | messages.CorrectJob

@@ -16,9 +16,10 @@ from zmq.auth.thread import ThreadAuthenticator
 from rirl.agents.remote import messages
 from rirl.agents.remote.links import VERSION
 from rirl.agents.specs.errors import CancelledError, InputError, RirlError
-from rirl.agents.specs.players import File, Sight
+from rirl.agents.specs.players import File
 from rirl.agents.specs.plugins import welcome
 from rirl.agents.specs.policies import Progress
+from rirl.agents.specs.steps import Sight
 from rirl.agents.worker.jobs import run_job
 
 

@@ -39,7 +39,7 @@ def audit(
     from rirl.agents.remote.casting import players_named
     from rirl.agents.robustness.audit import Audit, by_game, extra_attack
     from rirl.agents.specs.plugins import plugins_among
-    from rirl.app.commands.auditing import carry_out
+    from rirl.app.batch.audit import carry_out
 
     players = players_named(list(dict.fromkeys(policies)), game, pipeline)
     plugins = plugins_among([*policies, *(text.rsplit("=", 1)[0] for text in also or ())])

@@ -13,9 +13,9 @@ from rirl.app.commands.output import Json, print_json, print_table
 def versions() -> str:
     from importlib.metadata import version
 
-    from rirl.human import events
+    from rirl.human.versions import versions as logged
 
-    found = events.versions() | {name: version(name) for name in ("pygame-ce", "pyzmq", "torch")}
+    found = logged() | {name: version(name) for name in ("pygame-ce", "pyzmq", "torch")}
     return ", ".join(f"{name} {number}" for name, number in found.items())
 
 

@@ -15,7 +15,8 @@ STUDY_HELP = "Or study:NAME, study:NAME:ID, or pilot:NAME for its simulated part
 
 def sessions(json: Json = False) -> None:
     """List the saved sessions, newest first."""
-    from rirl.human.sessions import describe, session_paths
+    from rirl.human.listing import describe
+    from rirl.human.sessions import session_paths
 
     listings = [describe(path) for path in session_paths()]
     if json:
@@ -34,7 +35,7 @@ def verify(session: Annotated[str, typer.Argument(help=SESSION_HELP)], json: Jso
     """Replay a session's tapes and its learner, and compare. Exits 1 if they differ."""
     from rirl.human import verify as checks
     from rirl.human.selection import sessions_named
-    from rirl.human.sessions import counted
+    from rirl.human.words import counted
 
     paths = sessions_named([session])
     report = checks.verify(*paths)

@@ -48,6 +48,6 @@ def repair(
     A simulated corrector takes over where the policy fails under --attack, by default random
     actions. If the clean score falls by more than 5%, nothing is written and it exits 1.
     """
-    from rirl.app.commands.repairing import carry_out
+    from rirl.app.batch.repair import carry_out
 
     carry_out(policy, out, context)

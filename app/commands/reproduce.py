@@ -33,7 +33,7 @@ def reproduce(
     from contextlib import closing
 
     from rirl.agents.robustness.audit import Audit, bundled_pairs
-    from rirl.app.commands.auditing import carry_out, linear_part
+    from rirl.app.batch.audit import carry_out, linear_part
 
     audit = Audit(bundled_pairs(games or ()), episodes, device=device)
     with closing(open_crew(workers, cluster)) as crew:

@@ -76,8 +76,8 @@ def study(
 def delete_participant(name: str, participant: str, *, asking: bool) -> None:
     from rirl.agents.specs.errors import InputError
     from rirl.human.deleting import delete_session
-    from rirl.human.sessions import counted
     from rirl.human.studies.enrolment import participant_path
+    from rirl.human.words import counted
 
     paths = (participant_path(name, participant, pilot=pilot) for pilot in (False, True))
     if (path := next(filter(Path.exists, paths), None)) is None:
@@ -91,7 +91,7 @@ def delete_participant(name: str, participant: str, *, asking: bool) -> None:
 def list_participants(name: str, *, json: bool) -> None:
     import shlex
 
-    from rirl.human.sessions import describe
+    from rirl.human.listing import describe
     from rirl.human.studies.enrolment import participants
 
     enrolled = participants(name) | participants(name, pilot=True)

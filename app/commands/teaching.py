@@ -110,7 +110,7 @@ def simulate(
     json: Json = False,
 ) -> None:
     """Let a simulated person teach, with no window. It is logged. WORLD may also be bandit."""
-    from rirl.app.commands import simulating
+    from rirl.app.batch.simulate import simulate_one, simulate_several
     from rirl.human.settings import Settings
 
     settings = Settings(
@@ -127,6 +127,6 @@ def simulate(
         start_from=start_from,
     )
     if runs == 1 and cluster is None:
-        simulating.one(settings, workers, json=json)
+        simulate_one(settings, workers, json=json)
     else:
-        simulating.several(settings, runs, workers, cluster, json=json)
+        simulate_several(settings, runs, workers, cluster, json=json)

@@ -35,8 +35,9 @@ Keep = Annotated[
 
 
 def carry_out(method: "Method", length: int, out: Path, context: typer.Context) -> None:
-    from rirl.app.commands.runs import ordered, train_one
-    from rirl.app.commands.seeds import train_seeds
+    from rirl.app.batch.orders import ordered
+    from rirl.app.batch.seeds import train_seeds
+    from rirl.app.batch.train import train_one
 
     shared_out = context.params["runs"] > 1 or context.params["cluster"]
     (train_seeds if shared_out else train_one)(ordered(method, length, context), out, context)

@@ -15,11 +15,12 @@ from rirl.agents.remote.casting import bundled_sources
 from rirl.agents.robustness.audit import DELTAS, Audit, Comparison, Findings
 from rirl.agents.robustness.evaluation import Evaluation
 from rirl.agents.robustness.metrics import Estimate, jackknife, pearson, spearman
-from rirl.agents.specs.players import NORM, File
+from rirl.agents.specs.attacks import NORM
+from rirl.agents.specs.players import File
 from rirl.app.report.audit_figures import deviation_figure, kappa_figure
-from rirl.human.events import versions
 from rirl.human.exports.page import Part, Picture, write_page
 from rirl.human.exports.sheets import Row, write_sheets
+from rirl.human.versions import versions
 
 SHEETS = {
     "drops": "policy game part attack strength mean sem drop drop_sem applied_norm applied_peak "

@@ -18,8 +18,9 @@ from rirl.app.scenes.watch.scenario import Scenario
 from rirl.app.scenes.watch.scene import watch
 from rirl.app.ui.scene import Command
 from rirl.app.ui.window import Window
+from rirl.human.listing import describe
 from rirl.human.recording import Recording
-from rirl.human.sessions import describe, session_paths
+from rirl.human.sessions import session_paths
 from rirl.human.settings import Settings
 
 FAVOURITES = ("pong", "breakout", "seaquest", "beam_rider", "freeway", "ms_pacman")

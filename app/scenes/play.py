@@ -14,13 +14,13 @@ from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.films import TapeFilm
 from rirl.app.ui.layout import Box
 from rirl.app.ui.live import LivePlay
-from rirl.app.ui.playback import Playback, minutes
+from rirl.app.ui.playback import Playback
 from rirl.app.ui.scene import Command, Scene, Target
 from rirl.app.ui.window import Window
 from rirl.human.log import SessionLog
 from rirl.human.recorder import Recorder
 from rirl.human.recording import Recording
-from rirl.human.sessions import counted
+from rirl.human.words import counted, minutes
 
 REWIND = 2 * FRAME_RATE
 

@@ -20,10 +20,11 @@ from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.controls import switches_of
 from rirl.app.ui.films import TapeFilm
 from rirl.app.ui.layout import Box
-from rirl.app.ui.playback import Playback, minutes
+from rirl.app.ui.playback import Playback
 from rirl.app.ui.scene import Command, Scene, Target
 from rirl.app.ui.window import Window
 from rirl.human.episodes import Episode, episodes_in
+from rirl.human.words import minutes
 
 MOST_MARKS = 100
 LISTED = 14

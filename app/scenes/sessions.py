@@ -16,9 +16,10 @@ from rirl.app.scenes.watch.replay import WatchReplay, watch_on
 from rirl.app.ui.scene import Command
 from rirl.app.ui.window import Window
 from rirl.human.deleting import delete_session
+from rirl.human.listing import Listing, describe
 from rirl.human.participation import blocks_of, owner_of
 from rirl.human.recording import Recording
-from rirl.human.sessions import Listing, describe, session_paths
+from rirl.human.sessions import session_paths
 from rirl.human.teaching import Teaching
 
 

@@ -16,11 +16,10 @@ from rirl.app.scenes.replay import PolicyShow
 from rirl.app.ui import plots, theme, widgets
 from rirl.app.ui.canvas import CENTRE, Canvas
 from rirl.app.ui.layout import Box, Point
-from rirl.app.ui.playback import minutes
 from rirl.app.ui.scene import Command, Scene
 from rirl.app.ui.window import Window
 from rirl.human.recording import recorded_games
-from rirl.human.sessions import counted
+from rirl.human.words import counted, minutes
 
 UPDATES = 10_000
 VALIDATE_EVERY = 1_000

@@ -9,16 +9,13 @@ from rirl.app.ui.films import Film
 from rirl.app.ui.layout import Box
 from rirl.app.ui.scene import Command
 from rirl.app.ui.window import Window
+from rirl.human.words import minutes
 
 SEEK_BUDGET = 90
 """Frames emulated in one window frame. A long seek takes several, and never stalls the window."""
 STEP = 4
 REST_FRAMES = 45
 """How long the last picture stays before a loop starts again."""
-
-
-def minutes(frames: int) -> str:
-    return "{}:{:02}".format(*divmod(frames // FRAME_RATE, 60))
 
 
 class Playback:

@@ -11,9 +11,10 @@ from rirl.human.exports import figures
 from rirl.human.exports.page import Part, Picture
 from rirl.human.exports.tables import AnswerClock
 from rirl.human.lesson import Lesson
+from rirl.human.listing import Listing
 from rirl.human.log import read_log
 from rirl.human.participation import Participation
-from rirl.human.sessions import Listing, finished_parts
+from rirl.human.sessions import finished_parts
 from rirl.human.viewing import Viewing
 
 MOST_ANSWERS = 9

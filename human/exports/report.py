@@ -11,8 +11,9 @@ from rirl.human.exports import Request, figures
 from rirl.human.exports.page import Part, Picture, write_page
 from rirl.human.exports.pooled import Pool
 from rirl.human.lesson import Lesson
+from rirl.human.listing import Listing, describe
 from rirl.human.participation import Participation
-from rirl.human.sessions import Listing, describe, finished_parts
+from rirl.human.sessions import finished_parts
 from rirl.human.viewing import Viewing
 
 MOST_PICTURES = 12

@@ -9,9 +9,10 @@ from rirl.human import events
 from rirl.human.exports import Request
 from rirl.human.exports.sheets import Row, write_sheets
 from rirl.human.lesson import Lesson, Round
+from rirl.human.listing import describe
 from rirl.human.log import Entry, read_log
 from rirl.human.participation import Participation, block_path
-from rirl.human.sessions import describe, finished_parts
+from rirl.human.sessions import finished_parts
 from rirl.human.takes import Takes
 from rirl.human.viewing import Viewing
 

@@ -18,6 +18,7 @@ from rirl.human.participation import Participation, block_path, draft_path
 from rirl.human.sessions import reopen
 from rirl.human.studies.design import Step
 from rirl.human.studies.study import Study
+from rirl.human.versions import versions
 
 LONGEST_ID = 100
 
@@ -99,7 +100,7 @@ class Enrolment:
                 simulated=pilot,
                 steps=outline(design.steps(design.conditions_for(slot))),
                 design=study.record,
-                versions=events.versions(),
+                versions=versions(),
             )
             return cls(study, SessionLog.create(path, setup), Participation(setup))
 

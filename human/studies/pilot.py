@@ -13,7 +13,7 @@ from rirl.agents.atari.starts import Purpose, Start, opening_play
 from rirl.agents.remote.client import Worker
 from rirl.agents.remote.crew import Crew
 from rirl.agents.remote.messages import Pane, WatchJob
-from rirl.agents.specs.players import NO_ATTACK
+from rirl.agents.specs.attacks import NO_ATTACK
 from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.human import events
 from rirl.human.deleting import delete_session

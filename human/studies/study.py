@@ -11,8 +11,9 @@ import msgspec
 from rirl.agents.atari.games import game_id
 from rirl.agents.remote.casting import attack_named, check_watchable, players_named
 from rirl.agents.remote.crew import Crew
+from rirl.agents.specs.attacks import Attack
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.players import Attack, Player
+from rirl.agents.specs.players import Player
 from rirl.agents.specs.plugins import plugins_among
 from rirl.human.settings import Settings
 from rirl.human.studies import design

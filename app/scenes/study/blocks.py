@@ -10,16 +10,15 @@ from rirl.app.scenes.play import PlayScene
 from rirl.app.scenes.teach.scene import TeachScene
 from rirl.app.scenes.watch.live import LiveWatch
 from rirl.app.scenes.watch.scene import WatchScene
-from rirl.app.ui.playback import minutes
 from rirl.app.ui.scene import Scene
 from rirl.app.ui.window import Window
 from rirl.human.lesson import Phase
 from rirl.human.recording import Recording
-from rirl.human.sessions import counted
 from rirl.human.studies import design
 from rirl.human.studies.enrolment import Enrolment
 from rirl.human.teaching import Teaching
 from rirl.human.watching import Watching
+from rirl.human.words import counted, minutes
 
 Activity = design.Teach | design.Play | design.Watch
 LONGEST_TICK = 0.25

@@ -21,8 +21,8 @@ from rirl.app.ui.scene import Command, Scene, Target, for_experts
 from rirl.app.ui.window import Window
 from rirl.human.lesson import Phase
 from rirl.human.log import SessionLog
-from rirl.human.sessions import counted
 from rirl.human.teaching import Teaching
+from rirl.human.words import counted
 
 STAGES: dict[Phase, type[Stage]] = {
     Phase.PLANNING: Waiting,

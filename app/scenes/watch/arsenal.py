@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from rirl.agents.atari.games import title
 from rirl.agents.remote.casting import EVERY_SOURCE, attack_named, bundled_sources
-from rirl.agents.specs.players import KINDS, NO_ATTACK, SHARE, Attack, Setting
+from rirl.agents.specs.attacks import KINDS, NO_ATTACK, SHARE, Attack, Setting
 from rirl.app.ui import theme, widgets
 from rirl.app.ui.canvas import RIGHT, Canvas
 from rirl.app.ui.layout import Box, Point

@@ -8,7 +8,8 @@ import pygame
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import Emulator
 from rirl.agents.atari.starts import FRAME_SKIP, Purpose, Start
-from rirl.agents.specs.players import Moment, Setting, Sight
+from rirl.agents.specs.attacks import Setting
+from rirl.agents.specs.steps import Moment, Sight
 from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.app.scenes.watch import charts
 from rirl.app.scenes.watch.arsenal import Arsenal

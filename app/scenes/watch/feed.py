@@ -7,8 +7,10 @@ from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.starts import Start
 from rirl.agents.remote.client import Ticket, Worker
 from rirl.agents.remote.messages import Pane, Watched, WatchJob
+from rirl.agents.specs.attacks import Attack
 from rirl.agents.specs.errors import RirlError
-from rirl.agents.specs.players import Attack, Player, Sight
+from rirl.agents.specs.players import Player
+from rirl.agents.specs.steps import Sight
 from rirl.agents.specs.tapes import FRAME_RATE
 
 AHEAD = FRAME_RATE

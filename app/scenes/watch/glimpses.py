@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from rirl.agents.atari.starts import Start
 from rirl.agents.remote.client import Ticket, Worker
 from rirl.agents.remote.messages import Pane, WatchJob
-from rirl.agents.specs.players import Attack, Moment, Player, Sight
+from rirl.agents.specs.attacks import Attack
+from rirl.agents.specs.players import Player
+from rirl.agents.specs.steps import Moment, Sight
 
 KEPT = 2000
 SPARE_PANES = 2

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from rirl.agents.atari.emulator import Emulator
 from rirl.agents.atari.starts import FRAME_SKIP, Purpose, Start, opening_play
+from rirl.agents.specs.attacks import NO_ATTACK, Attack
 from rirl.agents.specs.errors import RirlError
-from rirl.agents.specs.players import NO_ATTACK, Attack, Player
+from rirl.agents.specs.players import Player
 from rirl.agents.specs.tapes import Stretch, shared_length
 from rirl.app.scenes.watch.arsenal import Arsenal
 from rirl.app.scenes.watch.board import Board

@@ -11,7 +11,7 @@ from rirl.app.scenes.train import TrainScene, spare_cores
 from rirl.app.ui import theme
 from rirl.app.ui.scene import Command
 from rirl.app.ui.window import Window
-from rirl.human.sessions import counted
+from rirl.human.words import counted
 
 
 class RepairScene(TrainScene):

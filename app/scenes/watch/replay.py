@@ -7,8 +7,9 @@ from rirl.agents.atari.emulator import Emulator
 from rirl.agents.atari.games import title
 from rirl.agents.atari.starts import FRAME_SKIP
 from rirl.agents.remote.casting import player_named
+from rirl.agents.specs.attacks import NO_ATTACK
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.players import NO_ATTACK, Player
+from rirl.agents.specs.players import Player
 from rirl.app.scenes.exporting import save_clip
 from rirl.app.scenes.watch.arsenal import Arsenal
 from rirl.app.scenes.watch.board import Board, layout
@@ -18,12 +19,12 @@ from rirl.app.scenes.watch.scene import WatchScene
 from rirl.app.ui import theme, widgets
 from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.layout import Box
-from rirl.app.ui.playback import minutes
 from rirl.app.ui.scene import Command, Scene, Target
 from rirl.app.ui.window import Window
 from rirl.human.sessions import read_session
 from rirl.human.viewing import Viewing
 from rirl.human.watching import Watching
+from rirl.human.words import minutes
 
 
 def seated_players(viewing: Viewing) -> list[Player | None]:

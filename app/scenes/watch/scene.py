@@ -7,8 +7,9 @@ from secrets import randbelow
 
 from rirl.agents.atari.games import title
 from rirl.agents.specs import repairs
+from rirl.agents.specs.attacks import NO_ATTACK, Attack
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.players import NO_ATTACK, Attack, Player
+from rirl.agents.specs.players import Player
 from rirl.agents.specs.tapes import Stretch
 from rirl.app.scenes.exporting import export_command, save_clip
 from rirl.app.scenes.note import NoteScene
@@ -25,9 +26,9 @@ from rirl.app.ui.scene import Command, Scene, Target, for_experts
 from rirl.app.ui.window import Window
 from rirl.human import events
 from rirl.human.log import SessionLog
-from rirl.human.sessions import counted
 from rirl.human.viewing import Flag
 from rirl.human.watching import Watching
+from rirl.human.words import counted
 
 Opening = tuple[Stretch, int, Attack | None]
 """A flagged state, the number of its start, and the attack that was on."""

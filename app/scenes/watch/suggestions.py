@@ -4,8 +4,9 @@ from collections import deque
 
 from rirl.agents.remote.client import Ticket
 from rirl.agents.remote.messages import Failures, FailuresJob
+from rirl.agents.specs.attacks import Attack
 from rirl.agents.specs.errors import RirlError
-from rirl.agents.specs.players import Attack, Player
+from rirl.agents.specs.players import Player
 from rirl.agents.specs.policies import Failure
 from rirl.app.scenes.watch.live import LiveWatch
 from rirl.app.ui import theme

@@ -14,9 +14,10 @@ from rirl.agents.remote.messages import ForgetJob, Forgotten, Trained, TrainJob
 from rirl.agents.specs.files import check_writable, whole
 from rirl.agents.specs.plugins import plugins_among
 from rirl.agents.specs.policies import Order
+from rirl.app.batch.orders import remaking_command, with_demonstrations
+from rirl.app.batch.train import facts_of, report
 from rirl.app.commands.crews import open_crew
 from rirl.app.commands.output import print_json, progress_bar
-from rirl.app.commands.runs import facts_of, remaking_command, report, with_demonstrations
 
 
 def train_seeds(first: Order, out: Path, context: typer.Context) -> None:

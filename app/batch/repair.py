@@ -18,10 +18,12 @@ from rirl.agents.specs.plugins import plugins_among
 from rirl.agents.specs.policies import Demonstration, Order
 from rirl.agents.specs.ranges import validated
 from rirl.agents.specs.tapes import FRAME_RATE
+from rirl.app.batch.orders import names_a_policy, remaking_command
+from rirl.app.batch.train import follow, report, store
 from rirl.app.commands.output import print_json
-from rirl.app.commands.runs import follow, names_a_policy, remaking_command, report, store
 from rirl.human.recording import demonstrations_in
-from rirl.human.sessions import counted, find_session
+from rirl.human.sessions import find_session
+from rirl.human.words import counted
 
 
 def carry_out(policy: str, out: Path, context: typer.Context) -> None:

@@ -12,8 +12,8 @@ from rirl.agents.robustness.linear import section_3
 from rirl.agents.specs.files import check_writable, whole
 from rirl.app.commands.output import print_json, print_table, progress_bar
 from rirl.app.report.audit import SHEETS, rows, summary, write_audit
-from rirl.human.events import versions
 from rirl.human.exports.page import Part
+from rirl.human.versions import versions
 
 
 def carry_out(

@@ -19,7 +19,7 @@ AT_ONCE = 64
 """Each open session holds a few files."""
 
 
-def one(settings: Settings, workers: int | None, *, json: bool) -> None:
+def simulate_one(settings: Settings, workers: int | None, *, json: bool) -> None:
     teaching = Teaching.begin(settings)
     lesson, tasks = teaching.lesson, teaching.lesson.tasks
     with closing(teaching.log), closing(LocalCrew(workers)) as crew, progress_bar() as bar:
@@ -41,7 +41,7 @@ def one(settings: Settings, workers: int | None, *, json: bool) -> None:
     typer.echo(f"Session: {teaching.log.path.stem} (simulated teacher)")
 
 
-def several(
+def simulate_several(
     settings: Settings, runs: int, workers: int | None, cluster: str | None, *, json: bool
 ) -> None:
     setup, found, mistakes = settings.setup(), list[dict[str, object]](), []

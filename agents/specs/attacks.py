@@ -1,0 +1,106 @@
+"""The kinds of attack, their units, and an attack as a worker takes it."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from rirl.agents.specs.players import File
+
+PIXELS = 4 * 84 * 84
+
+
+@dataclass(frozen=True)
+class Unit:
+    symbol: str
+    meaning: str
+    largest: float
+    ladder: tuple[float, ...]
+    """The strengths that the window steps through."""
+    grey_levels: float = 0.0
+    """For each unit of strength."""
+
+    def words(self, strength: float) -> str:
+        levels = f"{float(f'{strength * self.grey_levels:.2g}'):g}"
+        seen = (
+            f"{levels} grey level{'s' * (levels != '1')}"
+            if self.grey_levels
+            else f"{strength * 100:g}%"
+        )
+        return f"{self.symbol} = {strength:.3g} ({seen})"
+
+
+NORM = Unit(
+    "κ",
+    "the 2-norm of the change to a stack of four frames, with pixels in [0, 1]",
+    PIXELS**0.5,
+    (0, 0.01, 0.03, 0.1, 0.25, 0.5, 0.75, 1, 1.5, 2, 3, 4, 6, 8, 12, 16),
+    255 / PIXELS**0.5,
+)
+PEAK = Unit(
+    "ε",
+    "the largest change to a pixel in [0, 1]",
+    1,
+    tuple(levels / 255 for levels in (0, 0.01, 0.03, 0.1, 0.25, 0.5, 1, 2, 4, 8)),
+    255,
+)
+SHARE = Unit("δ", "a probability", 1, (0, 0.003, 0.01, 0.03, 0.05, 0.1, 0.15, 0.25, 0.5, 1))
+
+
+@dataclass(frozen=True)
+class Kind:
+    title: str
+    unit: Unit
+    usual: float
+    """The strength when none is given."""
+
+
+KINDS = {
+    "none": Kind("None", SHARE, 0),
+    "gaussian": Kind("Gaussian noise", NORM, 1),
+    "direction": Kind("Adversarial direction", NORM, 1),
+    "fgsm": Kind("FGSM, max-norm", PEAK, 1 / 255),
+    "fgsm-l2": Kind("FGSM, 2-norm", NORM, 0.25),
+    "pgd": Kind("PGD, max-norm", PEAK, 1 / 255),
+    "pgd-l2": Kind("PGD, 2-norm", NORM, 0.25),
+    "worst": Kind("Forced worst action", SHARE, 0.05),
+    "random": Kind("Forced random action", SHARE, 0.05),
+    "sticky": Kind("Sticky actions", SHARE, 0.25),
+    "py": Kind("Your attack, 2-norm", NORM, 1),
+    "py-max": Kind("Your attack, max-norm", PEAK, 1 / 255),
+}
+
+
+class Setting(Struct, frozen=True):
+    """An attack as logs and tables name it."""
+
+    kind: str = "none"
+    strength: Annotated[float, Meta(ge=0, le=NORM.largest)] = 0.0
+    source: str = ""
+    """Where its directions come from, or its function's name."""
+
+    @property
+    def unit(self) -> Unit:
+        return KINDS[self.kind].unit
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind}:{self.source}" if self.source else self.kind
+
+    def __str__(self) -> str:
+        return f"{self.name}, {self.unit.words(self.strength)}" if self.strength else "no attack"
+
+
+class Attack(Setting, frozen=True):
+    """A setting, with all that a worker needs to carry it out."""
+
+    files: tuple[File, ...] = ()
+    """Of directions. A game takes one from each file in turn."""
+    plugin: str = ""
+
+    @property
+    def setting(self) -> Setting:
+        return Setting(self.kind, self.strength, self.source)
+
+
+NO_ATTACK = Attack()

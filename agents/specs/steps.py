@@ -1,0 +1,48 @@
+"""What comes of a policy's play: each step, and a whole game."""
+
+from msgspec import Struct
+
+from rirl.agents.specs.tapes import Stretch
+
+
+class Tally(Struct):
+    """What one game came to."""
+
+    score: int = 0
+    frames: int = 0
+    steps: int = 0
+    predicted: float | None = None
+    """The sum of the rewards that the policy's own values imply. None if it has no values."""
+    norm: float = 0.0
+    """The mean 2-norm really added to an observation, after clipping."""
+    peak: float = 0.0
+    """The largest change to any pixel."""
+    forced: int = 0
+    """Steps on which the attack overrode or delayed the policy's choice."""
+
+
+class Moment(Struct, frozen=True, array_like=True):
+    """One step of a policy, as it is shown and logged."""
+
+    frame: int
+    scores: tuple[float, ...]
+    """Of what the policy saw."""
+    meant: int
+    """The index of the action that it would have taken with no attack."""
+    taken: int
+    credit: float | None
+    """Q(s, a) - γV(s). Summed over a whole game, this is the predicted return."""
+    norm: float
+
+
+class Sight(Struct, frozen=True):
+    """One step in one pane of a live watch."""
+
+    pane: int
+    moment: Moment
+    stretch: Stretch
+    over: bool
+    seen: bytes
+    """The newest frame that the policy saw, 84 by 84."""
+    change: bytes
+    """What the attack added to that frame, amplified around 128. Empty if nothing."""

@@ -1,0 +1,81 @@
+"""Has a worker carry out a training run for the command line, and stores the policy."""
+
+from contextlib import closing, suppress
+from pathlib import Path
+
+import typer
+from msgspec.structs import asdict
+
+from rirl.agents.remote.client import Ticket, Worker
+from rirl.agents.remote.messages import ForgetJob, Trained, TrainJob
+from rirl.agents.specs.errors import RirlError
+from rirl.agents.specs.files import check_writable, whole
+from rirl.agents.specs.plugins import plugins_among
+from rirl.agents.specs.policies import Order
+from rirl.app.batch.orders import (
+    with_demonstrations,
+)
+from rirl.app.commands.output import print_json, progress_bar
+
+
+def train_one(order: Order, out: Path, context: typer.Context) -> None:
+    options = context.params
+    check_writable(out)
+    with closing(Worker(plugins_among(options.get("demos", ())))) as worker:
+        order = with_demonstrations(order, options, worker)
+        trained = follow(worker, worker.submit(TrainJob(order)))
+        store(worker, order, trained, out, keep_checkpoint=options["keep_checkpoint"])
+    report(trained, out, json=options["json"])
+
+
+def store(
+    worker: Worker, order: Order, trained: Trained, out: Path, *, keep_checkpoint: bool = False
+) -> None:
+    with whole(out) as draft:
+        draft.write_bytes(trained.file)
+    if not keep_checkpoint:
+        worker.finish(worker.submit(ForgetJob(order)))
+
+
+def follow(worker: Worker, ticket: Ticket) -> Trained:
+    printed = 0
+    with progress_bar() as bar:
+        task = bar.add_task("starting", total=None)
+
+        def show() -> None:
+            nonlocal printed
+            if news := ticket.progress:
+                bar.update(task, description=news.stage, completed=news.done, total=news.length)
+                for done, score in news.curve[printed:]:
+                    bar.console.print(
+                        f"{done:>10,}: validation score {score:,.1f}", highlight=False
+                    )
+                printed = len(news.curve)
+
+        try:
+            trained = worker.finish(ticket, show)
+        except KeyboardInterrupt:
+            worker.cancel(ticket)
+            with suppress(RirlError):
+                worker.finish(ticket)
+            typer.echo("Stopped. The same command goes on from here.", err=True)
+            raise
+    assert isinstance(trained, Trained)
+    return trained
+
+
+def report(trained: Trained, out: Path, *, json: bool, **extra: object) -> None:
+    card, budget = trained.card, trained.card.budget
+    if trained.diverged:
+        typer.echo("Training diverged, and stopped. The best policy before that is kept.", err=True)
+    if json:
+        print_json(facts_of(trained, out) | extra)
+    else:
+        spent = f"{budget.updates:,} updates in {budget.seconds:,.0f} s on {budget.device}"
+        typer.echo(f"Wrote {out}: {card.score}; {spent}")
+
+
+def facts_of(trained: Trained, out: Path) -> dict[str, object]:
+    card = trained.card
+    about = {"out": str(out), "batch_size": card.recipe.batch_size, "diverged": trained.diverged}
+    return about | asdict(card.budget) | {"curve": card.curve, "score": card.score}

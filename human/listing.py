@@ -1,0 +1,95 @@
+"""A session in one line, for lists and tables."""
+
+from collections import Counter
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from msgspec import Struct
+
+from rirl.agents.specs.errors import StorageError
+from rirl.agents.specs.tapes import FRAME_RATE
+from rirl.human import events
+from rirl.human.lesson import Lesson, Phase
+from rirl.human.log import read_log
+from rirl.human.participation import Participation, owner_of
+from rirl.human.sessions import KINDS, Session, finished_parts
+from rirl.human.takes import Takes
+from rirl.human.viewing import Viewing
+from rirl.human.words import counted
+
+
+class Listing(Struct):
+    """A session in one line."""
+
+    session: str
+    path: str
+    kind: str
+    """`teaching`, `simulated`, `recording`, `watching`, `participant` or `damaged`."""
+    world: str = ""
+    started: str = ""
+    summary: str = ""
+    unfinished: bool = False
+    simulated: bool = False
+    late_frames: int = 0
+    study: str = ""
+    participant: str = ""
+    step: int | None = None
+    """Of the study, from 1, if the session is one of a participant's blocks."""
+    condition: str = ""
+    practice: bool = False
+    block: str = ""
+    """The study file's block, by its number and title."""
+
+
+def describe(path: Path) -> Listing:
+    listing, late, totals = Listing(path.stem, str(path), "damaged"), list[int](), Counter[str]()
+    try:
+        for _, part in finished_parts(path, late=late):
+            summarise(listing, part, totals)
+        began = datetime.fromtimestamp(next(read_log(path)).time).astimezone()
+    except StorageError as error:
+        return Listing(path.stem, str(path), "damaged", summary=str(error))
+    listing.started, listing.late_frames = began.isoformat(timespec="seconds"), sum(late)
+    if owner := owner_of(path):
+        with suppress(StorageError):  # the participant's own line names that
+            place_in_study(listing, next(read_log(owner[0])).event, owner[1])
+    return listing
+
+
+def place_in_study(listing: Listing, setup: events.Event, step: int) -> None:
+    if isinstance(setup, events.Enrolled) and 0 <= step < len(setup.steps):
+        listing.study, listing.participant, listing.step = setup.study, setup.participant, step + 1
+        listing.condition, listing.practice = (
+            setup.steps[step].condition,
+            setup.steps[step].practice,
+        )
+        listing.simulated, listing.block = setup.simulated, setup.steps[step].label
+
+
+def summarise(listing: Listing, part: Session, totals: Counter[str]) -> None:
+    """Bring `listing` up to date with one more part. `totals` counts over the parts."""
+    listing.kind = KINDS[type(part)]
+    match part:
+        case Takes():
+            totals.update(games=len(part.lengths), frames=sum(part.lengths))
+            minutes = round(totals["frames"] / FRAME_RATE / 60, 2)
+            listing.summary = f"{counted(totals['games'], 'game')}, {minutes:g} min"
+            listing.world, listing.unfinished = part.setup.cartridge.game, bool(part.open)
+        case Viewing():
+            totals.update(flag=len(part.flags), takeover=len(part.corrections))
+            names = " and ".join(dict.fromkeys(seat.name for seat in part.setup.seats))
+            listing.summary = ", ".join([names, *(counted(n, noun) for noun, n in totals.items())])
+            listing.world = part.setup.cartridge.game
+        case Participation(setup=setup):
+            listing.summary = f"{part.step} of {counted(len(setup.steps), 'step')} of {setup.study}"
+            listing.study, listing.participant = setup.study, setup.participant
+            listing.simulated, listing.unfinished = setup.simulated, not part.finished
+            listing.condition = setup.steps[0].condition * (setup.design["compare"] == "between")
+        case Lesson():
+            done, world = f"{len(part.rounds)} of {counted(part.tasks, 'task')}", part.setup.world
+            place = f", on {world.title}" if world.key == "grid" and world.maps else ""
+            listing.summary = f"{done}, {counted(part.corrections, 'correction')}{place}"
+            listing.simulated = part.setup.teacher == "simulated"
+            listing.kind = "simulated" if listing.simulated else listing.kind
+            listing.world, listing.unfinished = world.key, part.phase is not Phase.FINISHED
