@@ -55,9 +55,7 @@ def table(path: Path, lines: Iterator[str]) -> Iterator[tuple[int, dict[str, str
         cells = [cell.strip() for cell in row]
         if any(cells[len(names) :]):
             raise InputError(f"{path} line {above + reader.line_num}: more cells than columns")
-        comment = (
-            "".join(cells[:1]).startswith("#") and not any(cells[1:]) and cells[0][1:2] in "# "
-        )
+        comment = "".join(cells[:1])[:2] in ("#", "##", "# ") and not any(cells[1:])
         if any(cells) and not comment and column_names(cells) != names:
             yield above + reader.line_num, dict(zip(names, cells, strict=False))
 
@@ -70,9 +68,8 @@ def header(path: Path, top: list[str]) -> tuple[int, str, list[str]]:
     """How many lines lie above the data, the separator, and the columns' names."""
     for number, line in enumerate(top, 1):
         for separator in SEPARATORS:
-            names = column_names(
-                next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            )
+            reader = csv.reader([line], delimiter=separator, skipinitialspace=True)
+            names = column_names(next(reader, []))
             if names.count("action") > 1 or names.count("reward") > 1:
                 raise InputError(f"{path} line {number}: two columns have the same name")
             if "action" in names:

@@ -10,11 +10,10 @@ NOTICEABLE = 0.1
 
 def differences(features: Sequence[Feature], old: Plan, new: Plan) -> list[tuple[str, str]]:
     """(name, change) for each feature that differs, such as ("Close calls", "2 fewer")."""
+    amounts = zip(features, old.totals or old.features, new.totals or new.features, strict=True)
     changes = [
         (after - before, feature)
-        for feature, before, after in zip(
-            features, old.totals or old.features, new.totals or new.features, strict=True
-        )
+        for feature, before, after in amounts
         if abs(after - before) * feature.scale >= NOTICEABLE
     ]
     changes.sort(key=lambda change: -abs(change[0]))

@@ -1,13 +1,12 @@
 """The Atari play in a session, one piece at a time, and its frames made again."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
-from rirl.agents.atari.emulator import Emulator, shared_emulator
+from rirl.agents.atari.emulator import VIEWS, Emulator, View, shared_emulator
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.errors import StorageError
 from rirl.agents.specs.tapes import Tape
@@ -15,13 +14,6 @@ from rirl.human.lesson import Lesson
 from rirl.human.sessions import finished_parts
 from rirl.human.takes import Takes
 from rirl.human.viewing import Viewing
-
-View = Literal["rgb", "grey", "ram"]
-VIEWS: dict[View, Callable[[Emulator], Bytes]] = {
-    "rgb": Emulator.picture,
-    "grey": Emulator.grey_picture,
-    "ram": Emulator.ram,
-}
 
 
 @dataclass(frozen=True)
@@ -86,12 +78,10 @@ def taught_episodes(lesson: Lesson) -> Iterator[Episode]:
         if offer.proposal.tape:
             yield Episode(n, f"task-{n}-proposal", True, offer.proposal.tape, offer.first_frame)
         if shown and shown.plan.tape:
-            yield Episode(
-                n, f"task-{n}-correction", not flag, shown.plan.tape, flag or offer.first_frame
-            )
+            first = flag or offer.first_frame
+            yield Episode(n, f"task-{n}-correction", not flag, shown.plan.tape, first)
 
 
 def picture_at(tape: Tape, frame: int) -> Bytes:
-    return next(
-        Episode(0, "a tape", True, tape, frame).observations("rgb", shared_emulator(tape.cartridge))
-    )
+    rest = Episode(0, "a tape", True, tape, frame)
+    return next(rest.observations("rgb", shared_emulator(tape.cartridge)))

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from rirl.agents.irl.ellipsoid import Ellipsoid
 from rirl.agents.specs.attacks import Setting
+from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import PipelineName
 from rirl.agents.specs.steps import Moment
 from rirl.agents.specs.tapes import Cartridge, Stretch
@@ -277,3 +278,7 @@ Event = (
     | Summarised | Record | Ended | Watch | Begun | Stepped | Cut | Noted | TookOver | HandedBack
     | Enrolled | Spent | Answered | Completed | Late | Closed | Resumed
 )  # fmt: skip
+
+
+def impossible(event: Event, when: str) -> InputError:
+    return InputError(f"this {type(event).__name__.lower()!r} event is not possible {when}")

@@ -36,8 +36,7 @@ def import_actions(path: Path, game: str, mode: int | None = None) -> tuple[Path
     loaded = cartridge(game, mode)
     tape = replayed(read_action_log(path), Emulator(loaded), str(path))
     setup = events.Record(loaded, "import", versions())
-    log = SessionLog.create(
-        new_path(loaded.game), setup, events.Played(tape.play), events.Ended(kept=True)
-    )
+    game_played = events.Played(tape.play), events.Ended(kept=True)
+    log = SessionLog.create(new_path(loaded.game), setup, *game_played)
     log.close()
     return log.path, tape

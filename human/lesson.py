@@ -8,7 +8,6 @@ import numpy as np
 
 from rirl.agents.irl import BanditTask, Learner, Prior, make_learner
 from rirl.agents.irl.tasks import differ
-from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.tapes import Stretch, spliced
 from rirl.agents.specs.worlds import Offer, Query, Search, Vector
 from rirl.human import events
@@ -57,19 +56,22 @@ class Attempt:
         return BanditTask([plan.features for plan in self.offer.plans], self.offer.errand.reward)
 
     @property
+    def rival(self) -> Vector:
+        """The proposal's features, scored as the plan shown was."""
+        return (self.shown and self.shown.against) or self.offer.proposal.features
+
+    @property
     def teaches(self) -> bool:
         """Whether the plan shown differs from the proposal in any feature."""
-        own = self.offer.proposal.features
-        return bool(self.shown and differ(self.shown.plan.features, self.shown.against or own))
+        return bool(self.shown and differ(self.shown.plan.features, self.rival))
 
     def teach(self, learner: Learner, verdict: Verdict, *, strict: bool) -> None:
         """Give `learner` the evidence that `verdict` on this attempt amounts to."""
-        task, proposed = self.task, self.offer.proposal.features
+        task, proposed = self.task, self.rival
         if verdict == "accepted":
             learner.accept(task, proposed)
         elif verdict == "corrected":
             assert self.shown is not None
-            proposed = self.shown.against or proposed
             if self.shown.picked is None:  # a demonstration beats the proposal, and says no more
                 task = BanditTask([proposed], task.reward)
             learner.correct(task, proposed, self.shown.plan.features, strict=strict)
@@ -120,6 +122,11 @@ class Lesson:
     def corrections(self) -> int:
         return sum(done.judged.verdict == "corrected" for done in self.rounds)
 
+    @property
+    def beliefs(self) -> list[Belief]:
+        """The prior, and the belief after each verdict that stands."""
+        return [self.setup.prior, *(done.judged.belief for done in self.rounds)]
+
     def query(self, number: int) -> Query:
         """What the agent plans for task `number`, as things stand."""
         setup, belief = self.setup, self.belief
@@ -138,13 +145,8 @@ class Lesson:
 
     def trained_learner(self, without: int | None = None) -> Learner:
         """Today's learner, after every verdict that stands except that on task `without`."""
-        learner = new_learner(
-            self.setup.learner,
-            len(self.belief.centre),
-            self.setup.epsilon,
-            self.setup.start,
-            self.setup.batch,
-        )
+        setup, dim = self.setup, len(self.belief.centre)
+        learner = new_learner(setup.learner, dim, setup.epsilon, setup.start, setup.batch)
         for done in self.rounds:
             if done.attempt.offer.number != without:
                 self.teach(learner, done.attempt, done.judged.verdict)
@@ -168,8 +170,7 @@ class Lesson:
                 play = offer.proposal.play
                 fits &= play is not None and offer.first_frame <= frame < play.end
         if not fits:
-            name = type(event).__name__.lower()
-            raise InputError(f"this {name!r} event is not possible while {self.phase.value}")
+            raise events.impossible(event, f"while {self.phase.value}")
 
     def apply(self, event: Event) -> None:
         match event, self.attempt:

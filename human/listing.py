@@ -60,11 +60,9 @@ def describe(path: Path) -> Listing:
 def place_in_study(listing: Listing, setup: events.Event, step: int) -> None:
     if isinstance(setup, events.Enrolled) and 0 <= step < len(setup.steps):
         listing.study, listing.participant, listing.step = setup.study, setup.participant, step + 1
-        listing.condition, listing.practice = (
-            setup.steps[step].condition,
-            setup.steps[step].practice,
-        )
-        listing.simulated, listing.block = setup.simulated, setup.steps[step].label
+        outline = setup.steps[step]
+        listing.condition, listing.practice = outline.condition, outline.practice
+        listing.simulated, listing.block = setup.simulated, outline.label
 
 
 def summarise(listing: Listing, part: Session, totals: Counter[str]) -> None:

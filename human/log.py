@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
+from urllib.parse import quote
 
 import msgspec
 from filelock import FileLock, Timeout
@@ -145,7 +146,8 @@ def read_log(path: Path) -> Iterator[Entry]:
     """Stream a session's events, in short reads so that its writer is never held up."""
     try:
         # Not read-only: after a crash, SQLite has to roll back the unfinished write.
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True)) as database:
+        uri = f"file:{quote(bytes(path), safe='')}?mode=rw"  # `as_uri` fails on network drives
+        with closing(sqlite3.connect(uri, uri=True)) as database:
             check_format(path, database)
             count, query = 0, "SELECT * FROM events WHERE number > ? ORDER BY number LIMIT 500"
             while rows := database.execute(query, (count,)).fetchall():

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rirl.agents.specs.errors import InputError
 from rirl.human import events
 
 
@@ -31,8 +30,7 @@ class Participation:
                 self.step += 1
                 self.skipped |= {step} if skipped else set()
             case _:
-                name = type(event).__name__.lower()
-                raise InputError(f"this {name!r} event is not possible at step {self.step + 1}")
+                raise events.impossible(event, f"at step {self.step + 1}")
 
 
 def block_path(participant: Path, step: int) -> Path:

@@ -61,9 +61,8 @@ def demonstrations_in(path: Path) -> list[Demonstration]:
 def recorded_games(game: str) -> list[Demonstration]:
     """Every game of this title in the data folder's recordings, oldest first."""
     games: list[Demonstration] = []
-    for path in sorted(
-        path for path in session_paths() if f"-{game}-" in path.name and not owner_of(path)
-    ):
+    named = (path for path in session_paths() if f"-{game}-" in path.name and not owner_of(path))
+    for path in sorted(named):
         with suppress(StorageError):  # the list of sessions names a damaged one
             session = read_session(path)
             if isinstance(session, Takes) and session.setup.cartridge.game == game:

@@ -81,11 +81,8 @@ class LearnedReward(gymnasium.Wrapper[Any, Any, Any, Any]):
     ) -> None:
         super().__init__(env)
         learned, base = reward if isinstance(reward, Reward) else Reward.load(reward), env.unwrapped
-        game = (
-            base.emulator.cartridge.game
-            if isinstance(base, AtariEnv)
-            else getattr(base, "_game", None)
-        )
+        own = base.emulator.cartridge.game if isinstance(base, AtariEnv) else None
+        game = own or getattr(base, "_game", None)
         if game != learned.world or game not in GAMES:
             raise InputError(
                 f"the reward was learned in {learned.world}, and this is {game or 'no Atari game'}"
@@ -116,13 +113,8 @@ class LearnedReward(gymnasium.Wrapper[Any, Any, Any, Any]):
             f.key: float(x) for f, x in zip(self._rules.world.features, gained, strict=True)
         }
         reward = float(np.dot(self._weights, gained)) + self._game_weight * float(paid)
-        return (
-            observation,
-            reward,
-            terminated,
-            truncated,
-            info | {"features": features, "game_reward": paid},
-        )
+        info = info | {"features": features, "game_reward": paid}
+        return observation, reward, terminated, truncated, info
 
     def _gain(self, signals: Floats) -> Floats:
         """What one frame adds to its move's features, which are clipped as in teaching."""

@@ -82,8 +82,7 @@ class Settings:
             return world.role(self.role)
         if not self.simulated:
             return None
-        rng = np.random.default_rng(
-            np.random.SeedSequence(seed, spawn_key=[0, *filter(None, [self.teacher_seed])])
-        )
+        key = 0, *filter(None, [self.teacher_seed])
+        rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=key))
         weights = tuple(rng.uniform(-1, 1, len(world.features)).tolist())
         return Role("random", "Stranger", "random hidden weights.", weights)

@@ -1,6 +1,5 @@
 """The state of a session of recorded games, as a function of its events."""
 
-from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.tapes import Stretch, Tape, spliced
 from rirl.human import events
 
@@ -40,5 +39,4 @@ class Takes:
                     self.kept.append(self.unfinished)
                 self.open = []
             case _:
-                name = type(event).__name__.lower()
-                raise InputError(f"this {name!r} event is not possible in a recording")
+                raise events.impossible(event, "in a recording")

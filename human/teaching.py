@@ -120,9 +120,8 @@ class Teaching:
 
     def _heard(self, without: int | None = None) -> list[int]:
         """The tasks whose verdicts the learner was given, in order."""
-        numbers = [
-            r.attempt.offer.number for r in self.lesson.rounds if r.judged.verdict != "unsure"
-        ]
+        told = (done for done in self.lesson.rounds if done.judged.verdict != "unsure")
+        numbers = [done.attempt.offer.number for done in told]
         return [number for number in numbers if number != without]
 
     def _commit(self, event: Event, *, wait: bool = True) -> None:
@@ -135,11 +134,8 @@ class Teaching:
 
 def scored(setup: events.Teach, attempt: Attempt) -> events.Shown:
     assert attempt.flag is not None
-    own, shown = source_of(setup.world.key).score(
-        attempt.offer,
-        attempt.flag,
-        attempt.demonstration(),
-        expected=setup.learner == "trajectories",
-    )
+    source, expected = source_of(setup.world.key), setup.learner == "trajectories"
+    play = attempt.demonstration()
+    own, shown = source.score(attempt.offer, attempt.flag, play, expected=expected)
     changed = own.features != attempt.offer.proposal.features
     return events.Shown(shown, against=own.features if changed else None)

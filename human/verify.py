@@ -66,11 +66,8 @@ def check_lesson(session: Lesson, path: Path, report: Report) -> None:
         if entry.number > 1:
             check.step(entry.event, f"event {entry.number}")
     attempt = check.lesson.attempt
-    if (
-        attempt
-        and check.lesson.phase is Phase.DEMONSTRATING
-        and (own := attempt.offer.proposal.tape)
-    ):
+    own = attempt.offer.proposal.tape if attempt else None
+    if attempt and own and check.lesson.phase is Phase.DEMONSTRATING:
         report.replay(Tape(own.cartridge, attempt.demonstration()), "the unfinished demonstration")
 
 
@@ -123,9 +120,9 @@ class LessonCheck:
 
     def _check_belief(self, stored: events.Belief, learner: Learner, where: str) -> None:
         self._report.beliefs += 1
-        again = np.column_stack([learner.belief.centre, learner.belief.factor])
-        if not same(stored.centre, again[:, 0], 1e-6) or not same(
-            stored.factor, again[:, 1:], 1e-6
+        again = learner.belief
+        if not (
+            same(stored.centre, again.centre, 1e-6) and same(stored.factor, again.factor, 1e-6)
         ):
             self._report.problems.append(f"{where}: the learner reaches another belief")
 

@@ -185,8 +185,7 @@ class Viewing:
                     tracks[:] = self._untouched
                 self.takeover = None
             case _:
-                name = type(event).__name__.lower()
-                raise InputError(f"this {name!r} event is not possible here")
+                raise events.impossible(event, "here")
 
     def _cut(self, frame: int) -> None:
         for track in self.tracks:

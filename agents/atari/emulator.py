@@ -2,10 +2,11 @@
 
 import hashlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Literal
 
 import ale_py
 from ale_py import ALEInterface, ALEState
@@ -133,3 +134,11 @@ def borrowed_emulators(game: str, count: int) -> Iterator[list[Emulator]]:
         yield list(lent)
     finally:
         spare += lent
+
+
+View = Literal["rgb", "grey", "ram"]
+VIEWS: dict[View, Callable[[Emulator], Bytes]] = {
+    "rgb": Emulator.picture,
+    "grey": Emulator.grey_picture,
+    "ram": Emulator.ram,
+}

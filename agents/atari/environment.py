@@ -1,19 +1,17 @@
 """A Gymnasium environment over rirl's emulator. Every episode is also a tape."""
 
-from typing import Any, Literal
+from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium.spaces import Box, Discrete
 
 from rirl.agents.atari.deck import Deck
-from rirl.agents.atari.emulator import Emulator, cartridge
+from rirl.agents.atari.emulator import VIEWS, Emulator, View, cartridge
 from rirl.agents.atari.starts import FRAME_SKIP, MAX_GAME_FRAMES, OpeningKind, Purpose, Start
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.errors import InputError, unknown
 from rirl.agents.specs.tapes import FRAME_RATE, JOYSTICK, Tape
-
-VIEWS = {"rgb": Emulator.picture, "grey": Emulator.grey_picture, "ram": Emulator.ram}
 
 
 class AtariEnv(gymnasium.Env[Bytes, np.int64]):
@@ -23,11 +21,13 @@ class AtariEnv(gymnasium.Env[Bytes, np.int64]):
     the only chance in the game: `start` is `varied`, `noop`, or None for none.
     """
 
+    metadata = {"render_modes": ["rgb_array"]}  # noqa: RUF012 - Gymnasium reads it off the class
+
     def __init__(
         self,
         game: str,
         *,
-        view: Literal["rgb", "grey", "ram"] = "rgb",
+        view: View = "rgb",
         frame_skip: int = FRAME_SKIP,
         mode: int | None = None,
         start: OpeningKind | None = "varied",
@@ -46,8 +46,6 @@ class AtariEnv(gymnasium.Env[Bytes, np.int64]):
         self.metadata = {**self.metadata, "render_fps": FRAME_RATE / frame_skip}
         self.action_space = Discrete(len(self.emulator.actions))
         self.observation_space = Box(0, 255, self._look().shape, np.uint8)
-
-    metadata = {"render_modes": ["rgb_array"]}  # noqa: RUF012 - Gymnasium reads it off the class
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

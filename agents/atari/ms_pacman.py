@@ -34,9 +34,8 @@ FEATURES = (
 
 def ghost_near(ram: Integers) -> np.ndarray:
     """Whether a ghost that can do harm is near, walls or no walls."""
-    apart = np.abs(ram[..., GHOST_X] - ram[..., X, None]) + np.abs(
-        ram[..., GHOST_Y] - ram[..., Y, None]
-    )
+    across, down = ram[..., GHOST_X] - ram[..., X, None], ram[..., GHOST_Y] - ram[..., Y, None]
+    apart = np.abs(across) + np.abs(down)
     return np.asarray(((apart <= NEAR) & (ram[..., GHOST_STATES] < BLUE)).any(axis=-1))
 
 

@@ -71,9 +71,8 @@ class Rules:
             for frame in np.flatnonzero(signals[key])
         ]
         features = self.move_values(np.array(ram)).mean(axis=0)
-        return Plan(
-            tuple(features.tolist()), deck.tape(), tuple(sorted(marks, key=lambda m: m.frame))
-        )
+        marks.sort(key=lambda mark: mark.frame)
+        return Plan(tuple(features.tolist()), deck.tape(), tuple(marks))
 
 
 def context(deck: Deck, frame: int) -> list[Bytes]:

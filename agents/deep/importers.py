@@ -24,9 +24,8 @@ LAYERS = ("conv1", "conv2", "conv3", "hidden", "head")
 
 
 def sb3_layers(trunk: str, head: str) -> tuple[str, ...]:
-    return *(
-        f"{trunk}features_extractor.{x}" for x in ("cnn.0", "cnn.2", "cnn.4", "linear.0")
-    ), head
+    parts = "cnn.0", "cnn.2", "cnn.4", "linear.0"
+    return *(f"{trunk}features_extractor.{part}" for part in parts), head
 
 
 @dataclass(frozen=True)
@@ -92,10 +91,8 @@ def unpacked(file: bytes, name: str) -> tuple[Weights, dict[str, Any]]:
             weights = safetensors.torch.load(file)
         elif container == "sb3":
             archive = ZipFile(BytesIO(file))
-            weights, settings = (
-                tensors(archive.read("policy.pth")),
-                json.loads(archive.read("data")),
-            )
+            weights = tensors(archive.read("policy.pth"))
+            settings = json.loads(archive.read("data"))
         elif "model_weights" in (weights := tensors(file)):
             weights, settings = weights["model_weights"], weights.get("args", {})
         return {str(key): tensor.float() for key, tensor in weights.items()}, dict(settings)

@@ -37,9 +37,8 @@ class Policy:
         network = QNetwork(len(shared_emulator(cartridge(card.game)).actions), card.recipe.network)
         try:
             tensors = load(file)
-            packed = zlib.decompressobj().decompress(
-                tensors.pop(TAPES).numpy().data, MAX_TAPE_BYTES
-            )
+            zipped = tensors.pop(TAPES).numpy().data
+            packed = zlib.decompressobj().decompress(zipped, MAX_TAPE_BYTES)
             demonstrations = msgspec.json.decode(packed, type=tuple[Demonstration, ...])
             network.load_state_dict(tensors)
         except (SafetensorError, KeyError, RuntimeError, zlib.error, msgspec.DecodeError) as error:

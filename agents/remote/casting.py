@@ -147,9 +147,8 @@ def directions_named(
     if DIRECTIONS_KEY in keys:
         return name, (File(content),)
     assert crew is not None
-    return name, (
-        *directions_of([player_in(content, name, None if CARD_KEY in keys else game)], crew),
-    )
+    player = player_in(content, name, None if CARD_KEY in keys else game)
+    return name, (*directions_of([player], crew),)
 
 
 def directions_of(players: Sequence[Player], crew: Crew, device: str = "auto") -> list[File]:

@@ -1,6 +1,5 @@
 """Several workers on this machine that share a list of jobs."""
 
-import os
 from collections.abc import Iterator, Sequence
 from typing import Protocol, TypeVar
 
@@ -8,6 +7,7 @@ from rirl.agents.remote.client import Ticket, Worker
 from rirl.agents.remote.links import chosen_worker
 from rirl.agents.remote.messages import Job, Result
 from rirl.agents.specs.errors import RirlError
+from rirl.agents.specs.processes import cores
 
 R = TypeVar("R")
 
@@ -26,7 +26,7 @@ class Crew(Protocol):
 
 class LocalCrew:
     def __init__(self, size: int | None = None, plugins: Sequence[str] = ()) -> None:
-        usual = 1 if chosen_worker() else min(os.cpu_count() or 1, MOST_WORKERS)
+        usual = 1 if chosen_worker() else min(cores(), MOST_WORKERS)
         self.size = size or usual
         self._plugins, self._workers = plugins, list[Worker]()
 

@@ -11,6 +11,7 @@ import zmq
 from msgspec.structs import replace
 
 from rirl.agents.remote.links import connect, fresh_keys
+from rirl.agents.specs.processes import python
 
 
 class WorkerProcess:
@@ -21,8 +22,7 @@ class WorkerProcess:
         """None until it listens."""
         self.link, keys = fresh_keys()
         self._process = subprocess.Popen(
-            # -P: a stray numpy.py in the user's folder must not be imported.
-            [sys.executable, "-P", "-m", "rirl.agents.worker", *plugins],
+            [*python("rirl.agents.worker"), *plugins],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,
@@ -31,7 +31,7 @@ class WorkerProcess:
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         assert self._process.stdin is not None
-        with suppress(BrokenPipeError):  # `alive` will tell
+        with suppress(OSError):  # `alive` will tell
             self._process.stdin.write(msgspec.json.encode(keys) + b"\n")
         threading.Thread(target=self._read_address, daemon=True).start()
 

@@ -119,9 +119,8 @@ def run_audit(audit: Audit, crew: Crew, journal: Journal) -> list[Comparison]:
 
     def measure(cells: Sequence[tuple[Findings, Test]]) -> None:
         jobs = [PlayJob(who.player, begins, test[1], device=audit.device) for who, test in cells]
-        for (who, (part, _)), run in zip(
-            cells, journal.evaluate(jobs, [*own.values()]), strict=True
-        ):
+        runs = journal.evaluate(jobs, [*own.values()])
+        for (who, (part, _)), run in zip(cells, runs, strict=True):
             who.parts.setdefault(part, []).append(run)
 
     groups = [[Findings(player) for player in group] for group in audit.groups]

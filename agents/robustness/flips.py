@@ -30,9 +30,8 @@ def shortest_flip(scorer: Scorer, state: Tensor) -> Tensor:
     if not flips or min(map(length, flips)) > NEAR:
         origins = starting_points(scorer, state)
         flips += search(scorer, state, leader, rivals, origins, 4)
-        flips = flips or search(
-            scorer, state, leader, rivals, (state + 8 * origins).clamp(0, 1) - state, 20
-        )
+        farther = (state + 8 * origins).clamp(0, 1) - state
+        flips = flips or search(scorer, state, leader, rivals, farther, 20)
         for _ in range(RESTARTS * bool(flips)):
             flips += search(scorer, state, leader, rivals, min(flips, key=length)[None], 0)
     # One that lies on the border itself may not survive rounding.

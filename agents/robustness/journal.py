@@ -35,11 +35,8 @@ class Journal:
         """`weights` is anything that changes with those which Python functions load."""
         keys = [fingerprint((job, weights if job.player.plugin else None)) for job in jobs]
         self._asked.update(keys)
-        due = list(
-            {
-                k: (k, job) for k, job in zip(keys, jobs, strict=True) if k not in self._known
-            }.values()
-        )
+        asked = dict(zip(keys, jobs, strict=True))
+        due = [(key, job) for key, job in asked.items() if key not in self._known]
         self._report()
         for place, played in self._crew.each([job for _, job in due]):
             assert isinstance(played, Played)

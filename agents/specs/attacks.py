@@ -22,11 +22,8 @@ class Unit:
 
     def words(self, strength: float) -> str:
         levels = f"{float(f'{strength * self.grey_levels:.2g}'):g}"
-        seen = (
-            f"{levels} grey level{'s' * (levels != '1')}"
-            if self.grey_levels
-            else f"{strength * 100:g}%"
-        )
+        in_levels = f"{levels} grey level{'s' * (levels != '1')}"
+        seen = in_levels if self.grey_levels else f"{strength * 100:g}%"
         return f"{self.symbol} = {strength:.3g} ({seen})"
 
 

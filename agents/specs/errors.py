@@ -1,6 +1,7 @@
 """The errors that a user can cause or cure. Each message is one line that names the cause."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -28,3 +29,13 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     nearest = get_close_matches(name.lower(), choices, n=1)
     hint = f"; did you mean {nearest[0]}?" if nearest else ""
     return InputError(f"unknown {kind} {name!r}{hint}")
+
+
+@contextmanager
+def needing_extra(extra: str, feature: str) -> Iterator[None]:
+    """Around the imports of a `feature` that an optional `extra` provides."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        cure = f'in rirl\'s folder, run: pip install ".[{extra}]"'
+        raise InputError(f"{feature} needs {error.name}; {cure}") from error

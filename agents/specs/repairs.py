@@ -28,11 +28,8 @@ def lead_frames(game: str) -> int:
 
 def hardening_for(attack: Setting) -> float:
     """Twice the κ of a direction under which the policy was seen to fail."""
-    return (
-        min(2 * attack.strength, HARDENING)
-        if attack.kind == "direction" and attack.strength
-        else HARDENING
-    )
+    telling = attack.kind == "direction" and attack.strength
+    return min(2 * attack.strength, HARDENING) if telling else HARDENING
 
 
 def repairable_card(player: Player) -> PolicyCard:

@@ -13,7 +13,7 @@ from rirl.agents.deep.pipeline import SIDE, STACK
 from rirl.agents.deep.replay import Replay
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.policies import Recipe
-from rirl.agents.training.consoles import Consoles, Helper, Moves, Outcome, Seating
+from rirl.agents.training.consoles import Consoles, HelperConsoles, Moves, Outcome, Seating
 
 
 class Collector:
@@ -85,7 +85,7 @@ class Collector:
 
     def _seat(self) -> None:
         """Put each column at the start of its latest game."""
-        recipe, kind = self._recipe, Helper if self._helpers else Consoles
+        recipe, kind = self._recipe, HelperConsoles if self._helpers else Consoles
         firsts = [(len(rows) - 1) * self.width + n for n, rows in enumerate(self._beginnings)]
         self._groups = [
             (kind(Seating(recipe.game, recipe.seed, [firsts[n] for n in part], self.width)), part)

@@ -1,18 +1,13 @@
 """The consoles on which a learner practises, here or in a helper process. No torch is loaded."""
 
-import subprocess
-import sys
-import weakref
 from collections.abc import Sequence
-from contextlib import suppress
-from typing import IO
 
 import msgspec
 
 from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.atari.starts import Purpose, Start
 from rirl.agents.deep.pipeline import Episode
-from rirl.agents.specs.errors import RirlError
+from rirl.agents.specs.processes import Helper, reply, requests
 
 Moves = Sequence[int | None]
 """An action for each console. None plays nothing, and asks for the whole frame stack."""
@@ -70,48 +65,26 @@ def stack_of(episode: Episode) -> list[bytes]:
     return [frame.tobytes() for frame in episode.frames]
 
 
-class Helper:
+class HelperConsoles:
     """`Consoles` in a process of their own, which plays between `send` and `receive`."""
 
     def __init__(self, seating: Seating) -> None:
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        )
-        weakref.finalize(self, process.communicate)  # it ends when its input does
-        assert process.stdin is not None
-        assert process.stdout is not None
-        self._input, self._output = process.stdin, process.stdout
-        write(self._input, seating)
+        self._helper = Helper(__name__)
+        self._helper.send(seating)
 
     def send(self, moves: Moves) -> None:
-        with suppress(BrokenPipeError):  # `receive` will tell
-            write(self._input, moves)
+        self._helper.send(moves)
 
     def receive(self) -> list[Outcome]:
-        try:
-            return msgspec.msgpack.decode(read(self._output), type=list[Outcome])
-        except msgspec.DecodeError as error:
-            raise RirlError("an emulator process died; the same command resumes") from error
-
-
-def write(pipe: IO[bytes], message: object) -> None:
-    body = msgspec.msgpack.encode(message)
-    pipe.write(len(body).to_bytes(4) + body)
-    pipe.flush()
-
-
-def read(pipe: IO[bytes]) -> bytes:
-    """The next message, which is empty once the other end has closed."""
-    return pipe.read(int.from_bytes(pipe.read(4)))
+        return self._helper.receive(list[Outcome])
 
 
 def serve() -> None:
-    consoles = Consoles(msgspec.msgpack.decode(read(sys.stdin.buffer), type=Seating))
-    while moves := read(sys.stdin.buffer):
-        consoles.send(msgspec.msgpack.decode(moves))
-        write(sys.stdout.buffer, consoles.receive())
+    for consoles in map(Consoles, requests(Seating)):
+        for moves in requests(list[int | None]):
+            consoles.send(moves)
+            reply(consoles.receive())
 
 
 if __name__ == "__main__":
-    with suppress(BrokenPipeError):
-        serve()
+    serve()

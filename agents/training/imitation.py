@@ -72,11 +72,8 @@ class Imitation:
 
     def _loss(self, *batch: Tensor) -> Tensor:
         """`batch` is the places drawn from each source, and then any shifts that were drawn."""
-        recipe, network, cloning = (
-            self._recipe,
-            self._optimiser.network,
-            self._recipe.method == "bc",
-        )
+        recipe, network = self._recipe, self._optimiser.network
+        cloning = recipe.method == "bc"
         runs, seen = [], []
         for (source, _), places in zip(self._mixture(), batch, strict=False):
             runs.append(source.runs(places))

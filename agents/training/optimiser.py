@@ -37,7 +37,8 @@ class Optimiser:
         self.updates = 0
         self.runaway = False
         """Whether the weights have exploded, which layer normalisation can hide from the loss."""
-        faint = recipe.network == "plain" and recipe.method != "dqn"  # its first gradients are
+        # The first gradients of imitation on the plain network would drown in the usual epsilon.
+        faint = recipe.network == "plain" and recipe.method != "dqn"
         self._adam = torch.optim.Adam(
             self.network.parameters(), recipe.learning_rate, eps=1e-8 if faint else 1e-5, fused=True
         )

@@ -11,9 +11,9 @@ from rirl.agents.specs.plugins import allow
 from rirl.agents.worker.server import Server
 
 
-def exit_with_parent() -> None:
-    """However the parent ends, the system closes its end of this pipe."""
-    sys.stdin.buffer.read()
+def exit_with_parent(pipe: int) -> None:
+    """However the parent ends, the system closes its end of the pipe."""
+    os.read(pipe, 1)
     os._exit(0)
 
 
@@ -21,7 +21,10 @@ def main() -> None:
     line = sys.stdin.buffer.readline()
     if not line:
         return
-    threading.Thread(target=exit_with_parent, daemon=True).start()
+    # On Windows, loading a library hangs while another thread waits on the standard input.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    threading.Thread(target=exit_with_parent, args=[pipe], daemon=True).start()
     if sys.platform != "win32":
         os.nice(5)  # the window's frames come first
     allow(sys.argv[1:])

@@ -45,10 +45,8 @@ class ClusterCrew:
         places = {self._submit(job): place for place, job in enumerate(jobs)}
         for future in as_completed(places, loop=self._client.loop):
             try:
-                yield (
-                    places.pop(future),
-                    msgspec.msgpack.decode(future.result(), type=messages.Result),
-                )
+                result = msgspec.msgpack.decode(future.result(), type=messages.Result)
+                yield places.pop(future), result
             except (KilledWorker, ImportError, CancelledError) as error:
                 raise RirlError(f"the cluster could not run a job: {error}") from error
 
@@ -61,9 +59,8 @@ class ClusterCrew:
         def send(file: File) -> str:
             if file not in self._files:
                 # As a task, not scattered: the scheduler can then make up for a lost worker.
-                self._files[file] = self._client.submit(
-                    bytes, file.content, key=f"file-{file.digest}"
-                )
+                key = f"file-{file.digest}"
+                self._files[file] = self._client.submit(bytes, file.content, key=key)
             needed.append(self._files[file])
             return file.digest
 

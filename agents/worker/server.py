@@ -4,14 +4,13 @@ import sys
 import traceback
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from queue import SimpleQueue
 from socket import socketpair
 from threading import Event
 
 import msgspec
 import zmq
-from zmq.auth.thread import ThreadAuthenticator
+from zmq.utils import z85
 
 from rirl.agents.remote import messages
 from rirl.agents.remote.links import VERSION
@@ -23,22 +22,12 @@ from rirl.agents.specs.steps import Sight
 from rirl.agents.worker.jobs import run_job
 
 
-@dataclass(frozen=True)
-class OneClient:
-    """Without this, CURVE would encrypt, but let in anyone who knows the worker's public key."""
-
-    public_key: bytes
-
-    def callback(self, domain: str, key: bytes) -> bool:
-        return key == self.public_key
-
-
 class Server:
     def __init__(self, keys: messages.Keys, address: str = "tcp://127.0.0.1:*") -> None:
-        context: zmq.Context[zmq.Socket[bytes]] = zmq.Context.instance()
-        self._guard = ThreadAuthenticator(context)
-        self._guard.start()
-        self._guard.configure_curve_callback("*", OneClient(keys.client_public.encode()))
+        context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
+        # pyzmq's own authenticator needs asyncio's add_reader, which Windows' event loop lacks.
+        self._gate, self._client_key = context.socket(zmq.REP), z85.decode(keys.client_public)
+        self._gate.bind("inproc://zeromq.zap.01")
         self._socket = context.socket(zmq.ROUTER)
         self._socket.curve_secretkey, self._socket.curve_server = keys.worker_secret.encode(), True
         self._socket.maxmsgsize = messages.MAX_MESSAGE_BYTES
@@ -46,9 +35,8 @@ class Server:
         try:
             self._socket.bind(address)
         except zmq.ZMQError as error:
-            raise InputError(
-                f"cannot listen on {address}: {zmq.strerror(error.errno or 0)}"
-            ) from error
+            cause = zmq.strerror(error.errno or 0)
+            raise InputError(f"cannot listen on {address}: {cause}") from error
         self.address = self._socket.getsockopt_string(zmq.LAST_ENDPOINT)
         # One thread for each kind of job: plans never queue behind training.
         self._lanes: dict[type, ThreadPoolExecutor] = defaultdict(lambda: ThreadPoolExecutor(1))
@@ -66,10 +54,12 @@ class Server:
         # it for the usual 5 ms.
         sys.setswitchinterval(0.0002)
         poller = zmq.Poller()
-        poller.register(self._socket, zmq.POLLIN)
-        poller.register(self._bell.fileno(), zmq.POLLIN)
+        for source in (self._gate, self._socket, self._bell.fileno()):
+            poller.register(source, zmq.POLLIN)
         while True:
             ready = dict(poller.poll(500))  # Windows delivers Ctrl-C only between calls
+            if self._gate in ready:
+                self._admit(self._gate.recv_multipart())
             if self._socket in ready:
                 client, *frames = self._socket.recv_multipart()
                 self._handle(client, frames[-1])
@@ -77,6 +67,11 @@ class Server:
                 for _ in self._bell.recv(4096):
                     client, reply = self._outbox.get()
                     self._socket.send_multipart([client, messages.encode(reply)])
+
+    def _admit(self, request: list[bytes]) -> None:
+        """Answer a ZAP request (RFC 27). CURVE alone lets in all who know the worker's key."""
+        status = b"200" if request[5:] == [b"CURVE", self._client_key] else b"400"
+        self._gate.send_multipart([*request[:2], status, b"", b"", b""])
 
     def _reply(self, client: bytes, reply: messages.Reply) -> None:
         self._outbox.put((client, reply))

@@ -81,11 +81,8 @@ def board_from(lines: list[tuple[int, str]], path: Path) -> Board:
         where, row = f"{path} line {number}", tiles_in(line)
         strange = [letter for letter in row if letter not in LETTERS]
         if setting := re.fullmatch(r'[\s"]*(\w+)\s*[:=](.*)', line):
-            slip = (
-                slip_from(setting[1], setting[2], where)
-                if setting[1] not in ("name", "sep")
-                else slip
-            )
+            if setting[1] not in ("name", "sep"):
+                slip = slip_from(setting[1], setting[2], where)
         elif not rows and len(set(strange)) > 2:
             continue  # a title: a mistyped row has a wrong letter or two, not many
         elif strange:

@@ -29,13 +29,8 @@ class Point:
 
 
 def summarised(figure: str, series: str, x: float, values: list[float] | Floats) -> Point:
-    return Point(
-        figure,
-        series,
-        x,
-        float(np.mean(values)),
-        float(np.std(values, ddof=1) / len(values) ** 0.5),
-    )
+    sem = np.std(values, ddof=1) / len(values) ** 0.5
+    return Point(figure, series, x, float(np.mean(values)), float(sem))
 
 
 def mistakes(name: str, dim: int, epsilon: float, seed: int, *, adversarial: bool) -> int:
@@ -69,9 +64,8 @@ def taught(
         drawn = random_bandit(learner.dim + 1, rng)
         task = BanditTask(drawn.arms[:, 1:], drawn.reward[1:])
         if asks:
-            task = BanditTask(
-                task.arms, most_telling_reward(task.arms, learner.belief, learner.epsilon, rng)
-            )
+            reward = most_telling_reward(task.arms, learner.belief, learner.epsilon, rng)
+            task = BanditTask(task.arms, reward)
         adversary.judge(learner, task, truth)
         yield learner.estimate
 

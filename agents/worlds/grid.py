@@ -1,7 +1,7 @@
 """Teaching in a garden: a walker crosses named terrain to a goal."""
 
-import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from rirl.agents.irl.variety import most_diverse, nudged, probes
 from rirl.agents.specs.arrays import Floats
@@ -72,9 +72,8 @@ class GridTask:
     def offer(self, weights: Floats, errand: Errand, search: Search) -> Offer:
         """Each plan has its policy's exact features, and one walk of that policy to look at."""
         terrain, tastes = self._terrain, nudged(weights + errand.reward)
-        policies = [
-            terrain.unpaid.solve(way).policy for way in tastes[: None if search.alternatives else 1]
-        ]
+        tried = tastes if search.alternatives else tastes[:1]
+        policies = [terrain.unpaid.solve(way).policy for way in tried]
         features = np.array([terrain.unpaid.plan(policy) for policy in policies])
         plans = tuple(
             terrain.walked(terrain.follow(policies[n]), features=features[n])
@@ -90,19 +89,15 @@ class GridWorld:
         self.world = world
 
     def on_maps(self, maps: tuple[Board, ...], title: str) -> "GridWorld":
-        return GridWorld(msgspec.structs.replace(self.world, maps=maps, title=title))
+        return GridWorld(replace(self.world, maps=maps, title=title))
 
     def task(self, seed: int, number: int) -> GridTask:
-        rng, maps, errands = (
-            np.random.default_rng([seed, number]),
-            self.world.maps,
-            self.world.errands,
-        )
+        rng = np.random.default_rng([seed, number])
+        maps, errands = self.world.maps, self.world.errands
         board = maps[number % len(maps)] if maps else random_board(rng)
         board = with_one_of(with_one_of(board, START, rng), GOAL, rng)
-        return GridTask(
-            number, board, int(rng.integers(2**31)), errands[rng.integers(len(errands))]
-        )
+        luck = int(rng.integers(2**31))
+        return GridTask(number, board, luck, errands[rng.integers(len(errands))])
 
     def score(self, offer: Offer, flag: int, play: Stretch, *, expected: bool) -> tuple[Plan, Plan]:
         """Both walks from the flagged step, or for Algorithm 2 the policy's `expected` features."""
@@ -144,9 +139,8 @@ class StayOrLeave(GridTask):
     def errand(self, weights: Floats) -> Errand:
         price = -float(weights[self._feature])
         words = f"{FEATURES[self._feature].name}: {price + 0.0:+.3g} a step. Stay there?"
-        return Errand(
-            words, tuple(np.where(np.arange(len(weights)) == self._feature, price, 0.0).tolist())
-        )
+        reward = np.where(np.arange(len(weights)) == self._feature, price, 0.0)
+        return Errand(words, tuple(reward.tolist()))
 
     def offer(self, weights: Floats, errand: Errand, search: Search) -> Offer:
         """Both choices, since only the one weight decides between them."""
@@ -159,14 +153,8 @@ class StayOrLeave(GridTask):
 
 class SearchWorld(GridWorld):
     def __init__(self) -> None:
-        super().__init__(
-            msgspec.structs.replace(
-                GRID,
-                key="search",
-                title="Binary search",
-                blurb="Theorem 1: each answer halves an interval",
-            )
-        )
+        blurb = "Theorem 1: each answer halves an interval"
+        super().__init__(replace(GRID, key="search", title="Binary search", blurb=blurb))
 
     def task(self, seed: int, number: int) -> GridTask:
         return StayOrLeave(number)

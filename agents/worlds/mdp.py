@@ -31,9 +31,8 @@ class Environment:
         self.start = checked("the start distribution", start, (None,))
         self.states, self.discount = len(self.start), discount
         try:
-            self.steps = scipy.sparse.vstack(
-                [scipy.sparse.csr_array(p, dtype=float) for p in transitions], "csr"
-            )
+            sparse = [scipy.sparse.csr_array(p, dtype=float) for p in transitions]
+            self.steps = scipy.sparse.vstack(sparse, "csr")
         except (TypeError, ValueError) as error:
             raise InputError("transitions must be one (S, S) matrix for each action") from error
         self.actions, spare = divmod(self.steps.shape[0], self.states)

@@ -47,20 +47,16 @@ def trajectory_round(
     learner: Learner, task: MdpTask, truth: Floats, horizon: int, rng: np.random.Generator
 ) -> bool:
     """One task of Algorithm 2 with a simulated teacher. Returns whether the agent erred."""
-    environment, policy, ideal = (
-        task.environment,
-        task.solve(learner.estimate).policy,
-        task.solve(truth),
-    )
+    environment, ideal = task.environment, task.solve(truth)
+    policy = task.solve(learner.estimate).policy
     start = int(rng.choice(environment.states, p=environment.start))
     visited = roll_out(environment, policy, start, rng.random(horizon))
     step = first_error(ideal.q, policy, visited[:-1], learner.epsilon)
     if step is None:
         return False
     own = task.plan(policy, visited[step])
-    shown = task.discounted(
-        roll_out(environment, ideal.policy, visited[step], rng.random(horizon))[1:]
-    )
+    walk = roll_out(environment, ideal.policy, visited[step], rng.random(horizon))
+    shown = task.discounted(walk[1:])
     if differ(shown, own):
         learner.correct(task, own, shown)
     return True

@@ -47,9 +47,8 @@ class Terrain:
 
     def follow(self, policy: Integers, before: bytes = b"") -> bytes:
         """`before`, and then the policy's moves until it stands still or time is up."""
-        tiles = roll_out(
-            self.environment, policy, self.visited(before)[-1], self.luck[len(before) :]
-        )
+        here, luck = self.visited(before)[-1], self.luck[len(before) :]
+        tiles = roll_out(self.environment, policy, here, luck)
         moves = bytes(ACTIONS[action] for action in policy[tiles[:-1]]).rstrip(bytes([NOOP]))
         return before + (moves or bytes([NOOP]))
 
@@ -73,9 +72,8 @@ class Terrain:
         here = np.arange(len(self.tiles))
         outcomes = [self._to(down, across), self._to(across, down), self._to(-across, -down)]
         chances = np.concatenate([1 - slips, slips / 2, slips / 2])
-        moves = scipy.sparse.csr_array(
-            (chances, (np.tile(here, 3), np.concatenate(outcomes))), (len(here),) * 2
-        )
+        places = np.tile(here, 3), np.concatenate(outcomes)
+        moves = scipy.sparse.csr_array((chances, places), (len(here),) * 2)
         moves.eliminate_zeros()
         return moves
 
@@ -83,9 +81,8 @@ class Terrain:
         here = np.arange(len(self.tiles))
         rows = np.clip(here // self.width + down, 0, self.height - 1)
         there = rows * self.width + np.clip(here % self.width + across, 0, self.width - 1)
-        return np.where(
-            (self.tiles[there] == WALL) | np.isin(self.tiles, [WALL, GOAL]), here, there
-        )
+        stuck = (self.tiles[there] == WALL) | np.isin(self.tiles, [WALL, GOAL])
+        return np.where(stuck, here, there)
 
 
 @lru_cache(maxsize=8)

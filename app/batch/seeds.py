@@ -1,6 +1,5 @@
 """Trains several seeds of one recipe side by side, for the command line."""
 
-import os
 from contextlib import closing
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from rirl.agents.remote.messages import ForgetJob, Forgotten, Trained, TrainJob
 from rirl.agents.specs.files import check_writable, whole
 from rirl.agents.specs.plugins import plugins_among
 from rirl.agents.specs.policies import Order
+from rirl.agents.specs.processes import cores
 from rirl.app.batch.orders import remaking_command, with_demonstrations
 from rirl.app.batch.train import facts_of, report
 from rirl.app.commands.crews import open_crew
@@ -36,8 +36,8 @@ def train_seeds(first: Order, out: Path, context: typer.Context) -> None:
             orders[path] = with_demonstrations(order, options, worker)
     paths, reports = list(orders), []
     with closing(open_crew(options["workers"], options["cluster"])) as crew, progress_bar() as bar:
-        cores = max(1, (os.cpu_count() or 1) // max(1, min(crew.size, len(orders))))
-        threads = first.threads or (1 if options["cluster"] else None if chosen_worker() else cores)
+        share = max(1, cores() // max(1, min(crew.size, len(orders))))
+        threads = first.threads or (1 if options["cluster"] else None if chosen_worker() else share)
         jobs = [TrainJob(replace(order, threads=threads)) for order in orders.values()]
         for place, trained in bar.track(crew.each(jobs), total=len(jobs), description="Runs"):
             assert isinstance(trained, Trained)

@@ -15,8 +15,8 @@ from rirl.human.advice import learned_enough
 from rirl.human.settings import Settings
 from rirl.human.teaching import Teaching
 
-AT_ONCE = 64
-"""Each open session holds a few files."""
+AT_ONCE = 32
+"""Each open session holds three files, and macOS allows a process 256."""
 
 
 def simulate_one(settings: Settings, workers: int | None, *, json: bool) -> None:

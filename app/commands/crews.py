@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.errors import needing_extra
 
 if TYPE_CHECKING:
     from rirl.agents.remote.crew import Crew
@@ -42,9 +42,6 @@ def open_crew(workers: int | None, cluster: str | None, plugins: Sequence[str] =
 
     if cluster is None:
         return LocalCrew(workers, plugins)
-    try:
+    with needing_extra("cluster", "--cluster"):
         from rirl.agents.worker.cluster import ClusterCrew
-    except ModuleNotFoundError as error:
-        cure = 'in rirl\'s folder, run: pip install ".[cluster]"'
-        raise InputError(f"--cluster needs {error.name}; {cure}") from error
     return ClusterCrew(cluster, plugins)

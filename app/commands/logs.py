@@ -128,6 +128,5 @@ def reward(
     if json:
         print_json(learned)
     else:
-        print_table(
-            ["Feature", "Weight"], [[key, f"{w:+.2f}"] for key, w in learned.weights.items()]
-        )
+        rows = [[key, f"{weight:+.2f}"] for key, weight in learned.weights.items()]
+        print_table(["Feature", "Weight"], rows)

@@ -103,12 +103,8 @@ def list_participants(name: str, *, json: bool) -> None:
     if json:
         keys = "session", "participant", "simulated", "unfinished"
         found = [{key: getattr(listing, key) for key in keys} for listing in listings]
-        print_json(
-            {
-                "study": name,
-                "participants": [x | {"conditions": y} for x, y in zip(found, orders, strict=True)],
-            }
-        )
+        found = [x | {"conditions": y} for x, y in zip(found, orders, strict=True)]
+        print_json({"study": name, "participants": found})
         return
     rows = [[x.participant, x.summary, ", ".join(y)] for x, y in zip(listings, orders, strict=True)]
     if rows:
@@ -116,6 +112,5 @@ def list_participants(name: str, *, json: bool) -> None:
     else:
         typer.echo(f"{name} is ready, and has no participants yet.")
     for group in sorted({"pilot" if listing.simulated else "study" for listing in listings}):
-        typer.echo(
-            f"Export: rirl export {shlex.quote(f'{group}:{name}')} --format html --out {group}.html"
-        )
+        named = shlex.quote(f"{group}:{name}")
+        typer.echo(f"Export: rirl export {named} --format html --out {group}.html")

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+LINK = Path("rirl-link.json")
+
 
 def worker(
     plugins: Annotated[
@@ -14,9 +16,7 @@ def worker(
     listen: Annotated[
         str, typer.Option(metavar="HOST:PORT", help="0.0.0.0:5577 lets other machines in.")
     ] = "127.0.0.1:5577",
-    link: Annotated[Path, typer.Option(help="Its link file, made if it is missing.")] = Path(
-        "rirl-link.json"
-    ),
+    link: Annotated[Path, typer.Option(help="Its link file, made if it is missing.")] = LINK,
 ) -> None:
     """Serve a window or a command on another machine, which needs only a copy of the link file."""
     import os

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter
 
 from rirl.agents.robustness.audit import DELTAS, KAPPAS, Comparison, Findings
 from rirl.agents.robustness.metrics import Estimate, jackknife, pearson
@@ -22,7 +21,6 @@ def curve(
     axes.errorbar(
         range(len(points)), values, errors, fmt=f"o{dashes}", ms=4, capsize=2, label=label, c=colour
     )
-    axes.xaxis.set_minor_formatter(NullFormatter())
 
 
 def kappa_figure(comparison: Comparison) -> Figure:

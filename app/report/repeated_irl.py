@@ -39,16 +39,14 @@ def write_report(points: Sequence[Point], seeds: int, folder: Path) -> None:
     with (folder / "results.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([[f.name for f in fields(Point)], *map(astuple, points)])
     figure = Figure(figsize=(14, 5.2), layout="constrained")
-    for axes, (name, (title, across, up)) in zip(
-        figure.subplots(1, 3), PANELS.items(), strict=True
-    ):
+    for axes, name in zip(figure.subplots(1, 3), PANELS, strict=True):
+        title, across, up = PANELS[name]
         own = [point for point in points if point.figure == name]
         for series in dict.fromkeys(point.series for point in own):
             x, mean, sem = np.transpose([(p.x, p.mean, p.sem) for p in own if p.series == series])
             axes.plot(x, mean, label=series, **style(series))
-            axes.fill_between(
-                x, mean - sem, mean + sem, color=style(series)["color"], alpha=0.15, lw=0
-            )
+            colour = style(series)["color"]
+            axes.fill_between(x, mean - sem, mean + sem, color=colour, alpha=0.15, lw=0)
         axes.set(title=title, xlabel=across, ylabel=up, xscale="log", yscale="log")
         axes.set_xticks(x if len(x) < 10 else [1, 10, 100, 1000])
         axes.xaxis.set(major_formatter=StrMethodFormatter("{x:g}"), minor_formatter=NullFormatter())

@@ -1,12 +1,12 @@
 """The keys that export a session or a clip. Another process does it, so no frame is late."""
 
 import subprocess
-import sys
 import time
 from functools import partial
 from pathlib import Path
 
 from rirl.agents.specs.files import data_folder
+from rirl.agents.specs.processes import python
 from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.app.scenes.menu import Item, Menu
 from rirl.app.ui import theme
@@ -33,13 +33,13 @@ class Exporting:
         self._window, self._name = window, f"{self.folder.name} {jobs}"
         if self._name in window.chores:  # a second press within the second has nothing to add
             return
-        command = [sys.executable, "-P", "-m", "rirl.app.cli", "export", str(session.resolve())]
+        command = [*python("rirl.app.cli"), "export", str(session.resolve())]
         self._processes = [
             subprocess.Popen(
                 [*command, "--format", kind, "--out", str(self.folder / file), *more],
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
-                text=True,
+                encoding="utf-8",
             )
             for kind, file, *more in jobs
         ]

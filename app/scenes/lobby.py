@@ -32,9 +32,8 @@ def teach(window: Window, settings: Settings, *, ask_role: bool) -> None:
     if not settings.simulated and not window.preferences.guide_seen:
         window.open(Guide(window, partial(teach, window, settings, ask_role=ask_role)))
     elif ask_role:
-        window.open(
-            Menu(window, "Choose a role", world.title, partial(role_items, window, settings))
-        )
+        roles = partial(role_items, window, settings)
+        window.open(Menu(window, "Choose a role", world.title, roles))
     else:
         window.open(TeachScene(window, Teaching.begin(settings)))
 

@@ -129,19 +129,16 @@ class Menu(Scene):
             canvas.text(items[n].name, name, theme.HEADING)
             canvas.text(items[n].note, note, theme.Style(14, theme.TEXT if chosen else theme.MUTED))
         if not items:
-            canvas.text(
-                "Nothing fits." if self._typed else "Nothing here yet.",
-                left.cut_top(ROW_HEIGHT)[0],
-                theme.QUIET,
-            )
+            words = "Nothing fits." if self._typed else "Nothing here yet."
+            canvas.text(words, left.cut_top(ROW_HEIGHT)[0], theme.QUIET)
         elif len(items) > ROWS:
             rest = left.cut_top(ROWS * (ROW_HEIGHT + theme.GAP) - 6, gap=0)[1].cut_top(20)[0]
             canvas.text(f"{self._selected + 1} of {len(items)}", rest, theme.SMALL)
         canvas.panel(right)
-        picture, words = right.inset(PADDING).cut_bottom(124)
+        picture, about = right.inset(PADDING).cut_bottom(124)
         self._preview.draw(canvas, picture)
         if self.selected:
-            canvas.paragraph(self.selected.about, words.inset(4, 0), theme.LARGE)
+            canvas.paragraph(self.selected.about, about.inset(4, 0), theme.LARGE)
 
     def _switch_typing(self) -> None:
         self._typing = not self._typing

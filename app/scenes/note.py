@@ -40,7 +40,6 @@ class NoteScene(Scene):
         self._under.draw(canvas, area)
         canvas.veil(area.inset(-4))
         height = canvas.height_of(self._typing.shown, WIDTH - 2 * theme.PADDING, theme.LARGE)
-        room = widgets.card(
-            canvas, area.centred(WIDTH, max(140, height + 60)), "What happened here?"
-        )
+        box = area.centred(WIDTH, max(140, height + 60))
+        room = widgets.card(canvas, box, "What happened here?")
         canvas.paragraph(self._typing.shown, room, theme.LARGE)

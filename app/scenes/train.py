@@ -1,6 +1,5 @@
 """Trains inverse Q on a person's recordings, in the worker, while the window stays live."""
 
-import os
 import time
 from collections.abc import Callable, Sequence
 
@@ -12,6 +11,7 @@ from rirl.agents.specs.errors import StorageError
 from rirl.agents.specs.files import data_folder, whole
 from rirl.agents.specs.policies import Order, recipe_for
 from rirl.agents.specs.policy_files import SUFFIX
+from rirl.agents.specs.processes import cores
 from rirl.app.scenes.replay import PolicyShow
 from rirl.app.ui import plots, theme, widgets
 from rirl.app.ui.canvas import CENTRE, Canvas
@@ -43,7 +43,7 @@ def open_training(window: Window, begin: Callable[[], "TrainScene"]) -> None:
 
 def spare_cores() -> int | None:
     """One stays the window's. A worker on another machine takes all of its own."""
-    return None if chosen_worker() else max(1, (os.cpu_count() or 1) - 1)
+    return None if chosen_worker() else max(1, cores() - 1)
 
 
 def train_on_recordings(window: Window, game: str) -> "TrainScene":
@@ -116,11 +116,11 @@ class TrainScene(Scene):
         window, name = self.window, self.saved_as
         if name is None:
             return [Command(("enter", "pad a"), "Save", self.save)]
-        return [
-            Command(
-                ("enter", "pad a"), "Watch it play", lambda: window.open(PolicyShow(window, name))
-            )
-        ]
+
+        def show() -> None:
+            window.open(PolicyShow(window, name))
+
+        return [Command(("enter", "pad a"), "Watch it play", show)]
 
     def finish(self, trained: Trained) -> None:
         self.save()
@@ -153,11 +153,8 @@ class TrainScene(Scene):
         if isinstance(result, Trained):
             return self.outcome(result)
         if self.ticket.failure:
-            return (
-                "Stopped. Training again goes on from here."
-                if self.ticket.cancelled
-                else self.ticket.failure
-            )
+            stopped = "Stopped. Training again goes on from here."
+            return stopped if self.ticket.cancelled else self.ticket.failure
         if not news or not news.done:
             return "Preparing the demonstrations…"
         left = minutes(round(60 * news.seconds * (news.length / news.done - 1)))

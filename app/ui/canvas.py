@@ -92,9 +92,8 @@ class Canvas:
         self.surface.set_clip(self._rect(within or self.box))
         for shift in range(max(1, round(width * self.scale))):
             for dx, dy in {(shift, 0), (0, shift)}:
-                pygame.draw.aalines(
-                    self.surface, colour, False, [(x + dx, y + dy) for x, y in path]
-                )
+                shifted = [(x + dx, y + dy) for x, y in path]
+                pygame.draw.aalines(self.surface, colour, False, shifted)
         self.surface.set_clip(None)
 
     def text(self, text: str, box: Box, style: Style = theme.BODY, align: float = LEFT) -> None:
@@ -113,9 +112,8 @@ class Canvas:
 
     def height_of(self, text: str, width: float, style: Style = theme.BODY) -> float:
         room = round(width * self.scale)
-        return (
-            wrapped(text, style.face, self._pixels(style), style.colour, room).height / self.scale
-        )
+        image = wrapped(text, style.face, self._pixels(style), style.colour, room)
+        return image.height / self.scale
 
     def width_of(self, text: str, style: Style) -> float:
         return font(style.face, self._pixels(style)).size(text)[0] / self.scale + 1

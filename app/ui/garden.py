@@ -32,6 +32,7 @@ GROUND: dict[str, Colour] = {
 }
 NAMES = {PATH: "path", **TERRAINS, WALL: "hedge", GOAL: "goal"}
 SPOTS = ((26, 28), (68, 38), (40, 70))
+PETALS = ((244, 150, 190), (250, 226, 96), (240, 240, 250))
 LABEL_HEIGHT = 32
 KEY_HEIGHT, KEYED_WIDTH = 22, 500
 
@@ -41,22 +42,18 @@ def painted(letter: str) -> pygame.Surface:
     """Every terrain has a pattern of its own, so that none is told by colour alone."""
     tile = pygame.Surface((ART, ART))
     tile.fill(GROUND[letter])
-    for (x, y), petal in zip(
-        SPOTS, ((244, 150, 190), (250, 226, 96), (240, 240, 250)), strict=True
-    ):
+    for (x, y), petal in zip(SPOTS, PETALS, strict=True):
         if letter == "f":
             for turn in np.arange(5) * math.tau / 5:
                 pygame.draw.circle(tile, petal, (x + 9 * math.sin(turn), y + 9 * math.cos(turn)), 7)
             pygame.draw.circle(tile, (200, 120, 40), (x, y), 5)
         elif letter == TRAMPLED:
             for dx, dy in ((-13, 4), (2, -9), (12, 8)):
-                pygame.draw.ellipse(
-                    tile, pygame.Color(petal).lerp(GROUND[letter], 0.4), (x + dx - 6, y + dy, 13, 5)
-                )
+                wilted = pygame.Color(petal).lerp(GROUND[letter], 0.4)
+                pygame.draw.ellipse(tile, wilted, (x + dx - 6, y + dy, 13, 5))
         elif letter == "l":
-            pygame.draw.lines(
-                tile, (80, 134, 66), False, [(x - 7, y - 7), (x, y + 6), (x + 6, y - 9)], 4
-            )
+            tuft = [(x - 7, y - 7), (x, y + 6), (x + 6, y - 9)]
+            pygame.draw.lines(tile, (80, 134, 66), False, tuft, 4)
         elif letter == "w":
             wave = [(x + dx, y + 3 * math.sin(dx / 3)) for dx in range(-15, 16, 2)]
             pygame.draw.lines(tile, (140, 190, 232), False, wave, 4)
@@ -122,19 +119,12 @@ def draw_map(canvas: Canvas, box: Box, terrain: Terrain, heat: Vector | None) ->
         for n, letter in enumerate(terrain.tiles.tolist()):
             if letter in FEATURE_LETTERS:
                 words = f"{weight_of(letter, heat):+.1f}"
-                canvas.text(
-                    words,
-                    tile_box(frame, terrain, n).cut_top(20)[0],
-                    theme.SMALL.coloured(theme.TEXT),
-                    CENTRE,
-                )
+                top = tile_box(frame, terrain, n).cut_top(20)[0]
+                canvas.text(words, top, theme.SMALL.coloured(theme.TEXT), CENTRE)
     if box.width > KEYED_WIDTH:
         key = box.cut_bottom(KEY_HEIGHT)[1]
-        for (letter, name), cell in zip(
-            NAMES.items(),
-            key.centred(min(760, key.width), key.height).columns(len(NAMES), 0),
-            strict=True,
-        ):
+        cells = key.centred(min(760, key.width), key.height).columns(len(NAMES), 0)
+        for (letter, name), cell in zip(NAMES.items(), cells, strict=True):
             canvas.stamp(tile_image(letter, round(18 * canvas.scale), heat), (cell.x, cell.y + 2))
             weight = f" {weight_of(letter, heat):+.1f}" if heat and letter != WALL else ""
             canvas.text(name + weight, cell.cut_left(18, gap=5)[1], theme.SMALL)

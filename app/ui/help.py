@@ -37,9 +37,8 @@ class HelpSheet:
         canvas.veil(canvas.box, 190)
         canvas.panel(sheet)
         canvas.text(f"Help: {self._title}", heading, theme.TITLE)
-        canvas.text(
-            "Click or choose a line to do it. Other keys close this.", heading, theme.SMALL, RIGHT
-        )
+        hint = "Click or choose a line to do it. Other keys close this."
+        canvas.text(hint, heading, theme.SMALL, RIGHT)
         canvas.paragraph(self._text, words)
         for command, cell in zip(self._commands, cells, strict=True):
             if command is self.selected:
@@ -53,9 +52,8 @@ class HelpSheet:
 
     def _layout(self, canvas: Canvas) -> tuple[Box, Box, Box, list[Box]]:
         rows = (len(self._commands) + 1) // 2
-        sheet = canvas.box.centred(
-            WIDTH, 124 + canvas.height_of(self._text, WIDTH - 2 * SIDES) + ROW * rows
-        )
+        height = 124 + canvas.height_of(self._text, WIDTH - 2 * SIDES) + ROW * rows
+        sheet = canvas.box.centred(WIDTH, height)
         heading, rest = sheet.inset(SIDES, theme.MARGIN).cut_top(36)
         words, table = rest.cut_bottom(ROW * rows)
         cells = [cell for column in table.columns(2, gap=40) for cell in column.rows(rows, gap=0)]

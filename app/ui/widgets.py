@@ -31,11 +31,8 @@ def corner_label(
     if text:
         style = theme.KEY.coloured(theme.BACKGROUND)
         width = canvas.width_of(text, style) + 20
-        x, y = (
-            (picture.right - width - 6, picture.bottom - 32)
-            if low
-            else (picture.x + 6, picture.y + 6)
-        )
+        top_left = picture.x + 6, picture.y + 6
+        x, y = (picture.right - width - 6, picture.bottom - 32) if low else top_left
         box = Box(x, y, width, 26)
         canvas.panel(box, colour, radius=6)
         canvas.text(text, box, style, CENTRE)

@@ -10,7 +10,7 @@ import pygame
 from rirl.agents.remote.client import Status, Worker
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.errors import RirlError
-from rirl.app.ui import chrome, theme
+from rirl.app.ui import chrome, mouse, theme
 from rirl.app.ui.canvas import Canvas, forget_fonts
 from rirl.app.ui.controls import Controls
 from rirl.app.ui.display import Lateness, Metronome, open_window
@@ -43,7 +43,7 @@ class Window:
         self.help: HelpSheet | None = None
         self.notice: tuple[str, theme.Colour, float] | None = None
         self._chore_words: list[str] = []
-        self._dragged: Target | None = None
+        self._mouse = mouse.Mouse(self.controls)
         self._held_frames, self._lateness = 0, Lateness()
         self._full_screen, self._warned_until = False, 0.0
 
@@ -84,9 +84,8 @@ class Window:
 
         label = f"Speed {self.speed:.0%}" if self.speed < 1 else "Slow"
         free = next(key for key in "szxcvb" if key not in self.preferences.keys.values())
-        return Command(
-            (free, "pad ls"), label, change, in_footer, expert=not self.allows_slow_motion
-        )
+        withheld = not self.allows_slow_motion
+        return Command((free, "pad ls"), label, change, in_footer, expert=withheld)
 
     def run(self) -> None:
         metronome = Metronome()
@@ -152,8 +151,8 @@ class Window:
             self.scenes[-1].type(event.text)
         elif event.type == pygame.MOUSEWHEEL and event.y:
             self._press("up" if event.y > 0 else "down")
-        elif event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP, pygame.MOUSEMOTION):
-            self._point(event, self.canvas.unscaled(event.pos))
+        elif event.type in mouse.EVENTS:
+            self._mouse.handle(event, self.canvas.unscaled(event.pos), self._targets())
 
     def _use_help(self, sheet: HelpSheet, event: pygame.Event, key: str | None) -> None:
         clicked = event.type == pygame.MOUSEBUTTONDOWN
@@ -180,24 +179,9 @@ class Window:
                 command.run()
                 return
 
-    def _point(self, event: pygame.Event, point: Point) -> None:
-        targets = self.scenes[-1].targets(chrome.regions(self.canvas)[1])
-        targets += [Target(box, partial(click, command)) for command, box in self._footer()]
-        target = next((target for target in targets if target.box.holds(point)), None)
-        down = event.type == pygame.MOUSEBUTTONDOWN
-        if event.type == pygame.MOUSEMOTION:
-            if self._dragged:
-                self._dragged.press(point)
-            elif target and target.hover:
-                target.hover()
-        elif event.button == pygame.BUTTON_RIGHT:
-            self.controls.switch("mouse fire", down)
-        elif event.button == pygame.BUTTON_LEFT:
-            self._dragged = target if down and target and target.drags else None
-            for direction in ("up", "down", "left", "right"):
-                self.controls.switch(f"mouse {direction}", False)
-            if down and target:
-                target.press(point)
+    def _targets(self) -> list[Target]:
+        footer = [Target(box, partial(click, command)) for command, box in self._footer()]
+        return [*self.scenes[-1].targets(chrome.regions(self.canvas)[1]), *footer]
 
     def _update(self) -> None:
         self.worker.poll()

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from rirl.agents.specs.errors import InputError, unknown
+from rirl.agents.atari.emulator import View
+from rirl.agents.specs.errors import needing_extra, unknown
 from rirl.agents.specs.files import whole
-from rirl.human.episodes import View
 
 FORMATS = {
     "jsonl": "jsonl",
@@ -40,10 +40,7 @@ def export(
     """Write `sessions` to `out`, which must not exist, and which appears only once complete."""
     if (kind := kind.lower()) not in FORMATS:
         raise unknown("export format", kind, FORMATS)
-    try:
+    with needing_extra(kind, f"the {kind} export"):
         writer = import_module(f"{__name__}.{FORMATS[kind]}")
-    except ModuleNotFoundError as error:
-        cure = f'in rirl\'s folder, run: pip install ".[{kind}]"'
-        raise InputError(f"the {kind} export needs {error.name}; {cure}") from error
     with whole(out) as draft:
         writer.write(Request(list(dict.fromkeys(sessions)), out.name, view, clip), draft)

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import ArrayLike
 
-from rirl.agents.atari.emulator import shared_emulator
-from rirl.human.episodes import Episode, View, episodes_in
+from rirl.agents.atari.emulator import View, shared_emulator
+from rirl.human.episodes import Episode, episodes_in
 from rirl.human.exports import Request
 from rirl.human.lesson import Lesson
 from rirl.human.sessions import finished_parts
@@ -49,16 +49,13 @@ def teaching_arrays(path: Path) -> Iterator[tuple[str, ArrayLike]]:
     if not isinstance(lesson, Lesson):
         return
     attempts, missing = [x.attempt for x in lesson.rounds], (np.nan,) * len(lesson.belief.centre)
-    beliefs = [lesson.setup.prior, *(done.judged.belief for done in lesson.rounds)]
+    beliefs = lesson.beliefs
     yield "features", [feature.key for feature in lesson.setup.world.features]
     yield "truth", lesson.truth or missing
     yield "tasks", [x.offer.number + 1 for x in attempts]
     yield "verdicts", [done.judged.verdict for done in lesson.rounds]
     yield "task_rewards", [x.offer.errand.reward for x in attempts]
-    yield (
-        "proposals",
-        [(x.shown and x.shown.against) or x.offer.proposal.features for x in attempts],
-    )
+    yield "proposals", [x.rival for x in attempts]
     yield "corrections", [x.shown.plan.features if x.shown else missing for x in attempts]
     yield "centres", [belief.centre for belief in beliefs]
     yield "factors", [belief.factor for belief in beliefs]

@@ -11,9 +11,10 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete
 from minari.dataset.minari_storage import MinariStorage
 
-from rirl.agents.atari.emulator import Emulator, shared_emulator
+from rirl.agents.atari.emulator import VIEWS, Emulator, View, shared_emulator
 from rirl.agents.specs.errors import InputError
-from rirl.human.episodes import VIEWS, Episode, View, episodes_in
+from rirl.agents.specs.tapes import JOYSTICK
+from rirl.human.episodes import Episode, episodes_in
 from rirl.human.exports import Request
 
 CHUNK = 32
@@ -64,9 +65,8 @@ def fill(group: h5py.Group, episode: Episode, view: View, emulator: Emulator) ->
     for first in range(0, steps + 1, CHUNK):
         pictures[first : first + CHUNK] = np.stack(list(islice(frames, CHUNK)))
     # ALE takes an input that a game does not tell apart as no input.
-    indices = np.array(
-        [emulator.actions.index(a) if a in emulator.actions else 0 for a in range(18)]
-    )
+    known = emulator.actions
+    indices = np.array([known.index(a) if a in known else 0 for a in range(len(JOYSTICK))])
     last = np.arange(steps) == steps - 1
     group["actions"], group["rewards"] = indices[episode.actions], episode.rewards.astype(float)
     group["terminations"] = last & emulator.game_over

@@ -24,7 +24,7 @@ PATH, WALKED, FLAGGED = (205, 195, 170), (0, 0, 0), (213, 30, 0)
 
 
 def beliefs(lesson: Lesson) -> Figure:
-    held = [lesson.setup.prior, *(done.judged.belief for done in lesson.rounds)]
+    held = lesson.beliefs
     centres = np.array([belief.centre for belief in held])
     widths = np.array([belief.ellipsoid.half_widths for belief in held])
     features = lesson.setup.world.features
@@ -33,9 +33,8 @@ def beliefs(lesson: Lesson) -> Figure:
     figure = Figure(figsize=(11, 1.9 * down))
     figure.subplots_adjust(0.04, 0.14 / down, 0.99, 1 - 0.14 / down, 0.12, 0.45)
     for n, feature in enumerate(features):
-        axes = figure.add_subplot(
-            down, across, n + 1, ylim=(-1.1, 1.1), yticks=(-1, 0, 1) * (n % across == 0)
-        )
+        ticks = (-1, 0, 1) if n % across == 0 else ()
+        axes = figure.add_subplot(down, across, n + 1, ylim=(-1.1, 1.1), yticks=ticks)
         low, high = centres[:, n] - widths[:, n], centres[:, n] + widths[:, n]
         axes.fill_between(range(len(held)), low, high, color=COLOURS[0], alpha=0.2, lw=0)
         axes.plot(centres[:, n], color=COLOURS[0])
@@ -57,9 +56,7 @@ class Course:
     @classmethod
     def of(cls, lesson: Lesson, seconds: float) -> Self:
         counts = accumulate((x.judged.verdict == "corrected" for x in lesson.rounds), initial=0)
-        centres = np.array(
-            [lesson.setup.prior.centre, *(x.judged.belief.centre for x in lesson.rounds)]
-        )
+        centres = np.array([belief.centre for belief in lesson.beliefs])
         errors = np.abs(centres - lesson.truth).mean(1).tolist() if lesson.truth else []
         return cls(list(counts), errors, seconds)
 

@@ -18,6 +18,7 @@ from rirl.human.sessions import finished_parts
 from rirl.human.viewing import Viewing
 
 MOST_ANSWERS = 9
+TEACHING = "Teaching", "Sessions", "Tasks", "Corrections", "Error", "Median seconds a task"
 
 
 class Pool:
@@ -39,19 +40,11 @@ class Pool:
             words += ["Simulated participants answer questions at random."]
         yield Part("Pooled", " ".join(words), level=2)
         if taught := dict(sorted(self._taught.items())):
-            header = (
-                "Teaching",
-                "Sessions",
-                "Tasks",
-                "Corrections",
-                "Error",
-                "Median seconds a task",
-            )
             caption = (
                 "Means over sessions, as far as all of them went. "
                 "The error is the estimate's mean distance from the role's weights."
             )
-            table = [header, *(teaching_row(*group) for group in taught.items())]
+            table = [TEACHING, *(teaching_row(*group) for group in taught.items())]
             yield Part(table=table, pictures=[Picture.of(figures.courses(taught), caption)])
         if watched := sorted(self._watched.items()):
             counts = [(x, len(y), *map(mean_words, zip(*y, strict=True))) for x, y in watched]
@@ -71,9 +64,8 @@ class Pool:
             match part:
                 case Lesson(setup=setup) if part.rounds:
                     course = figures.Course.of(part, answer_seconds(listing))
-                    self._taught[group if listing.study else f"{group}, {setup.learner}"].append(
-                        course
-                    )
+                    name = group if listing.study else f"{group}, {setup.learner}"
+                    self._taught[name].append(course)
                 case Viewing():
                     flags, takeovers = flags + len(part.flags), takeovers + len(part.corrections)
                 case Participation():
@@ -118,6 +110,5 @@ def answer_words(answers: list[str]) -> str:
         return mean_words([float(answer) for answer in answers])
     counts = [f"{answer} ({count})" for answer, count in Counter(answers).most_common()]
     rest = len(counts) - MOST_ANSWERS
-    return "; ".join(counts[:MOST_ANSWERS]) + f"; and {rest} more, under each participant" * (
-        rest > 0
-    )
+    more = f"; and {rest} more, under each participant" if rest > 0 else ""
+    return "; ".join(counts[:MOST_ANSWERS]) + more

@@ -10,7 +10,7 @@ from rirl.human.comparison import differences
 from rirl.human.exports import Request, figures
 from rirl.human.exports.page import Part, Picture, write_page
 from rirl.human.exports.pooled import Pool
-from rirl.human.lesson import Lesson
+from rirl.human.lesson import Attempt, Lesson
 from rirl.human.listing import Listing, describe
 from rirl.human.participation import Participation
 from rirl.human.sessions import finished_parts
@@ -31,15 +31,10 @@ def parts(listings: list[Listing]) -> Iterator[Part]:
     if len(listings) > 1:
         yield from Pool(listings).parts()
     for listing in listings:
-        words = [
-            title(listing.world),
-            listing.kind,
-            listing.condition,
-            "practice" * listing.practice,
-        ]
-        heading = (
-            listing.participant if listing.kind == "participant" else ", ".join(filter(None, words))
-        )
+        practice = "practice" * listing.practice
+        words = title(listing.world), listing.kind, listing.condition, practice
+        person = listing.kind == "participant"
+        heading = listing.participant if person else ", ".join(filter(None, words))
         about = f"{listing.summary}. Session {listing.session}, begun {listing.started}."
         yield Part(heading, about, level=3 if listing.step else 2)
         pictures = MOST_PICTURES
@@ -61,25 +56,19 @@ def parts(listings: list[Listing]) -> Iterator[Part]:
 
 def lesson_parts(lesson: Lesson) -> Iterator[Part]:
     yield Part(pictures=[Picture.of(figures.beliefs(lesson), figures.BELIEFS_CAPTION)])
-    features = lesson.setup.world.features
     corrected = [done.attempt for done in lesson.rounds if done.attempt.shown]
-    table = [
-        (
-            x.offer.number + 1,
-            x.offer.errand.brief,
-            "picked a plan" if x.flag is None else "demonstrated",
-            "; ".join(
-                f"{name}: {change}"
-                for name, change in differences(features, x.offer.proposal, x.shown.plan)
-            ),
-        )
-        for x in corrected
-        if x.shown
-    ]
+    table = [correction_row(lesson, attempt) for attempt in corrected]
     flagged = (picture for x in corrected if (picture := figures.flagged_plan(x)))
     if table:
         header = "Task", "Brief", "Correction", "Against the agent's plan"
         yield Part(table=[header, *table], pictures=islice(flagged, MOST_PICTURES))
+
+
+def correction_row(lesson: Lesson, attempt: Attempt) -> tuple[object, ...]:
+    assert attempt.shown is not None
+    offer, how = attempt.offer, "picked a plan" if attempt.flag is None else "demonstrated"
+    changes = differences(lesson.setup.world.features, offer.proposal, attempt.shown.plan)
+    return offer.number + 1, offer.errand.brief, how, "; ".join(map(": ".join, changes))
 
 
 def viewing_part(viewing: Viewing, first: int, pictures: int) -> Part:
@@ -88,7 +77,6 @@ def viewing_part(viewing: Viewing, first: int, pictures: int) -> Part:
         game, seconds = flag.game + first - 1, f"{flag.frame / FRAME_RATE:.1f}"
         table.append((game, viewing.setup.seats[flag.pane].name, seconds, flag.attack, flag.note))
         if n < pictures:
-            shown.append(
-                figures.screen(flag.tape, flag.frame, f"Game {game} at {seconds} s. {flag.note}")
-            )
+            caption = f"Game {game} at {seconds} s. {flag.note}"
+            shown.append(figures.screen(flag.tape, flag.frame, caption))
     return Part(table=[("Game", "Policy", "Second", "Attack", "Note"), *table], pictures=shown)

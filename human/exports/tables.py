@@ -142,14 +142,10 @@ def round_rows(
     yield "rounds", (task, offer.errand.brief, mode, *answer, first)
     plans = {f"alternative {n}" if n else "proposal": p.features for n, p in enumerate(offer.plans)}
     if shown:
-        plans |= {
-            "corrected": shown.against or offer.proposal.features,
-            "correction": shown.plan.features,
-        }
+        plans |= {"corrected": done.attempt.rival, "correction": shown.plan.features}
+    features = lesson.setup.world.features
     for name, values in plans.items():
-        for feature, value, reward in zip(
-            lesson.setup.world.features, values, offer.errand.reward, strict=False
-        ):
+        for feature, value, reward in zip(features, values, offer.errand.reward, strict=False):
             yield "plans", (task, name, feature.key, value, reward)
     if shown and shown.plan.play and flag is not None:
         yield from input_rows(task, shown.plan.play, flag)

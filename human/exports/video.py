@@ -37,7 +37,7 @@ def write(request: Request, out: Path) -> None:
         [*command, f"file:{out}"], bufsize=0, stdin=subprocess.PIPE, stderr=subprocess.PIPE
     ) as ffmpeg:
         assert ffmpeg.stdin is not None
-        with suppress(BrokenPipeError):  # its own message says why
+        with suppress(OSError):  # if it has ended, its own message says why
             for scene in scenes(request):
                 for frame in frames(scene, panes, request.clip):
                     ffmpeg.stdin.write(frame.data)

@@ -38,9 +38,8 @@ def prefix(study: str, *, pilot: bool) -> str:
 def participant_path(study: str, participant: str, *, pilot: bool = False) -> Path:
     if not (0 < len(participant.strip()) <= LONGEST_ID and participant.isprintable()):
         raise InputError(f"a participant's ID is one line of 1 to {LONGEST_ID} characters")
-    return (
-        data_folder("sessions") / f"{prefix(study, pilot=pilot)}-{digest(participant, 10)}{SUFFIX}"
-    )
+    name = f"{prefix(study, pilot=pilot)}-{digest(participant, 10)}"
+    return data_folder("sessions") / f"{name}{SUFFIX}"
 
 
 def participant_paths(study: str, *, pilot: bool = False) -> list[Path]:

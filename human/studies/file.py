@@ -45,10 +45,10 @@ def toml_in(path: Path) -> tuple[Path, dict[str, Any]]:
     try:
         return path, tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        cure = "; a path with \\ needs single quotes" * bool(
-            re.search(r"hex|Unescaped", str(error))
-        )
-        cure = cure or "; text needs straight quotes" * bool(re.search(r"=\s*[“”„]", text))
+        if re.search(r"hex|Unescaped", str(error)):
+            cure = "; a path with \\ needs single quotes"
+        else:
+            cure = "; text needs straight quotes" if re.search(r"=\s*[“”„]", text) else ""
         raise InputError(f"{path.name}: {error}{cure}") from error
 
 
@@ -71,9 +71,8 @@ def located(where: str) -> Iterator[None]:
 def counted_from_one(message: str) -> str:
     cause, _, path = message.replace("`", "").partition(" - at $.")
     place = re.sub(r"\[(\d+)\]\.?", lambda found: f" {int(found[1]) + 1}, ", path).strip(", ")
-    cause = cause[:1].lower() + cause[1:].replace(
-        "bject missing required field", "ne key is missing:"
-    )
+    cause = cause.replace("Object missing required field", "one key is missing:")
+    cause = cause[:1].lower() + cause[1:]
     return f"{place}: {cause}" if place else cause
 
 

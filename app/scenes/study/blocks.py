@@ -43,16 +43,12 @@ def open_block(window: Window, enrolment: Enrolment) -> tuple[Scene, Callable[[]
     step, path, study = enrolment.step, enrolment.block_path, enrolment.study
     match step.block:
         case design.Teach():
-            teaching = (
-                Teaching.resume(path)
-                if path.exists()
-                else Teaching.begin(study.teaching(step), path)
-            )
+            settings = study.teaching(step)
+            teaching = Teaching.resume(path) if path.exists() else Teaching.begin(settings, path)
             return TeachScene(window, teaching), lambda: teaching.lesson.phase is Phase.FINISHED
         case design.Play(game=game, games=games):
-            recording = (
-                Recording.resume(path) if path.exists() else Recording.begin(game, None, path)
-            )
+            begun = path.exists()
+            recording = Recording.resume(path) if begun else Recording.begin(game, None, path)
             return PlayScene(window, recording), lambda: len(recording.takes.kept) == games
     with closing(LocalCrew(1)) as crew:
         players, attack = study.watching(step, crew)

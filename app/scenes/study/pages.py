@@ -54,9 +54,8 @@ class Pages(Scene):
     def draw(self, canvas: Canvas, area: Box) -> None:
         room = sheet(canvas, area, self._heading)
         if self._count > 1:
-            canvas.text(
-                f"{self._page + 1} of {self._count}", room.cut_bottom(14)[1], theme.SMALL, RIGHT
-            )
+            corner = room.cut_bottom(14)[1]
+            canvas.text(f"{self._page + 1} of {self._count}", corner, theme.SMALL, RIGHT)
         for line in self._lines[self._page * LINES :][:LINES]:
             row, room = room.cut_top(theme.LARGE.line + 1, gap=0)
             canvas.text(line, row, theme.LARGE)

@@ -95,17 +95,13 @@ class Questionnaire(Scene):
         before, answers = given and given.answer, self._question.answers
         self._chosen = answers.index(before) if before in answers else None
         draft = self._enrolment.draft(number)
-        self._typing = (
-            None
-            if answers
-            else Typing(draft or before or "", partial(self._enrolment.keep_draft, number))
-        )
+        keep = partial(self._enrolment.keep_draft, number)
+        self._typing = None if answers else Typing(draft or before or "", keep)
 
     def _move(self, rows: int) -> None:
-        first = -1 if rows > 0 else 0
-        self._chosen = ((first if self._chosen is None else self._chosen) + rows) % len(
-            self._question.answers
-        )
+        unchosen = -1 if rows > 0 else 0
+        row = unchosen if self._chosen is None else self._chosen
+        self._chosen = (row + rows) % len(self._question.answers)
 
     def _click(self, n: int, _: Point) -> None:
         self._chosen = n

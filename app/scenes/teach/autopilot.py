@@ -38,17 +38,12 @@ class Autopilot:
 
     def act(self, stage: Stage) -> None:
         decision, playback = self._decision(), stage.playback
+        watched = playback and playback.laps and playback.playing
         if isinstance(stage, Demonstrating):
             self._steer(stage, decision)
         elif decision and isinstance(stage, Walking):
             self._walk(stage, decision)
-        elif (
-            decision
-            and isinstance(stage, Judging | Comparing)
-            and playback
-            and playback.laps
-            and playback.playing
-        ):
+        elif decision and watched and isinstance(stage, Judging | Comparing):
             self._answer(stage, decision)
 
     def _decision(self) -> Decision | None:

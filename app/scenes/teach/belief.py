@@ -81,10 +81,8 @@ class BeliefPanel:
         lesson = self._lesson
         if lesson.doubted:
             cure = ": V revisits it" if lesson.setup.teacher == "person" else ""
-            return (
-                f"The answer to task {lesson.doubted[0] + 1} contradicts the rest{cure}",
-                theme.WARNING,
-            )
+            task = lesson.doubted[0] + 1
+            return f"The answer to task {task} contradicts the rest{cure}", theme.WARNING
         if self._risk is None or lesson.setup.world.key == "search":
             return "", theme.MUTED
         if self._risk >= ENOUGH:
@@ -96,11 +94,7 @@ class BeliefPanel:
     def _draw_plane(self, canvas: Canvas, box: Box, truth: Vector | None) -> None:
         lesson, axes = self._lesson, self._pairs[0]
         plot, captions = box.cut_bottom(2 * theme.SMALL.line, gap=2)
-        beliefs = [
-            lesson.setup.prior,
-            *(r.judged.belief for r in lesson.rounds[:-1]),
-            lesson.belief,
-        ]
+        beliefs = [lesson.setup.prior, *lesson.beliefs[1:-1], lesson.belief]
         plots.ellipses(canvas, plot, beliefs, axes, truth)
         for way, axis, row in zip(("across", "up"), axes, captions.rows(2, gap=0), strict=True):
             canvas.text(f"{way}: {self._names[axis].lower()}", row, theme.SMALL, CENTRE)

@@ -88,9 +88,8 @@ class Desk:
         # A list of prices needs more room than a role does.
         left, right = room.cut_left(room.width * (0.58 if len(brief) > 40 else 0.48))
         asked = offer is not None and self.lesson.asks and offer.errand not in setup.world.errands
-        widgets.labelled(
-            canvas, left, "The agent asks: what if a move paid" if asked else "This task", brief
-        )
+        heading = "The agent asks: what if a move paid" if asked else "This task"
+        widgets.labelled(canvas, left, heading, brief)
         widgets.labelled(canvas, right, whose, role)
         if offer and offer.errand in setup.world.errands:
             prices = priced(self.features, offer.errand.reward).brief.lower()

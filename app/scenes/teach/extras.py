@@ -22,11 +22,8 @@ def extras(desk: Desk) -> list[Command]:
 
     def toggle_asking() -> None:
         desk.teaching.let_ask(not lesson.asks)
-        window.say(
-            "The agent chooses what the next tasks pay."
-            if lesson.asks
-            else "The tasks are given again."
-        )
+        asking = "The agent chooses what the next tasks pay."
+        window.say(asking if lesson.asks else "The tasks are given again.")
 
     def save_reward() -> None:
         path = data_folder("rewards") / f"{world.key}-{time.strftime('%Y%m%d-%H%M%S')}.json"
@@ -37,15 +34,13 @@ def extras(desk: Desk) -> list[Command]:
         window.open(FreePlay(window, world, lesson.belief.centre))
 
     if world.key not in GAMES:
-        commands.append(
-            Command(("h", "pad ls"), "Terrain" if desk.heat else "Heat map", toggle_heat)
-        )
+        label = "Terrain" if desk.heat else "Heat map"
+        commands.append(Command(("h", "pad ls"), label, toggle_heat))
     if lesson.phase not in (Phase.PLANNING, Phase.JUDGING, Phase.FINISHED):
         return commands
     if world.key in GAMES:
-        commands.append(
-            Command(("l", "pad a") if finished else ("l",), "Let it play", let_it_play, finished)
-        )
+        keys = ("l", "pad a") if finished else ("l",)
+        commands.append(Command(keys, "Let it play", let_it_play, finished))
     commands.append(Command(("w",), "Save reward", save_reward, finished))
     if not finished:
         finish = partial(desk.teaching.resize, len(lesson.rounds))
@@ -55,7 +50,6 @@ def extras(desk: Desk) -> list[Command]:
         commands.append(Command(("a",), label, toggle_asking, in_footer=False))
     if lesson.doubted and lesson.setup.teacher == "person":
         label = f"Revisit task {lesson.doubted[0] + 1}"
-        commands.append(
-            Command(("v",), label, lambda: desk.teaching.undo(lesson.doubted[0]), False)
-        )
+        revisit = partial(desk.teaching.undo, lesson.doubted[0])
+        commands.append(Command(("v",), label, revisit, in_footer=False))
     return commands

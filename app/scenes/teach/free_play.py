@@ -30,10 +30,8 @@ class FreePlay(Scene):
 
     def __init__(self, window: Window, world: World, estimate: Vector, errand: int = 0) -> None:
         self._window, self._world, self._estimate, self._choice = window, world, estimate, errand
-        errands = (
-            Errand("None: the learned reward alone.", (0.0,) * len(estimate)),
-            *world.errands,
-        )
+        unpaid = Errand("None: the learned reward alone.", (0.0,) * len(estimate))
+        errands = unpaid, *world.errands
         self._errand = errands[errand % len(errands)]
         self._weights = tuple(np.add(estimate, self._errand.reward).tolist())
         self.deck = Deck(shared_emulator(cartridge(world.key)))

@@ -105,9 +105,8 @@ class Judging(Stage):
 
     def _jump(self, way: int) -> None:
         pace, marks = self.playback.pace, self.offer.proposal.marks
-        stops = [
-            max(self.playback.first, m.frame * pace - (LEAD if pace == 1 else pace)) for m in marks
-        ]
+        lead = LEAD if pace == 1 else pace
+        stops = [max(self.playback.first, mark.frame * pace - lead) for mark in marks]
         ahead = [stop for stop in stops[::way] if (stop - self.playback.frame) * way > 0]
         if ahead:
             self.playback.seek(ahead[0])

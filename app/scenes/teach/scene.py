@@ -62,12 +62,9 @@ class TeachScene(Scene):
     @property
     def subtitle(self) -> str:
         lesson, done = self.lesson, len(self.lesson.rounds)
-        finished = lesson.phase is Phase.FINISHED
-        place = (
-            f"{counted(done, 'task')} done"
-            if finished
-            else f"task {lesson.upcoming[0] + 1} of {lesson.tasks}"
-        )
+        place = f"task {lesson.upcoming[0] + 1} of {lesson.tasks}"
+        if lesson.phase is Phase.FINISHED:
+            place = f"{counted(done, 'task')} done"
         words = [lesson.setup.world.title, place, counted(lesson.corrections, "correction")]
         return "  ·  ".join([*words, "simulated teacher"] if self._autopilot else words)
 

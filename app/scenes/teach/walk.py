@@ -62,14 +62,10 @@ class Walking(Stage):
     def draw(self, canvas: Canvas, area: Box) -> None:
         brief, picture, bar, side = single_layout(area)
         self.desk.draw_brief(canvas, brief, self._attempt.offer)
-        frame, tiles = (
-            garden.draw_map(canvas, picture, self._terrain, self.desk.heat_map()),
-            self._terrain.visited(self.inputs),
-        )
+        frame = garden.draw_map(canvas, picture, self._terrain, self.desk.heat_map())
+        tiles, player = self._terrain.visited(self.inputs), self.desk.demonstrator
         garden.draw_walk(canvas, frame, self._terrain, tiles, len(tiles), theme.TEACHER)
-        widgets.corner_label(
-            canvas, garden.labelled_part(frame), self.desk.demonstrator, theme.TEACHER
-        )
+        widgets.corner_label(canvas, garden.labelled_part(frame), player, theme.TEACHER)
         canvas.panel(bar)
         step = f"Step {len(tiles) - 1} of at most {len(self._terrain.luck)}."
         words = f"{step} Walk to the house, or stop where you want to stay."
@@ -84,12 +80,10 @@ class Walking(Stage):
 
     def _towards(self, picture: Box, point: Point) -> None:
         frame = garden.map_frame(self.desk.window.canvas, picture, self._terrain)
-        x, y = garden.tile_box(frame, self._terrain, self._terrain.visited(self.inputs)[-1]).at(
-            0.5, 0.5
-        )
+        here = self._terrain.visited(self.inputs)[-1]
+        x, y = garden.tile_box(frame, self._terrain, here).at(0.5, 0.5)
         across, down = point[0] - x, point[1] - y
-        self.step(
-            (RIGHT if across > 0 else LEFT)
-            if abs(across) > abs(down)
-            else (DOWN if down > 0 else UP)
-        )
+        if abs(across) > abs(down):
+            self.step(RIGHT if across > 0 else LEFT)
+        else:
+            self.step(DOWN if down > 0 else UP)

@@ -104,9 +104,8 @@ class Arsenal:
         words, bar = slider.cut_top(24, gap=0)
         canvas.text("Strength", words, theme.Style(15))
         if attack.kind != "none":
-            canvas.text(
-                attack.unit.words(attack.strength), words.cut_left(60)[1], theme.SMALL, RIGHT
-            )
+            strength = attack.unit.words(attack.strength)
+            canvas.text(strength, words.cut_left(60)[1], theme.SMALL, RIGHT)
         bar, share = bar.centred(bar.width - 16, 6), self._rung / (len(attack.unit.ladder) - 1)
         widgets.progress_bar(canvas, bar, share)
         canvas.dot(bar.at(share, 0.5), 9, theme.TEXT if attack.kind != "none" else theme.RAISED)

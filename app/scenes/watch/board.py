@@ -120,9 +120,8 @@ class Board:
             return
         canvas.panel(square, theme.BACKGROUND, radius=0)
         now = self.now(self.focus)
-        words = (
-            "Pause to see it" if self.playback.playing else "Its policy or attack is not at hand"
-        )
+        absent = "Its policy or attack is not at hand"
+        words = "Pause to see it" if self.playback.playing else absent
         words = words if now and now[0].norm else "No pixel is changed"
         canvas.text(words, square, theme.SMALL, CENTRE)
 

@@ -59,9 +59,8 @@ class Chart:
 def score_line(deck: Deck) -> list[Point]:
     totals = list(accumulate(reward for _, reward in deck.rewards))
     points: list[Point] = [(0, 0)]
-    for (frame, _), total in list(zip(deck.rewards, totals, strict=True))[
-        :: 1 + len(totals) // POINTS
-    ]:
+    stride = 1 + len(totals) // POINTS
+    for (frame, _), total in zip(deck.rewards[::stride], totals[::stride], strict=True):
         points += [(frame, points[-1][1]), (frame, total)]
     return [*points, (deck.length, points[-1][1])]
 

@@ -54,9 +54,8 @@ class Feed:
         while ticket.sights:
             sight = ticket.sights.popleft()
             # A worker that was restarted sends some steps again.
-            if sight.pane in live and sight.moment.frame == self._end(
-                sight.pane, live[sight.pane][0]
-            ):
+            pane, frame = sight.pane, sight.moment.frame
+            if pane in live and frame == self._end(pane, live[pane][0]):
                 self._queues[sight.pane].append(sight)
 
     def _end(self, pane: int, deck: Deck) -> int:

@@ -73,11 +73,8 @@ class WatchScene(Scene):
     @property
     def subtitle(self) -> str:
         viewing = self.live.viewing
-        same = (
-            "same start, same attack"
-            if viewing.setup.seats[0].attacked and not self._window.participant
-            else "same start"
-        )
+        both = viewing.setup.seats[0].attacked and not self._window.participant
+        same = "same start, same attack" if both else "same start"
         kept = counted(len(viewing.kept), "takeover") if viewing.kept else ""
         left = f"{counted(len(self._flagged), 'flagged state')} to go" if self._flagged else ""
         return "  ·  ".join(filter(None, (title(viewing.setup.cartridge.game), same, kept, left)))

@@ -24,9 +24,8 @@ class TakeoverScene(Scene):
     def __init__(self, window: Window, live: LiveWatch) -> None:
         self._window, self._live, self._pane = window, live, live.board.focus
         self._deck = live.board.decks[self._pane]
-        self._first = live.board.tracks[self._pane].step_start(
-            min(live.board.playback.frame, self._deck.length)
-        )
+        now = min(live.board.playback.frame, self._deck.length)
+        self._first = live.board.tracks[self._pane].step_start(now)
         self._attack = live.attack_on(self._pane).setting
         self._kept = True
         self._begin()
@@ -76,9 +75,8 @@ class TakeoverScene(Scene):
         picture, side = area.cut_right(340, gap=20)
         frame = self.play.draw(canvas, picture, "YOU")
         if self.play.paused:
-            widgets.banner(
-                canvas, frame, "Game over" if self._deck.emulator.game_over else "Paused"
-            )
+            over = self._deck.emulator.game_over
+            widgets.banner(canvas, frame, "Game over" if over else "Paused")
         top, rest = side.cut_top(124)
         won = self._deck.score_at(self._deck.length) - self._deck.score_at(self._first)
         played = f"{(self._deck.length - self._first) / FRAME_RATE:.1f} s"

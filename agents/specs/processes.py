@@ -1,0 +1,73 @@
+"""The cores that rirl may use, and helper processes that answer over their pipes."""
+
+import os
+import signal
+import subprocess
+import sys
+import weakref
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import IO, TypeVar
+
+import msgspec
+
+from rirl.agents.specs.errors import RirlError
+
+T = TypeVar("T")
+
+
+def cores() -> int:
+    """Under Slurm or `taskset`, fewer than the machine has."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def python(module: str) -> list[str]:
+    """The command that runs `module`. With -P, a stray numpy.py in the user's folder stays out."""
+    return [sys.executable, "-P", "-m", module]
+
+
+class Helper:
+    """Runs `module`, which works between `send` and `receive`, and ends when its input does."""
+
+    def __init__(self, module: str) -> None:
+        process = subprocess.Popen(python(module), stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        weakref.finalize(self, process.communicate)
+        assert process.stdin is not None
+        assert process.stdout is not None
+        self.pid, self._input, self._output = process.pid, process.stdin, process.stdout
+
+    def send(self, request: object) -> None:
+        with suppress(OSError):  # `receive` will tell
+            write(self._input, request)
+
+    def receive(self, kind: type[T]) -> T:
+        try:
+            return msgspec.msgpack.decode(read(self._output), type=kind)
+        except msgspec.DecodeError as error:
+            raise RirlError("an emulator process died; try again") from error
+
+
+def requests(kind: type[T]) -> Iterator[T]:
+    """In a helper: what its parent sends."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
+    while body := read(sys.stdin.buffer):
+        yield msgspec.msgpack.decode(body, type=kind)
+
+
+def reply(message: object) -> None:
+    """In a helper: answer its parent, or end quietly if that is gone."""
+    try:
+        write(sys.stdout.buffer, message)
+    except OSError:
+        os._exit(0)
+
+
+def write(pipe: IO[bytes], message: object) -> None:
+    body = msgspec.msgpack.encode(message)
+    pipe.write(len(body).to_bytes(4) + body)
+    pipe.flush()
+
+
+def read(pipe: IO[bytes]) -> bytes:
+    """The next message, which is empty once the other end has closed."""
+    return pipe.read(int.from_bytes(pipe.read(4)))
