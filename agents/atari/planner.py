@@ -7,8 +7,12 @@ import numpy as np
 
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import Snapshot
+from rirl.agents.atari.moves import SPARE_CORES, Move, Outcome
 from rirl.agents.atari.rules import CONTEXT, Rules, context
 from rirl.agents.specs.arrays import Bytes, Floats
+
+Key = tuple[int, Hashable, int]
+"""A depth, a position there, and an action."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ class Planner:
         self._rules, self._emulator = rules, deck.emulator
         self._context = np.array(context(deck, deck.position))
         self._start = deck.emulator.snapshot()
-        self._moves: dict[tuple[int, Hashable, int], tuple[Bytes, Snapshot]] = {}
+        self._moves: dict[Key, Outcome] = {}
 
     @property
     def frames_emulated(self) -> int:
@@ -78,11 +82,7 @@ class Planner:
         ]
 
     def _expand(self, nodes: list[Node], depth: int, weights: Floats) -> list[Node]:
-        edges = [
-            (node, action, *self._move(node, depth, action))
-            for node in nodes
-            for action in self._rules.choices(node.context[-1])
-        ]
+        edges = self._edges(nodes, depth)
         traces = np.array([np.vstack([node.context, ram]) for node, _, ram, _ in edges])
         gains = self._rules.move_values(traces)[:, 0]
         children: dict[Hashable, Node] = {}
@@ -96,16 +96,18 @@ class Planner:
             children[key] = children[key].merged(child) if key in children else child
         return list(children.values())
 
-    def _move(self, node: Node, depth: int, action: int) -> tuple[Bytes, Snapshot]:
-        key = depth, node.position, action
-        if key not in self._moves:
-            self._emulator.restore(node.snapshot)
-            ram = []
-            for _ in range(self._rules.move_frames):
-                self._emulator.act(action)
-                ram.append(self._emulator.ram())
-            self._moves[key] = np.array(ram), self._emulator.snapshot()
-        return self._moves[key]
+    def _edges(self, nodes: list[Node], depth: int) -> list[tuple[Node, int, Bytes, Snapshot]]:
+        """Each node's moves and their outcomes. Only those never tried before are emulated."""
+        rules, known = self._rules, self._moves
+        tries = [(node, action) for node in nodes for action in rules.choices(node.context[-1])]
+        keys = [(depth, node.position, action) for node, action in tries]
+        new: dict[Key, Move] = {}
+        for key, (node, action) in zip(keys, tries, strict=True):
+            if key not in known:
+                new.setdefault(key, (node.snapshot, action))
+        outcomes = SPARE_CORES.play(self._emulator, list(new.values()), rules.move_frames)
+        known.update(zip(new, outcomes, strict=True))
+        return [(*tried, *known[key]) for tried, key in zip(tries, keys, strict=True)]
 
 
 def prune(nodes: list[Node], widths: list[int]) -> list[Node]:

@@ -52,6 +52,8 @@ class PlanJob(Message, frozen=True):
     query: Query
     teacher: Vector | None = None
     """A simulated teacher's weights, to plan the same task for as well."""
+    spread: bool = False
+    """Whether the worker may share its searches among spare cores."""
 
 
 class PlayOnJob(Message, frozen=True):

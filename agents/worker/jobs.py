@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from rirl.agents.atari.deck import Deck, first_divergence
 from rirl.agents.atari.emulator import Emulator
+from rirl.agents.atari.moves import SPARE_CORES
 from rirl.agents.atari.starts import MAX_GAME_FRAMES
 from rirl.agents.atari.world import play_on
 from rirl.agents.catalog import GAMES, plan
@@ -21,7 +22,9 @@ def run_job(
     job: messages.Job, report: Callable[[Progress | Sight | None], None]
 ) -> messages.Result:
     match job:
-        case messages.PlanJob(query, teacher):
+        case messages.PlanJob(query, teacher, spread):
+            if spread and query.world in GAMES:
+                SPARE_CORES.hire(query.world)
             offer = plan(query)
             own = plan(query.for_teacher(teacher, offer.errand)) if teacher else None
             return messages.Planned(offer, own)

@@ -47,7 +47,10 @@ class Desk:
         worker = self.window.worker
         for query in self._tickets.keys() - set(queries):
             worker.cancel(self._tickets[query])
-        self._tickets = {q: self._tickets.get(q) or worker.submit(PlanJob(q)) for q in queries}
+        self._tickets = {
+            query: self._tickets.get(query) or worker.submit(PlanJob(query, spread=True))
+            for query in queries
+        }
 
     def offer(self, query: Query) -> Offer | None:
         ticket = self._tickets.get(query)
