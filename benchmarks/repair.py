@@ -52,7 +52,9 @@ def effort(game, arm, minutes):
     )
     if arm == "demonstrations":
         return [x.shown for x in play_games(teacher, starts(Purpose.DEMONSTRATION, 1, 8))]
-    return simulated_corrections(pupil, teacher, repairs.TROUBLE, 0, minutes * MINUTE, lambda: None)
+    return simulated_corrections(
+        pupil, teacher, repairs.TROUBLE, 0, minutes * MINUTE, lambda _: None
+    )
 
 
 def order(game, games, minutes, hardening):

@@ -62,12 +62,10 @@ def episodes_in(path: Path) -> Iterator[Episode]:
                 yield from taught_episodes(part)
 
 
-def watched_episodes(viewing: Viewing, first: int) -> Iterator[Episode]:
-    for n, game in enumerate(viewing.games, first):
-        for pane, track in enumerate(game.tracks, 1):
-            yield Episode(n, f"game-{n}-pane-{pane}", True, track.tape, game.begun.opening.end)
-    for k, made in enumerate(viewing.corrections, 1):
-        n, shown = made.game + first - 1, made.shown
+def watched_episodes(viewing: Viewing, n: int) -> Iterator[Episode]:
+    for pane, track in enumerate(viewing.tracks, 1):
+        yield Episode(n, f"game-{n}-pane-{pane}", True, track.tape, viewing.games[-1].opening.end)
+    for k, shown in enumerate((made.shown for made in viewing.corrections), 1):
         yield Episode(n, f"game-{n}-takeover-{k}", False, shown.tape, shown.first_frame)
 
 

@@ -273,6 +273,8 @@ class Resumed(Tagged, frozen=True):
     """The session was opened again while a task was open."""
 
 
+Aside = Late | Closed | Resumed
+"""These change no session's state."""
 Event = (
     Teach | Proposed | Flagged | Played | Shown | Discarded | Judged | Undone | Asking | Resized
     | Summarised | Record | Ended | Watch | Begun | Stepped | Cut | Noted | TookOver | HandedBack

@@ -1,6 +1,7 @@
 """A session in one line, for lists and tables."""
 
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -13,7 +14,7 @@ from rirl.human import events
 from rirl.human.lesson import Lesson, Phase
 from rirl.human.log import read_log
 from rirl.human.participation import Participation, owner_of
-from rirl.human.sessions import KINDS, Session, finished_parts
+from rirl.human.sessions import KINDS, Session, finished_parts, opening_event
 from rirl.human.takes import Takes
 from rirl.human.viewing import Viewing
 from rirl.human.words import counted
@@ -24,7 +25,7 @@ class Listing(Struct):
 
     session: str
     path: str
-    kind: str
+    kind: str = "damaged"
     """`teaching`, `simulated`, `recording`, `watching`, `participant` or `damaged`."""
     world: str = ""
     started: str = ""
@@ -43,18 +44,25 @@ class Listing(Struct):
 
 
 def describe(path: Path) -> Listing:
-    listing, late, totals = Listing(path.stem, str(path), "damaged"), list[int](), Counter[str]()
+    listing = Listing(path.stem, str(path))
     try:
-        for _, part in finished_parts(path, late=late):
-            summarise(listing, part, totals)
-        began = datetime.fromtimestamp(next(read_log(path)).time).astimezone()
+        deque(described_parts(listing), maxlen=0)
     except StorageError as error:
-        return Listing(path.stem, str(path), "damaged", summary=str(error))
+        return Listing(path.stem, str(path), summary=str(error))
+    return listing
+
+
+def described_parts(listing: Listing) -> Iterator[tuple[int, Session]]:
+    """The `finished_parts` of a listing's session. Once they are all read, it is filled in."""
+    path, late, totals = Path(listing.path), list[int](), Counter[str]()
+    for first, part in finished_parts(path, late=late):
+        summarise(listing, part, totals)
+        yield first, part
+    began = datetime.fromtimestamp(next(read_log(path)).time).astimezone()
     listing.started, listing.late_frames = began.isoformat(timespec="seconds"), sum(late)
     if owner := owner_of(path):
         with suppress(StorageError):  # the participant's own line names that
-            place_in_study(listing, next(read_log(owner[0])).event, owner[1])
-    return listing
+            place_in_study(listing, opening_event(owner[0]), owner[1])
 
 
 def place_in_study(listing: Listing, setup: events.Event, step: int) -> None:

@@ -142,14 +142,14 @@ def damaged(path: Path, cause: object) -> StorageError:
     return StorageError(f"{path} is damaged or is no rirl session: {cause}")
 
 
-def read_log(path: Path) -> Iterator[Entry]:
+def read_log(path: Path, after: int = 0) -> Iterator[Entry]:
     """Stream a session's events, in short reads so that its writer is never held up."""
     try:
         # Not read-only: after a crash, SQLite has to roll back the unfinished write.
         uri = f"file:{quote(bytes(path), safe='')}?mode=rw"  # `as_uri` fails on network drives
         with closing(sqlite3.connect(uri, uri=True)) as database:
             check_format(path, database)
-            count, query = 0, "SELECT * FROM events WHERE number > ? ORDER BY number LIMIT 500"
+            count, query = after, "SELECT * FROM events WHERE number > ? ORDER BY number LIMIT 500"
             while rows := database.execute(query, (count,)).fetchall():
                 for number, moment, body in rows:
                     count += 1

@@ -1,10 +1,11 @@
 """Finding sessions in the data folder, and reading them."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from rirl.agents.specs.errors import InputError, RirlError
+from rirl.agents.specs.errors import InputError, RirlError, StorageError
 from rirl.agents.specs.files import data_folder
 from rirl.human import events
 from rirl.human.lesson import Lesson
@@ -38,6 +39,10 @@ def find_session(name: str) -> Path:
     return matches[0]
 
 
+def opening_event(path: Path) -> events.Event:
+    return next(read_log(path)).event
+
+
 def opened(path: Path, first: events.Event) -> Session:
     match first:
         case events.Teach():
@@ -63,15 +68,12 @@ def finished_parts(
     first, state = 1, opened(path, opening := next(logged))
     try:
         for event in logged:
-            if isinstance(event, events.Late | events.Closed | events.Resumed):
+            if isinstance(event, events.Aside):
                 if late is not None and isinstance(event, events.Late):
                     late.append(event.frames)
                 continue
-            if (
-                split
-                and isinstance(state, Takes | Viewing)
-                and (games := state.games_before(event))
-            ):
+            games = state.games_before(event) if isinstance(state, Takes | Viewing) else 0
+            if split and games:
                 yield first, state
                 first, state = first + games, opened(path, opening)
             if isinstance(state, Lesson):
@@ -96,3 +98,10 @@ def reopen(path: Path, kind: type[S]) -> tuple[SessionLog, S]:
         log.close()
         raise
     return log, session
+
+
+def is_watch(path: Path) -> bool:
+    """Without reading it all: they are by far the longest sessions."""
+    with suppress(StorageError):
+        return isinstance(opening_event(path), events.Watch)
+    return False

@@ -7,7 +7,6 @@ import numpy as np
 
 from rirl.agents.catalog import plan
 from rirl.agents.irl.tasks import differ
-from rirl.agents.remote.client import Worker
 from rirl.agents.remote.crew import Crew
 from rirl.agents.remote.messages import PlanJob, Planned
 from rirl.agents.specs.tapes import Stretch
@@ -92,32 +91,6 @@ def simulate(teaching: Teaching) -> Iterator[Decision]:
     while lesson.phase is not Phase.FINISHED:
         offer = plan(lesson.query(lesson.upcoming[0]))
         yield answer(teaching, offer, plan(own_query(lesson, offer)))
-
-
-def simulate_ahead(teaching: Teaching, workers: Sequence[Worker]) -> Iterator[Decision]:
-    """As `simulate`, with each worker taking a task in turn.
-
-    The others meanwhile search the tasks to come, for the estimate so far. They keep the moves
-    that they emulate, so the search that counts is then quick.
-    """
-    lesson, begun = teaching.lesson, set[int]()
-    while lesson.phase is not Phase.FINISHED:
-        due = lesson.upcoming[0]
-        tickets = {
-            n: workers[n % len(workers)].submit(PlanJob(lesson.query(n), lesson.truth))
-            for n in range(due, min(due + len(workers), lesson.tasks))
-            if n == due or n not in begun
-        }
-        begun |= tickets.keys()
-        planned = workers[due % len(workers)].finish(tickets[due], lambda: poll_all(workers))
-        assert isinstance(planned, Planned)
-        assert planned.teachers is not None
-        yield answer(teaching, planned.offer, planned.teachers)
-
-
-def poll_all(workers: Sequence[Worker]) -> None:
-    for worker in workers:
-        worker.poll()
 
 
 def simulate_together(

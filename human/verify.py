@@ -71,13 +71,12 @@ def check_lesson(session: Lesson, path: Path, report: Report) -> None:
         report.replay(Tape(own.cartridge, attempt.demonstration()), "the unfinished demonstration")
 
 
-def check_viewing(viewing: Viewing, first: int, report: Report) -> None:
+def check_viewing(viewing: Viewing, game: int, report: Report) -> None:
     deck = None
-    for number, game in enumerate(viewing.games, first):
-        for pane, track in enumerate(game.tracks, 1):
-            deck = report.replay(track.tape, f"game {number}, pane {pane}", deck)
+    for pane, track in enumerate(viewing.tracks, 1):
+        deck = report.replay(track.tape, f"game {game}, pane {pane}", deck)
     for number, correction in enumerate(viewing.corrections, 1):
-        deck = report.replay(correction.shown.tape, f"game {first}, takeover {number}", deck)
+        deck = report.replay(correction.shown.tape, f"game {game}, takeover {number}", deck)
 
 
 class LessonCheck:

@@ -7,13 +7,14 @@ from typing import Self
 
 from rirl.agents.atari.emulator import cartridge
 from rirl.agents.specs.attacks import Setting
+from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import Player
 from rirl.agents.specs.steps import Sight
 from rirl.agents.specs.tapes import joined
 from rirl.human import events
-from rirl.human.log import SessionLog, new_path
+from rirl.human.log import SessionLog, new_path, read_log
 from rirl.human.recorder import SAVE_SECONDS
-from rirl.human.sessions import reopen
+from rirl.human.sessions import opening_event, reopen
 from rirl.human.versions import versions
 from rirl.human.viewing import Viewing
 
@@ -56,8 +57,7 @@ class Watching:
         self.save()
         self.log.close()
         viewing = self.viewing
-        played = any(track.moments for game in viewing.games for track in game.tracks)
-        if not (played or viewing.flags or viewing.corrections):
+        if not (viewing.stepped or viewing.flags or viewing.corrections):
             self.log.path.unlink(missing_ok=True)
 
 
@@ -69,3 +69,26 @@ def stepped(sights: Sequence[Sight], attack: Setting) -> events.Stepped:
     play = joined([sight.stretch for sight in sights])
     moments = tuple(sight.moment for sight in sights)
     return events.Stepped(sights[0].pane, attack, play, moments, sights[-1].over)
+
+
+class WatchedGames:
+    """The games of a logged watch, each read only when it is wanted."""
+
+    def __init__(self, path: Path) -> None:
+        setup = opening_event(path)
+        self._begins = [x.number for x in read_log(path) if isinstance(x.event, events.Begun)]
+        if not isinstance(setup, events.Watch) or not self._begins:
+            raise InputError("this session holds no game to replay")
+        self.path, self.setup = path, setup
+
+    def __len__(self) -> int:
+        return len(self._begins)
+
+    def __getitem__(self, index: int) -> Viewing:
+        viewing = Viewing(self.setup)
+        for entry in read_log(self.path, after=self._begins[index] - 1):
+            if viewing.games_before(entry.event):
+                break
+            if not isinstance(entry.event, events.Aside):
+                viewing.apply(entry.event)
+        return viewing

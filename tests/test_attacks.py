@@ -8,6 +8,7 @@ from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep.losses import recovered_reward
 from rirl.agents.deep.pipeline import Episode
+from rirl.agents.deep.policy import Policy
 from rirl.agents.remote.casting import attack_named
 from rirl.agents.robustness.attacks import Victims, perturb
 from rirl.agents.robustness.deviations import sticky
@@ -18,6 +19,13 @@ from rirl.agents.specs.attacks import PEAK, Attack
 
 BEGINS = starts(Purpose.EVALUATION, 0, 2)
 GREEDY = "def attack(policy, observations, strength):\n    return 100 - 200 * observations\n"
+CURVED = """
+import torch
+def attack(policy, x, strength):
+    doubt = policy(x.requires_grad_()).logsumexp(1).sum()
+    (slope,) = torch.autograd.grad(doubt, x, create_graph=True)
+    return torch.autograd.grad(slope.square().sum(), x)[0]
+"""
 
 
 def attacked(attack, policy="pong-iq", device="cpu"):
@@ -137,3 +145,20 @@ def test_evaluate_reports_the_attack_that_was_really_applied(rirl):
 )
 def test_a_bad_attack_is_named(rirl, options, cause):
     assert cause in rirl.refusal("evaluate", "pong-iq", *options.split())
+
+
+@pytest.mark.parametrize("name", ["pong-iq", "seaquest-dqn", "pong-iq-plain"])
+def test_the_sparse_layer_gives_the_whole_networks_scores_and_gradients(name):
+    states = torch.cat([states_of(name), torch.zeros(1, 4, 84, 84)]).requires_grad_()
+    found = []
+    for scorer in (agent(name).scorer, Policy.load(name).network):
+        scores = scorer(states)
+        found.append((scores, *torch.autograd.grad(scores[:, 0].sum(), states)))
+    torch.testing.assert_close(*found, rtol=1e-4, atol=1e-4)
+
+
+def test_a_users_attack_may_take_second_derivatives(tmp_path):
+    (tmp_path / "curved.py").write_text(CURVED)
+    plugins.allow([name := f"py:{tmp_path / 'curved.py'}:attack"])
+    states, seen = attacked(attack_named(name, 1))
+    assert not torch.equal(states, seen)

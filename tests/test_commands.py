@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import sqlite3
 import subprocess
 import sys
@@ -49,6 +50,11 @@ def test_exports_hold_what_the_log_holds(rirl, freeway_session, tmp_path):
         "export", freeway_session, "--format", "jsonl", "--out", tmp_path / "jsonl"
     )
     assert (tmp_path / "jsonl").read_bytes() == before
+
+
+def test_greek_letters_survive_a_pipe_of_windows_encoding(rirl):
+    windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert "κ" in rirl("evaluate", "--help", env=windows, encoding="utf-8").stdout
 
 
 def test_text_stays_text_in_spreadsheets():

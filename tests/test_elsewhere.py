@@ -98,10 +98,10 @@ def test_a_cluster_gives_the_local_results_also_when_a_worker_is_killed(rirl):
     assert there[1]["estimate"] == here[1]["estimate"] == alone["estimate"] != here[0]["estimate"]
 
 
-def test_planning_ahead_on_other_cores_changes_nothing(rirl, freeway_session):
+def test_planning_on_other_cores_changes_nothing(rirl, freeway_session):
     options = "--tasks", 3, "--seed", 1, "--role", "dancer", "--workers", 2
-    ahead = open_sessions(rirl.json("simulate", "freeway", *options)["session"], freeway_session)
-    shared, alone = ([entry.event for entry in session.events()] for session in ahead)
+    both = open_sessions(rirl.json("simulate", "freeway", *options)["session"], freeway_session)
+    shared, alone = ([entry.event for entry in session.events()] for session in both)
     assert shared == alone
 
 
@@ -113,3 +113,4 @@ def test_several_seeds_train_at_once_and_a_finished_one_is_left(rirl, tmp_path):
     assert [card.recipe.seed for card in cards] == [0, 2]
     assert "--out p-2.safetensors --steps 32 --seed 2" in cards[1].command
     assert (tmp_path / "p-1.safetensors").read_text() == "done"
+    assert not any((tmp_path / "home" / "checkpoints").iterdir())

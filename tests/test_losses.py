@@ -5,7 +5,6 @@ import torch
 from torch import tensor
 
 from rirl.agents.deep import losses
-from rirl.agents.robustness.flips import shortest_flip
 
 
 def test_the_double_q_target_worked_by_hand():
@@ -46,14 +45,3 @@ def test_the_online_loss_takes_rewards_from_the_expert_and_the_rest_from_both():
     )
     penalty = 0.05 * (REWARD**2 + (0.5 * log(8)) ** 2) / 2
     assert loss.item() == pytest.approx(log(4) - 0.5 * log(8) + penalty - REWARD, abs=1e-6)
-
-
-def test_the_shortest_flip_of_a_linear_policy_is_the_distance_to_its_nearest_border():
-    weights = torch.randn(5, 4 * 8 * 8, generator=torch.Generator().manual_seed(0))
-    state = torch.full((4, 8, 8), 0.5)
-    scores = weights @ state.flatten()
-    leader = scores.argmax()
-    distances = (scores[leader] - scores) / (weights[leader] - weights).norm(dim=1)
-    flip = shortest_flip(lambda x: x.flatten(1) @ weights.T, state)
-    assert (weights @ (state + flip).flatten()).argmax() != leader
-    assert flip.norm().item() == pytest.approx(distances.nan_to_num(99).min().item(), rel=2e-3)

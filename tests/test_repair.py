@@ -16,7 +16,7 @@ from rirl.agents.training.hardening import Hardening
 
 def test_the_simulated_corrector_plays_its_own_actions_for_the_effort_given():
     pupil, teacher = agent("pong-iq"), agent("pong-dqn")
-    made = simulated_corrections(pupil, teacher, Attack("random", 0.3), 0, 600, lambda: None)
+    made = simulated_corrections(pupil, teacher, Attack("random", 0.3), 0, 600, lambda _: None)
     assert 596 < sum(shown.frames for shown in made) <= 600
     assert max(shown.frames for shown in made) <= 152
     assert first_divergence(made[0].tape, Deck(Emulator(made[0].tape.cartridge))) is None

@@ -122,7 +122,7 @@ def test_flag_note_take_over_and_repair(driver, monkeypatch):
     driver.press("return")
     compared = driver.scene.live
     assert [player.name[:13] for player in compared.players] == ["pong-iq", "pong-repaired"]
-    opening = compared.viewing.games[0].begun.opening
+    opening = compared.viewing.games[0].opening
     assert opening.inputs == live.viewing.flags[0].tape.play.inputs[: opening.end]
     play(driver, compared, 8)
     driver.window.quit()
@@ -136,9 +136,15 @@ def test_a_suggested_moment_does_lead_to_a_failure(driver):
     first = live.board.playback.frame
     driver.press("space")
     play(driver, live, repairs.lead_frames("pong"))
-    assert live.board.decks[1].score_at(live.board.playback.frame) < live.board.decks[1].score_at(
-        first
-    )
+    score_at = live.board.decks[1].score_at
+    assert score_at(live.board.playback.frame) < score_at(first)
+
+    driver.press("f", "escape")
+    driver.window.open(replay := WatchReplay(driver.window, live.watching.log.path))
+    assert replay.subtitle.endswith("game 1 of 2")
+    assert replay.board.tracks[1].tape != live.board.tracks[1].tape
+    driver.press("down")
+    assert [x.tape for x in replay.board.tracks] == [x.tape for x in live.board.tracks]
 
 
 def test_one_key_shows_an_agent_winning_and_then_failing(driver):

@@ -142,3 +142,8 @@ VIEWS: dict[View, Callable[[Emulator], Bytes]] = {
     "grey": Emulator.grey_picture,
     "ram": Emulator.ram,
 }
+
+
+def action_count(game: str) -> int:
+    with borrowed_emulators(game, 1) as (emulator,):
+        return len(emulator.actions)

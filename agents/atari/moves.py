@@ -48,9 +48,9 @@ class SpareCores:
         self.idle = deque[Helper]()
         self._hired = False
 
-    def hire(self, game: str) -> None:
+    def hire(self, game: str, processes: int | None = None) -> None:
         """From now on, this process's searches use them. The plans stay the same."""
-        for _ in range(0 if self._hired else min(cores(), MOST_CORES) - 1):
+        for _ in range(0 if self._hired else min(processes or cores(), MOST_CORES) - 1):
             Thread(target=self._await, args=[Helper(__name__), game], daemon=True).start()
         self._hired = True
 

@@ -8,11 +8,12 @@ from typing import Self
 import torch
 from torch import Tensor
 
-from rirl.agents.atari.emulator import cartridge, shared_emulator
+from rirl.agents.atari.emulator import action_count
 from rirl.agents.deep.importers import read_outside
 from rirl.agents.deep.network import QNetwork
-from rirl.agents.deep.pipeline import SIDE, STACK
+from rirl.agents.deep.pipeline import STACK
 from rirl.agents.deep.policy import Policy
+from rirl.agents.deep.shrinking import SIDE
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import PipelineName, Player
 from rirl.agents.specs.plugins import VISITORS, blaming, function_of
@@ -41,7 +42,9 @@ class Agent:
     @classmethod
     def of(cls, network: QNetwork, recipe: Recipe) -> Self:
         device = network.mean_frame.device
-        return cls(network, recipe.game, device, "ale", recipe.method, recipe.discount)
+        return cls(
+            network.for_play(device), recipe.game, device, "ale", recipe.method, recipe.discount
+        )
 
 
 def load_agent(player: Player, device: torch.device) -> Agent:
@@ -56,11 +59,11 @@ def kept_agent(player: Player, device: torch.device, visit: int) -> Agent:
     if player.plugin:
         scorer = plugged_in(player, device)
     elif method == "outside":
-        network, method, discount = read_outside(player.files[0].content, player.name, player.game)
-        scorer = network.requires_grad_(False).to(device)
+        content = player.files[0].content
+        scorer, method, discount = read_outside(content, player.name, player.game, device)
     else:
         policy = Policy.from_bytes(player.files[0].content, player.name)
-        scorer, discount = policy.network.to(device), policy.card.recipe.discount
+        scorer, discount = policy.network.for_play(device), policy.card.recipe.discount
     check_scores(player, scorer(torch.zeros(2, STACK, SIDE, SIDE, device=device)))
     return Agent(scorer, player.game, device, player.pipeline, method, discount)
 
@@ -86,7 +89,7 @@ def as_floats(pixels: Tensor) -> Tensor:
 
 def check_scores(player: Player, scores: object) -> None:
     """`scores` are of a batch of two."""
-    actions = len(shared_emulator(cartridge(player.game)).actions)
+    actions = action_count(player.game)
     if not isinstance(scores, Tensor) or scores.ndim != 2 or len(scores) != 2:
         raise InputError(f"{player.name} must give one tensor of (batch, actions) scores")
     if scores.shape[1] != actions:

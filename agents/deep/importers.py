@@ -12,7 +12,7 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from rirl.agents.atari.emulator import cartridge, shared_emulator
+from rirl.agents.atari.emulator import action_count
 from rirl.agents.atari.games import game_id
 from rirl.agents.deep.network import QNetwork
 from rirl.agents.specs.errors import InputError
@@ -65,7 +65,9 @@ class Outside(nn.Module):
         return self._reduce(self.trunk(pixels))
 
 
-def read_outside(file: bytes, name: str, game: str) -> tuple[nn.Module, str, float]:
+def read_outside(
+    file: bytes, name: str, game: str, device: torch.device
+) -> tuple[nn.Module, str, float]:
     """The network, the method as far as values go (`dqn` or `outside`), and the discount."""
     weights, settings = unpacked(file, name)
     layout = next((layout for layout in LAYOUTS if layout.fits(weights)), None)
@@ -75,7 +77,7 @@ def read_outside(file: bytes, name: str, game: str) -> tuple[nn.Module, str, flo
     if "env_id" in settings and (played := game_id(str(settings["env_id"]))) != game:
         raise InputError(f"{name} plays {played}, not {game}")
     try:
-        trunk = nature_network(weights, layout)
+        trunk = nature_network(weights, layout).for_play(device)
     except (RuntimeError, IndexError) as error:
         raise InputError(unknown) from error
     reduce = reduction(weights, settings, trunk.head.out_features, game)
@@ -135,7 +137,7 @@ def reduction(
 ) -> Callable[[Tensor], Tensor]:
     if (atoms := weights.get("atoms")) is not None and outputs % len(atoms) == 0:  # C51
         return lambda x: torch.unflatten(x, 1, (-1, len(atoms))).softmax(2) @ atoms.to(x.device)
-    actions = len(shared_emulator(cartridge(game)).actions)
+    actions = action_count(game)
     quantiles = settings.get("n_quantiles") or outputs // actions
     if "quantile_net.quantile_net.0.bias" in weights and quantiles and outputs % quantiles == 0:
         return lambda x: torch.unflatten(x, 1, (quantiles, -1)).mean(1)

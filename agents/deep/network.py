@@ -1,11 +1,15 @@
 """The one network that DQN, inverse Q and cloning share."""
 
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
+from typing import Self
 
 import torch
 from torch import Tensor, nn
 
-from rirl.agents.deep.pipeline import SIDE, STACK, stacked
+from rirl.agents.deep.pipeline import STACK, stacked
+from rirl.agents.deep.shrinking import SIDE
+from rirl.agents.deep.sparse import SparseLinear
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.policies import Architecture
 
@@ -59,6 +63,13 @@ class QNetwork(nn.Module):
             layer.weight.data.copy_(nn.init.orthogonal_(torch.empty(layer.weight.shape), gain))
             assert layer.bias is not None
             nn.init.zeros_(layer.bias)
+
+    def for_play(self, device: torch.device) -> Self:
+        """A frozen copy on `device`."""
+        twin = deepcopy(self).requires_grad_(False).to(device)
+        if device.type == "cpu" and not self.reduced_precision:
+            twin.add_module("hidden", SparseLinear(twin.hidden))
+        return twin
 
     def forward(self, pixels: Tensor) -> Tensor:
         """`pixels` are uint8 grey levels, or floats in [0, 1]."""

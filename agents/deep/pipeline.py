@@ -10,39 +10,33 @@ import numpy as np
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import Emulator
 from rirl.agents.atari.starts import FRAME_SKIP, MAX_GAME_FRAMES
+from rirl.agents.deep.shrinking import SIDE, Shrink, Shrinker, greyed, resized
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.players import PipelineName
 from rirl.agents.specs.tapes import FIRE, NOOP, shared_length
 
-SIDE = 84
 STACK = 4
 BLANK = np.zeros((SIDE, SIDE), np.uint8)
 BALL_BYTES = {"breakout": 101}
 """Games that wait for FIRE after each life, and the RAM byte that is 0 while they do."""
 
-cv2.setNumThreads(0)  # its pool only slows pictures this small
-
-
-def resized(picture: Bytes) -> Bytes:
-    return np.asarray(cv2.resize(picture, (SIDE, SIDE), interpolation=cv2.INTER_AREA), np.uint8)
-
-
-def greyed(picture: Bytes) -> Bytes:
-    return np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), np.uint8)
-
 
 @dataclass(frozen=True)
 class Pipeline:
     grab: Callable[[Emulator], Bytes]
-    shrink: Callable[[Bytes], Bytes]
+    shrink: Shrink
     pad: Callable[[Bytes], Bytes] | None = None
     """For pipelines that begin anew with each life: what stands before the first frame."""
 
 
 PIPELINES: dict[PipelineName, Pipeline] = {
     "ale": Pipeline(Emulator.grey_picture, resized),
-    "sb3": Pipeline(Emulator.picture, lambda rgb: resized(greyed(rgb)), lambda _: BLANK),
-    "cleanrl": Pipeline(Emulator.picture, lambda rgb: greyed(resized(rgb)), lambda first: first),
+    "sb3": Pipeline(
+        Emulator.picture, lambda rgb, rows: resized(greyed(rgb), rows), lambda _: BLANK
+    ),
+    "cleanrl": Pipeline(
+        Emulator.picture, lambda rgb, rows: greyed(resized(rgb, rows)), lambda first: first
+    ),
 }
 
 
@@ -59,6 +53,7 @@ class Episode:
         self.deck = Deck(emulator)
         self.frames = deque[Bytes](maxlen=STACK)
         self._max_frames, self._pipeline = max_frames, PIPELINES[pipeline]
+        self._shrinker = Shrinker(self._pipeline.shrink)
         self._ball = BALL_BYTES.get(emulator.cartridge.game) if pipeline == "ale" else None
         actions, anew = emulator.actions, self._pipeline.pad is not None
         self._serve = list(actions[1:3]) if anew and FIRE in actions else []
@@ -116,7 +111,7 @@ class Episode:
             if left >= -1:
                 pictures.append(self._pipeline.grab(emulator))
         # Sprites flicker, so each pixel is the brighter of the last two frames'.
-        self.frames.append(self._pipeline.shrink(np.maximum(pictures[0], pictures[-1])))
+        self.frames.append(self._shrinker(np.maximum(pictures[0], pictures[-1])))
         self.life_lost = emulator.lives < lives
         return reward
 

@@ -9,7 +9,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 
-from rirl.agents.atari.emulator import cartridge, shared_emulator
+from rirl.agents.atari.emulator import action_count
 from rirl.agents.deep.network import QNetwork
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.policies import Demonstration, PolicyCard
@@ -34,7 +34,7 @@ class Policy:
     @classmethod
     def from_bytes(cls, file: bytes, name: str) -> Self:
         card = read_card(file, name)
-        network = QNetwork(len(shared_emulator(cartridge(card.game)).actions), card.recipe.network)
+        network = QNetwork(action_count(card.game), card.recipe.network)
         try:
             tensors = load(file)
             zipped = tensors.pop(TAPES).numpy().data

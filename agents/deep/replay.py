@@ -7,7 +7,8 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
-from rirl.agents.deep.pipeline import SIDE, STACK
+from rirl.agents.deep.pipeline import STACK
+from rirl.agents.deep.shrinking import SIDE
 
 
 @dataclass(frozen=True)

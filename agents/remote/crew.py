@@ -1,16 +1,21 @@
 """Several workers on this machine that share a list of jobs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from math import ceil
 from typing import Protocol, TypeVar
+
+from msgspec.structs import replace
 
 from rirl.agents.remote.client import Ticket, Worker
 from rirl.agents.remote.links import chosen_worker
-from rirl.agents.remote.messages import Job, Result
+from rirl.agents.remote.messages import Job, Played, PlayJob, Result
 from rirl.agents.specs.errors import RirlError
+from rirl.agents.specs.policies import Playthrough
 from rirl.agents.specs.processes import cores
 
 R = TypeVar("R")
 
+GAMES_A_JOB = 32
 MOST_WORKERS = 8
 """By default. Each holds its own torch, of half a gigabyte or more."""
 
@@ -30,13 +35,9 @@ class LocalCrew:
         self.size = size or usual
         self._plugins, self._workers = plugins, list[Worker]()
 
-    def started(self, wanted: int) -> list[Worker]:
-        while len(self._workers) < min(self.size, wanted):
-            self._workers.append(Worker(self._plugins))
-        return self._workers
-
     def each(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Result]]:
-        self.started(len(jobs))
+        while len(self._workers) < min(self.size, len(jobs)):
+            self._workers.append(Worker(self._plugins))
         waiting, busy = list(enumerate(jobs))[::-1], dict[Worker, tuple[int, Ticket]]()
         while waiting or busy:
             for worker in self._workers:
@@ -59,3 +60,16 @@ def results(crew: Crew, jobs: Sequence[Job], kind: type[R]) -> list[R]:
     """In the order of `jobs`."""
     finished = dict(crew.each(jobs))
     return [result for place in sorted(finished) if isinstance(result := finished[place], kind)]
+
+
+def shared_out(job: PlayJob, crew: Crew, advance: Callable[[int], None]) -> list[Playthrough]:
+    """The games of `job`, played in equal parts. `advance` hears of each part's games."""
+    count = len(job.starts)
+    size = ceil(count / crew.size / ceil(count / crew.size / GAMES_A_JOB))
+    parts = [replace(job, starts=job.starts[n : n + size]) for n in range(0, count, size)]
+    games = {}
+    for place, played in crew.each(parts):
+        assert isinstance(played, Played)
+        games[place] = played.games
+        advance(len(played.games))
+    return [game for place in sorted(games) for game in games[place]]

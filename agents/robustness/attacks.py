@@ -12,7 +12,9 @@ from torch import Tensor
 
 from rirl.agents.deep.agent import Scorer
 from rirl.agents.deep.losses import chosen
-from rirl.agents.deep.pipeline import SIDE, STACK
+from rirl.agents.deep.pipeline import STACK
+from rirl.agents.deep.shrinking import SIDE
+from rirl.agents.deep.sparse import plain_products
 from rirl.agents.specs.attacks import PEAK, Attack
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import File
@@ -121,7 +123,8 @@ def users_change(
     function = function_of(attack.plugin, attack.source)
     with blaming(attack.source), torch.enable_grad(), torch.random.fork_rng(devices=[]):
         torch.manual_seed(int(luck.integers(2**63)))
-        changes = function(scorer, states.contiguous().clone(), attack.strength)
+        with plain_products():
+            changes = function(scorer, states.contiguous().clone(), attack.strength)
     if not (isinstance(changes, Tensor) and changes.shape == states.shape):
         raise InputError(f"{attack.source} must return a change, shaped like the observations")
     if not changes.isfinite().all():

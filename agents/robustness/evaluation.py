@@ -1,21 +1,18 @@
 """One policy under one attack, with its games shared out among a crew. No torch is loaded here."""
 
 from collections.abc import Callable, Sequence
-from math import ceil
 from statistics import fmean
 from typing import Self
 
 from msgspec import Struct
 
 from rirl.agents.atari.starts import Start
-from rirl.agents.remote.crew import Crew
-from rirl.agents.remote.messages import Played, PlayJob
+from rirl.agents.remote.crew import Crew, shared_out
+from rirl.agents.remote.messages import PlayJob
 from rirl.agents.specs.attacks import SHARE, Attack, Setting
 from rirl.agents.specs.players import Player
 from rirl.agents.specs.policies import Score
 from rirl.agents.specs.steps import Tally
-
-GAMES_A_JOB = 32
 
 
 class Evaluation(Struct, frozen=True):
@@ -43,15 +40,8 @@ class Evaluation(Struct, frozen=True):
         device: str = "auto",
         advance: Callable[[int], None] = lambda games: None,
     ) -> Self:
-        rounds = ceil(len(starts) / crew.size / GAMES_A_JOB)
-        size = ceil(len(starts) / crew.size / rounds)
-        parts = [tuple(starts[first : first + size]) for first in range(0, len(starts), size)]
-        tallies: dict[int, list[Tally]] = {}
-        for place, played in crew.each([PlayJob(player, x, attack, device=device) for x in parts]):
-            assert isinstance(played, Played)
-            tallies[place] = [game.tally for game in played.games]
-            advance(len(played.games))
-        return cls.summing(attack.setting, [x for n in sorted(tallies) for x in tallies[n]])
+        games = shared_out(PlayJob(player, tuple(starts), attack, device=device), crew, advance)
+        return cls.summing(attack.setting, [game.tally for game in games])
 
     @classmethod
     def summing(cls, attack: Setting, games: Sequence[Tally]) -> Self:

@@ -7,7 +7,7 @@ from rirl.agents.deep.agent import Agent
 from rirl.agents.robustness.rollout import Game, Step, advance, rollout
 from rirl.agents.specs.attacks import NO_ATTACK, Attack
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.policies import Demonstration, Failure
+from rirl.agents.specs.policies import Demonstration, Failure, Progress, Report
 from rirl.agents.specs.repairs import lead_frames
 
 GAME_FRAMES = 6_000
@@ -57,13 +57,13 @@ def simulated_corrections(
     attack: Attack,
     seed: int,
     frames: int,
-    watch: Callable[[], None],
+    report: Report,
 ) -> list[Demonstration]:
     """Takeovers by `corrector`, who sees the true screen, until it has played `frames` frames."""
     if corrector.pipeline != agent.pipeline:
         raise InputError(f"a simulated corrector must use the {agent.pipeline} pipeline")
     made: list[Demonstration] = []
-    turn = last_failure = 0
+    turn = last_failure = played = 0
     while turn < last_failure + PATIENCE:
         numbers = range(turn * GAMES_AT_ONCE, (turn + 1) * GAMES_AT_ONCE)
         starts = [Start(Purpose.CORRECTION, seed, number) for number in numbers]
@@ -71,12 +71,13 @@ def simulated_corrections(
         for step in rollout(agent, starts, attack, GAME_FRAMES):
             for game in failing(step):
                 first = moment_before(game, handed_back.get(game.start, 0))
-                made.append(take_over(corrector, game, first, frames))
-                handed_back[game.start], frames = game.frame, frames - (game.frame - first)
+                made.append(take_over(corrector, game, first, frames - played))
+                handed_back[game.start], played = game.frame, played + game.frame - first
                 last_failure = turn + 1
-                if frames < FRAME_SKIP:
+                if frames - played < FRAME_SKIP:
                     return made
-            watch()
+                report(Progress("correcting", played, frames))
+            report(None)
         turn += 1
     if not made:
         raise InputError(f"the policy never fails under {attack}; try a stronger attack")

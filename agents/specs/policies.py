@@ -159,9 +159,9 @@ class Progress(Struct, frozen=True):
     stage: str
     done: int
     length: int
-    seconds: float
-    loss: float | None
-    curve: tuple[tuple[int, float], ...]
+    seconds: float = 0.0
+    loss: float | None = None
+    curve: tuple[tuple[int, float], ...] = ()
     """(done, validation score)."""
 
 

@@ -21,8 +21,8 @@ class Tally(Struct):
     """Steps on which the attack overrode or delayed the policy's choice."""
 
 
-class Moment(Struct, frozen=True, array_like=True):
-    """One step of a policy, as it is shown and logged."""
+class Moment(Struct, frozen=True, array_like=True, gc=False):
+    """One step of a policy, as it is shown and logged. A long watch holds a million."""
 
     frame: int
     scores: tuple[float, ...]

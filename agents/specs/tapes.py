@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from operator import eq
+from operator import eq, itemgetter
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -35,7 +35,7 @@ class Cartridge(Struct, frozen=True):
     rom_md5: str
 
 
-class Stretch(Struct, frozen=True):
+class Stretch(Struct, frozen=True, gc=False):
     """Consecutive frames of play. Frames count from 0 at the ROM load."""
 
     start: FrameCount
@@ -48,7 +48,7 @@ class Stretch(Struct, frozen=True):
 
     @property
     def end(self) -> int:
-        return self.start + sum(held for _, held in self.runs)
+        return self.start + sum(map(itemgetter(1), self.runs))
 
     @property
     def inputs(self) -> bytes:

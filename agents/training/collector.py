@@ -9,8 +9,9 @@ import torch
 from torch import Tensor
 
 from rirl.agents.deep.network import observe
-from rirl.agents.deep.pipeline import SIDE, STACK
+from rirl.agents.deep.pipeline import STACK
 from rirl.agents.deep.replay import Replay
+from rirl.agents.deep.shrinking import SIDE
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.policies import Recipe
 from rirl.agents.training.consoles import Consoles, HelperConsoles, Moves, Outcome, Seating

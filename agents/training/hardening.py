@@ -6,7 +6,8 @@ from scipy.ndimage import gaussian_filter
 from torch import Tensor
 
 from rirl.agents.deep.network import QNetwork
-from rirl.agents.deep.pipeline import SIDE, STACK
+from rirl.agents.deep.pipeline import STACK
+from rirl.agents.deep.shrinking import SIDE
 from rirl.agents.robustness.attacks import doubt_slopes, unit
 
 CLEAN_SHARE = 0.25

@@ -12,6 +12,7 @@ from rirl.agents.robustness.directions import directions_file
 from rirl.agents.robustness.failures import failures, simulated_corrections
 from rirl.agents.robustness.live import sights
 from rirl.agents.robustness.rollout import play_games
+from rirl.agents.specs.policies import Progress
 from rirl.agents.specs.policy_files import read_card
 from rirl.agents.specs.steps import Sight
 
@@ -21,7 +22,9 @@ PlayingJob = (
 )  # fmt: skip
 
 
-def run_playing_job(job: PlayingJob, report: Callable[[Sight | None], None]) -> messages.Result:
+def run_playing_job(
+    job: PlayingJob, report: Callable[[Progress | Sight | None], None]
+) -> messages.Result:
     torch.set_num_threads(1)  # the emulator sets the pace, and other workers need their cores
     device, watch = pick_device(getattr(job, "device", "auto")), partial(report, None)
     if isinstance(job, messages.WatchJob):
@@ -37,7 +40,7 @@ def run_playing_job(job: PlayingJob, report: Callable[[Sight | None], None]) -> 
             return messages.Failures(tuple(failures(agent, attack, starts, most, watch)))
         case messages.CorrectJob(_, attack, corrector, seed, frames):
             helper = load_agent(corrector, device)
-            made = simulated_corrections(agent, helper, attack, seed, frames, watch)
+            made = simulated_corrections(agent, helper, attack, seed, frames, report)
             return messages.Tapes(tuple(made))
         case messages.DirectionsJob(_, count, seed):
             own = player.method != "outside"

@@ -1,6 +1,7 @@
 """From a training command's options to the order that a worker takes."""
 
 import shlex
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,38 +11,27 @@ from msgspec.structs import replace
 from rirl.agents.atari.games import game_id
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.remote.casting import player_named
-from rirl.agents.remote.client import Worker
-from rirl.agents.remote.messages import Played, PlayJob
+from rirl.agents.remote.crew import Crew, shared_out
+from rirl.agents.remote.messages import PlayJob
 from rirl.agents.specs.demonstrations import check_demonstrations
-from rirl.agents.specs.policies import Demonstration, Method, Order, recipe_for
+from rirl.agents.specs.plugins import plugins_among
+from rirl.agents.specs.policies import Demonstration, Method, Order, Recipe, recipe_for
 from rirl.agents.specs.policy_files import named_policies
 from rirl.agents.specs.ranges import validated
+from rirl.app.commands.crews import open_crew
+from rirl.app.commands.output import progress_bar
 from rirl.human.log import is_sqlite
 from rirl.human.recording import demonstrations_in
 from rirl.human.sessions import find_session
 
 RECIPE_OPTIONS = (
-    "seed",
-    "network",
-    "replay",
-    "environments",
-    "batch_size",
-    "learning_rate",
-    "validate_every",
-)
+    "seed", "network", "replay", "environments", "batch_size", "learning_rate", "validate_every",
+)  # fmt: skip
 ORDER_OPTIONS = ("stop_at", "device", "float32", "threads")
 NOT_IN_CARD = (
-    "runs",
-    "workers",
-    "cluster",
-    "worker",
-    "game",
-    "policy",
-    "json",
-    "keep_checkpoint",
-    "device",
+    "runs", "workers", "cluster", "worker", "game", "policy", "json", "keep_checkpoint", "device",
     "threads",
-)
+)  # fmt: skip
 
 
 def ordered(method: Method, length: int, context: typer.Context) -> Order:
@@ -58,18 +48,16 @@ def ordered(method: Method, length: int, context: typer.Context) -> Order:
     return validated(Order, **fields)
 
 
-def with_demonstrations(order: Order, options: dict[str, Any], worker: Worker) -> Order:
-    recipe = order.recipe
-    shown = tuple(
-        demonstration
-        for source in options.get("demos", ())
-        for demonstration in demonstrations(
-            worker, source, recipe.game, options["games"], recipe.seed
-        )
-    )
+def with_demonstrations(order: Order, options: dict[str, Any], crew: Crew) -> Order:
+    recipe, sources = order.recipe, options.get("demos", ())
+    shown = [x for name in sources for x in demonstrations(name, recipe, options["games"], crew)]
     if recipe.method != "dqn":
         check_demonstrations(shown, recipe.game)
-    return replace(order, demonstrations=shown)
+    return replace(order, demonstrations=tuple(shown))
+
+
+def crew_for(options: dict[str, Any], workers: int | None) -> Crew:
+    return open_crew(workers, options["cluster"], plugins_among(options.get("demos", ())))
 
 
 def names_a_policy(source: str) -> bool:
@@ -92,14 +80,11 @@ def remaking_command(context: typer.Context, *beginning: str) -> str:
     return shlex.join(words)
 
 
-def demonstrations(
-    worker: Worker, source: str, game: str, games: int, seed: int
-) -> tuple[Demonstration, ...]:
+def demonstrations(source: str, recipe: Recipe, games: int, crew: Crew) -> list[Demonstration]:
     if not names_a_policy(source):
-        return tuple(demonstrations_in(find_session(source)))
-    player = player_named(source, game)
-    typer.echo(f"{source} is playing {games} games", err=True)
-    job = PlayJob(player, tuple(starts(Purpose.DEMONSTRATION, seed, games)))
-    played = worker.finish(worker.submit(job))
-    assert isinstance(played, Played)
-    return tuple(game.shown for game in played.games)
+        return demonstrations_in(find_session(source))
+    begins = tuple(starts(Purpose.DEMONSTRATION, recipe.seed, games))
+    job = PlayJob(player_named(source, recipe.game), begins)
+    with progress_bar() as bar:
+        task = bar.add_task("Demonstrating", total=games)
+        return [game.shown for game in shared_out(job, crew, partial(bar.advance, task))]

@@ -9,7 +9,7 @@ import typer
 from rirl.agents.remote.casting import attack_named, player_named
 from rirl.agents.remote.client import Worker
 from rirl.agents.remote.crew import LocalCrew
-from rirl.agents.remote.messages import CorrectJob, Tapes, TrainJob
+from rirl.agents.remote.messages import CorrectJob, Tapes, Trained, TrainJob
 from rirl.agents.specs import repairs
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.files import check_writable
@@ -44,7 +44,7 @@ def carry_out(policy: str, out: Path, context: typer.Context) -> None:
         effort = repairs.effort_minutes(made)
         order = validated(Order, **fields, mending=repairs.mending(player, made, hardening))
         typer.echo(f"Repairing with {counted(len(made), 'takeover')}, {effort:.1f} min", err=True)
-        trained = follow(worker, worker.submit(TrainJob(order)))
+        trained = follow(worker, TrainJob(order), Trained)
         card, adopted = trained.card, repairs.holds_up(trained.card) or options["keep_worse"]
         facts = {"adopted": adopted, "takeover_minutes": effort, "repair": card.repair}
         if adopted:
@@ -74,6 +74,4 @@ def corrections(
     typer.echo(f"{source} is the simulated corrector, under {attack}", err=True)
     frames = round(options["minutes"] * 60 * FRAME_RATE)
     job = CorrectJob(player, attack, corrector, options["seed"], frames, options["device"])
-    made = worker.finish(worker.submit(job))
-    assert isinstance(made, Tapes)
-    return made.games
+    return follow(worker, job, Tapes).games

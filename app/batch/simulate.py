@@ -6,8 +6,8 @@ from statistics import fmean
 
 import typer
 
+from rirl.agents.atari.moves import SPARE_CORES
 from rirl.agents.catalog import GAMES
-from rirl.agents.remote.crew import LocalCrew
 from rirl.app.commands.crews import open_crew
 from rirl.app.commands.output import print_json, print_table, progress_bar
 from rirl.human import simulated
@@ -22,11 +22,10 @@ AT_ONCE = 32
 def simulate_one(settings: Settings, workers: int | None, *, json: bool) -> None:
     teaching = Teaching.begin(settings)
     lesson, tasks = teaching.lesson, teaching.lesson.tasks
-    with closing(teaching.log), closing(LocalCrew(workers)) as crew, progress_bar() as bar:
-        decisions = simulated.simulate(teaching)
-        if lesson.setup.world.key in GAMES and min(crew.size, tasks) > 1:
-            decisions = simulated.simulate_ahead(teaching, crew.started(tasks))
-        for _ in bar.track(decisions, total=tasks, description="Teaching"):
+    if lesson.setup.world.key in GAMES:
+        SPARE_CORES.hire(lesson.setup.world.key, workers)
+    with closing(teaching.log), progress_bar() as bar:
+        for _ in bar.track(simulated.simulate(teaching), total=tasks, description="Teaching"):
             pass
     if json:
         print_json(facts_of(teaching))

@@ -2,28 +2,32 @@
 
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import TypeVar
 
 import typer
 from msgspec.structs import asdict
 
-from rirl.agents.remote.client import Ticket, Worker
-from rirl.agents.remote.messages import ForgetJob, Trained, TrainJob
+from rirl.agents.remote.client import Worker
+from rirl.agents.remote.messages import ForgetJob, Job, Trained, TrainJob
 from rirl.agents.specs.errors import RirlError
 from rirl.agents.specs.files import check_writable, whole
-from rirl.agents.specs.plugins import plugins_among
 from rirl.agents.specs.policies import Order
 from rirl.app.batch.orders import (
+    crew_for,
     with_demonstrations,
 )
 from rirl.app.commands.output import print_json, progress_bar
+
+R = TypeVar("R")
 
 
 def train_one(order: Order, out: Path, context: typer.Context) -> None:
     options = context.params
     check_writable(out)
-    with closing(Worker(plugins_among(options.get("demos", ())))) as worker:
-        order = with_demonstrations(order, options, worker)
-        trained = follow(worker, worker.submit(TrainJob(order)))
+    with closing(crew_for(options, options["workers"] or options["threads"])) as crew:
+        order = with_demonstrations(order, options, crew)
+    with closing(Worker()) as worker:
+        trained = follow(worker, TrainJob(order), Trained)
         store(worker, order, trained, out, keep_checkpoint=options["keep_checkpoint"])
     report(trained, out, json=options["json"])
 
@@ -37,8 +41,9 @@ def store(
         worker.finish(worker.submit(ForgetJob(order)))
 
 
-def follow(worker: Worker, ticket: Ticket) -> Trained:
-    printed = 0
+def follow(worker: Worker, job: Job, kind: type[R]) -> R:
+    """Wait for the result, with its progress and validation scores on screen."""
+    ticket, printed = worker.submit(job), 0
     with progress_bar() as bar:
         task = bar.add_task("starting", total=None)
 
@@ -47,21 +52,20 @@ def follow(worker: Worker, ticket: Ticket) -> Trained:
             if news := ticket.progress:
                 bar.update(task, description=news.stage, completed=news.done, total=news.length)
                 for done, score in news.curve[printed:]:
-                    bar.console.print(
-                        f"{done:>10,}: validation score {score:,.1f}", highlight=False
-                    )
+                    words = f"{done:>10,}: validation score {score:,.1f}"
+                    bar.console.print(words, highlight=False)
                 printed = len(news.curve)
 
         try:
-            trained = worker.finish(ticket, show)
+            result = worker.finish(ticket, show)
         except KeyboardInterrupt:
             worker.cancel(ticket)
             with suppress(RirlError):
                 worker.finish(ticket)
             typer.echo("Stopped. The same command goes on from here.", err=True)
             raise
-    assert isinstance(trained, Trained)
-    return trained
+    assert isinstance(result, kind)
+    return result
 
 
 def report(trained: Trained, out: Path, *, json: bool, **extra: object) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 
 from rirl.agents.atari.games import known_games, title
@@ -20,7 +21,7 @@ from rirl.app.ui.scene import Command
 from rirl.app.ui.window import Window
 from rirl.human.listing import describe
 from rirl.human.recording import Recording
-from rirl.human.sessions import session_paths
+from rirl.human.sessions import is_watch, session_paths
 from rirl.human.settings import Settings
 
 FAVOURITES = ("pong", "breakout", "seaquest", "beam_rider", "freeway", "ms_pacman")
@@ -81,7 +82,7 @@ def home_items(window: Window) -> list[Item]:
         ),
         Item("How teaching works", "Four short pages", lambda: window.open(Guide(window))),
     ]
-    for last in map(describe, session_paths()[:1]):
+    for last in map(describe, filterfalse(is_watch, session_paths()[:1])):
         if last.unfinished and not last.study:
             go_on = partial(resume, window, Path(last.path))
             name = f"Continue {title(last.world)}"

@@ -15,11 +15,12 @@ from rirl.app.scenes.train import train_command
 from rirl.app.scenes.watch.replay import WatchReplay, watch_on
 from rirl.app.ui.scene import Command
 from rirl.app.ui.window import Window
+from rirl.human import events
 from rirl.human.deleting import delete_session
 from rirl.human.listing import Listing, describe
 from rirl.human.participation import blocks_of, owner_of
 from rirl.human.recording import Recording
-from rirl.human.sessions import session_paths
+from rirl.human.sessions import is_watch, opening_event, session_paths
 from rirl.human.teaching import Teaching
 
 
@@ -86,19 +87,18 @@ def confirm_deletion(window: Window, listing: Listing) -> None:
 
 
 def replay(window: Window, path: Path) -> None:
-    watched = describe(path).kind == "watching"
-    window.open(WatchReplay(window, path) if watched else replay_session(window, path))
+    window.open(WatchReplay(window, path) if is_watch(path) else replay_session(window, path))
 
 
 def resume(window: Window, path: Path) -> None:
-    listing = describe(path)
-    if listing.study:
-        raise InputError("this belongs to a study; `rirl study` goes on with it")
-    if listing.kind == "recording":
-        window.open(PlayScene(window, Recording.resume(path)))
-    elif listing.kind == "watching":
-        watch_on(window, path)
-    elif listing.world == "bandit":
-        raise InputError("a bandit session has nothing to look at, but it can be exported")
-    else:
-        window.open(TeachScene(window, Teaching.resume(path)))
+    match opening_event(path):
+        case first if owner_of(path) or isinstance(first, events.Enrolled):
+            raise InputError("this belongs to a study; `rirl study` goes on with it")
+        case events.Record():
+            window.open(PlayScene(window, Recording.resume(path)))
+        case events.Watch():
+            watch_on(window, path)
+        case events.Teach(world=world) if world.key == "bandit":
+            raise InputError("a bandit session has nothing to look at, but it can be exported")
+        case _:
+            window.open(TeachScene(window, Teaching.resume(path)))

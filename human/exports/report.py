@@ -71,10 +71,10 @@ def correction_row(lesson: Lesson, attempt: Attempt) -> tuple[object, ...]:
     return offer.number + 1, offer.errand.brief, how, "; ".join(map(": ".join, changes))
 
 
-def viewing_part(viewing: Viewing, first: int, pictures: int) -> Part:
+def viewing_part(viewing: Viewing, game: int, pictures: int) -> Part:
     table, shown = [], []
     for n, flag in enumerate(viewing.flags):
-        game, seconds = flag.game + first - 1, f"{flag.frame / FRAME_RATE:.1f}"
+        seconds = f"{flag.frame / FRAME_RATE:.1f}"
         table.append((game, viewing.setup.seats[flag.pane].name, seconds, flag.attack, flag.note))
         if n < pictures:
             caption = f"Game {game} at {seconds} s. {flag.note}"

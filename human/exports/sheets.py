@@ -25,6 +25,5 @@ def write_sheets(out: Path, columns: dict[str, str], rows: Iterable[Row]) -> Non
 
 def inert(cell: object) -> object:
     """Keep a spreadsheet from running text as a formula."""
-    if not isinstance(cell, str) or re.fullmatch(r"[+-]\d+(\.\d+)?", cell):
-        return cell
-    return f"'{cell}" if cell.lstrip().startswith(tuple("=+-@")) else cell
+    risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if risky and not re.fullmatch(r"[+-]\d+(\.\d+)?", str(cell)) else cell

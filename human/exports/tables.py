@@ -9,10 +9,9 @@ from rirl.human import events
 from rirl.human.exports import Request
 from rirl.human.exports.sheets import Row, write_sheets
 from rirl.human.lesson import Lesson, Round
-from rirl.human.listing import describe
+from rirl.human.listing import Listing, described_parts
 from rirl.human.log import Entry, read_log
 from rirl.human.participation import Participation, block_path
-from rirl.human.sessions import finished_parts
 from rirl.human.takes import Takes
 from rirl.human.viewing import Viewing
 
@@ -43,7 +42,8 @@ def write(request: Request, out: Path) -> None:
 
 def rows(path: Path) -> Iterator[Row]:
     learning: tuple[object, ...] = (None,) * 6
-    for first, part in finished_parts(path):
+    it = Listing(path.stem, str(path))
+    for first, part in described_parts(it):
         match part:
             case Takes():
                 for number, tape in enumerate(part.tapes, first):
@@ -57,7 +57,6 @@ def rows(path: Path) -> Iterator[Row]:
                 learning = setup.learner, setup.learner_version, setup.epsilon, setup.seed
                 learning += setup.role and setup.role.key, setup.noise
                 yield from lesson_rows(part, path)
-    it = describe(path)
     study = it.study or None, it.participant or None, it.step, it.condition or None, it.practice
     yield "sessions", (it.kind, it.world, it.started, it.summary, *learning, *study, it.late_frames)
 
@@ -75,21 +74,20 @@ def participation_rows(state: Participation, path: Path) -> Iterator[Row]:
         yield "answers", (*who, *place, given.question, given.answer, given.seconds)
 
 
-def viewing_rows(viewing: Viewing, first: int) -> Iterator[Row]:
-    for number, game in enumerate(viewing.games, first):
-        for pane, (track, seat) in enumerate(zip(game.tracks, viewing.setup.seats, strict=True), 1):
-            for n, (step, attack) in enumerate(zip(track.moments, track.attacks, strict=True)):
-                under = attack.name, attack.strength, step.norm
-                chose = step.meant, step.taken, None if step.credit is None else track.predicted(n)
-                yield "steps", (number, pane, seat.name, step.frame, *under, *chose)
+def viewing_rows(viewing: Viewing, game: int) -> Iterator[Row]:
+    for pane, (track, seat) in enumerate(zip(viewing.tracks, viewing.setup.seats, strict=False), 1):
+        for n, (step, attack) in enumerate(zip(track.moments, track.attacks, strict=True)):
+            under = attack.name, attack.strength, step.norm
+            chose = step.meant, step.taken, None if step.credit is None else track.predicted(n)
+            yield "steps", (game, pane, seat.name, step.frame, *under, *chose)
     for flag in viewing.flags:
-        place = flag.game + first - 1, flag.pane + 1, flag.frame
+        place = game, flag.pane + 1, flag.frame
         yield "flags", (*place, flag.attack.name, flag.attack.strength, flag.note)
     for made in viewing.corrections:
-        number, shown = made.game + first - 1, made.shown
-        place = number, made.pane + 1, shown.first_frame
+        shown = made.shown
+        place = game, made.pane + 1, shown.first_frame
         yield "takeovers", (*place, shown.frames, made.attack.name, made.attack.strength)
-        yield from input_rows(number, shown.tape.play, shown.first_frame)
+        yield from input_rows(game, shown.tape.play, shown.first_frame)
 
 
 def lesson_rows(lesson: Lesson, path: Path) -> Iterator[Row]:

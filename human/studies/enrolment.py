@@ -13,9 +13,9 @@ from filelock import FileLock
 from rirl.agents.specs.errors import InputError, StorageError
 from rirl.agents.specs.files import data_folder, storing
 from rirl.human import events
-from rirl.human.log import SUFFIX, SessionLog, read_log
+from rirl.human.log import SUFFIX, SessionLog
 from rirl.human.participation import Participation, block_path, draft_path
-from rirl.human.sessions import reopen
+from rirl.human.sessions import opening_event, reopen
 from rirl.human.studies.design import Step
 from rirl.human.studies.study import Study
 from rirl.human.versions import versions
@@ -52,7 +52,7 @@ def participants(study: str, *, pilot: bool = False) -> dict[Path, events.Enroll
     enrolled = {}
     for path in participant_paths(study, pilot=pilot):
         with suppress(StorageError):
-            if isinstance(first := next(read_log(path)).event, events.Enrolled):
+            if isinstance(first := opening_event(path), events.Enrolled):
                 enrolled[path] = first
     return dict(sorted(enrolled.items(), key=lambda pair: pair[1].slot))
 

@@ -45,13 +45,12 @@ class Board:
         self,
         window: Window,
         viewing: Viewing,
-        game: int,
         emulators: Sequence[Emulator],
         glimpses: Glimpses,
     ) -> None:
-        self._viewing, self._number, self._glimpses = viewing, game + 1, glimpses
+        self._viewing, self._number, self._glimpses = viewing, len(viewing.games), glimpses
         self._blind = window.blind
-        self.tracks, begun = viewing.games[game].tracks, viewing.games[game].begun
+        self.tracks, begun = viewing.tracks, viewing.games[-1]
         self.start = Start(Purpose.CORRECTION, viewing.setup.seed, begun.start)
         self.decks = [Deck.holding(t.tape, e) for t, e in zip(self.tracks, emulators, strict=True)]
         films = [TapeFilm(deck) for deck in self.decks]

@@ -29,7 +29,7 @@ class LiveWatch:
         self.feed = Feed(window.worker, self.players)
         self._window, self._glimpses = window, Glimpses(window.worker, self.players)
         self._emulators = [Emulator(self.viewing.setup.cartridge, sound=True) for _ in self.players]
-        self._unused = max((game.begun.start + 1 for game in self.viewing.games), default=0)
+        self._unused = max((begun.start + 1 for begun in self.viewing.games), default=0)
         """The number of the first start that has not been played."""
         self._stepping = self._failed = False
 
@@ -53,8 +53,8 @@ class LiveWatch:
         self._unused = max(self._unused, number + 1)
         self.watching.add(events.Begun(number, opening))
         self.feed.drop()
-        old, game = getattr(self, "board", None), len(self.viewing.games) - 1
-        self.board = Board(self._window, self.viewing, game, self._emulators, self._glimpses)
+        old = getattr(self, "board", None)
+        self.board = Board(self._window, self.viewing, self._emulators, self._glimpses)
         if old:
             self.board.focus, self.board.agents_view = old.focus, old.agents_view
 

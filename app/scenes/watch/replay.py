@@ -21,25 +21,24 @@ from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.layout import Box
 from rirl.app.ui.scene import Command, Scene, Target
 from rirl.app.ui.window import Window
-from rirl.human.sessions import read_session
-from rirl.human.viewing import Viewing
-from rirl.human.watching import Watching
+from rirl.human import events
+from rirl.human.watching import WatchedGames, Watching
 from rirl.human.words import minutes
 
 
-def seated_players(viewing: Viewing) -> list[Player | None]:
+def seated_players(setup: events.Watch) -> list[Player | None]:
     """Each pane's policy, if one of that name is still the same."""
-    players: list[Player | None] = [None] * len(viewing.setup.seats)
-    for n, seat in enumerate(viewing.setup.seats):
+    players: list[Player | None] = [None] * len(setup.seats)
+    for n, seat in enumerate(setup.seats):
         with suppress(InputError):
-            player = player_named(seat.name, viewing.setup.cartridge.game, seat.pipeline)
+            player = player_named(seat.name, setup.cartridge.game, seat.pipeline)
             players[n] = player if player.digest == seat.digest else None
     return players
 
 
 def watch_on(window: Window, path: Path) -> None:
     watching = Watching.resume(path)
-    players = [player for player in seated_players(watching.viewing) if player]
+    players = [player for player in seated_players(watching.viewing.setup) if player]
     if len(players) < len(watching.viewing.setup.seats):
         watching.close()
         raise InputError("this session's policies are not among the named ones; it can be replayed")
@@ -54,25 +53,22 @@ class WatchReplay(Scene):
     )
 
     def __init__(self, window: Window, path: Path) -> None:
-        viewing = read_session(path)
-        if not isinstance(viewing, Viewing) or not viewing.games:
-            raise InputError("this session holds no game to replay")
-        self._window, self._viewing, self._arsenal = window, viewing, Arsenal(NO_ATTACK)
-        self._path = path
-        self._emulators = [Emulator(viewing.setup.cartridge) for _ in viewing.setup.seats]
-        self._glimpses = Glimpses(window.worker, seated_players(viewing))
+        self._window, self._games, self._arsenal = window, WatchedGames(path), Arsenal(NO_ATTACK)
+        setup = self._games.setup
+        self._emulators = [Emulator(setup.cartridge) for _ in setup.seats]
+        self._glimpses = Glimpses(window.worker, seated_players(setup))
         self._show(0)
 
     @property
     def subtitle(self) -> str:
-        game = title(self._viewing.setup.cartridge.game)
-        return f"{game}  ·  game {self._game + 1} of {len(self._viewing.games)}"
+        game = title(self._games.setup.cartridge.game)
+        return f"{game}  ·  game {self._game + 1} of {len(self._games)}"
 
     def commands(self) -> list[Command]:
         playback = self.board.playback
 
         def clip() -> None:
-            save_clip(self._window, self._path, self._game + 1, playback.frame)
+            save_clip(self._window, self._games.path, self._game + 1, playback.frame)
 
         def step() -> None:
             playback.seek(playback.frame + FRAME_SKIP)
@@ -104,11 +100,12 @@ class WatchReplay(Scene):
         words, change = widgets.card(canvas, side, "Perturbation").cut_bottom(300)
         now = board.now(board.focus)
         room = canvas.paragraph(str(now[1]) if now else "", words, theme.Style(15))
-        flags = [flag for flag in self._viewing.flags if flag.game == self._game + 1][:8]
+        flags = self._viewing.flags[:8]
         lines = [(x.note or "Flag", minutes(x.frame - board.playback.first)) for x in flags]
         widgets.pairs(canvas, room, lines, theme.WARNING)
         board.draw_change(canvas, change)
 
     def _show(self, game: int) -> None:
-        self._game = game % len(self._viewing.games)
-        self.board = Board(self._window, self._viewing, self._game, self._emulators, self._glimpses)
+        self._game = game % len(self._games)
+        self._viewing = self._games[self._game]
+        self.board = Board(self._window, self._viewing, self._emulators, self._glimpses)

@@ -161,8 +161,7 @@ class WatchScene(Scene):
     def _flag(self) -> None:
         board = self.live.board
         self.live.watching.add(self._noted(board.playback.frame))
-        before = self.live.viewing.flags[-1].before_failure
-        board.playback.seek(board.tracks[board.focus].step_start(before))
+        board.playback.seek(self.live.viewing.flags[-1].rewound)
         self._window.say("Flagged, and rewound. Arrows adjust; Enter takes over.", theme.TEACHER)
 
     def _note(self) -> None:
@@ -204,6 +203,5 @@ class WatchScene(Scene):
         open_training(window, lambda: RepairScene(window, player, corrections, hardening, compare))
 
     def _opening_for(self, flag: Flag) -> Opening:
-        game = self.live.viewing.games[flag.game - 1]
-        first = game.tracks[flag.pane].step_start(max(flag.before_failure, game.begun.opening.end))
-        return flag.tape.play.until(first), game.begun.start, self.live.arsenal.find(flag.attack)
+        start = self.live.viewing.games[flag.game - 1].start
+        return flag.tape.play.until(flag.rewound), start, self.live.arsenal.find(flag.attack)
