@@ -29,7 +29,7 @@ class Driver:
 
     @property
     def notice(self):
-        return self.window.notice[0] if self.window.notice else ""
+        return self.window.notice.text if self.window.notice else ""
 
     def tick(self, frames=1):
         for _ in range(frames):

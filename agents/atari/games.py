@@ -37,7 +37,7 @@ def game_id(name: str) -> str:
 
 
 def title(game: str) -> str:
-    return game.replace("_", " ").title()
+    return game.replace("_", " ").title().replace("Ms Pacman", "Ms. Pac-Man")
 
 
 def rom_path(game: str) -> str:

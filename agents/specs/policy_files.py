@@ -1,10 +1,10 @@
 """Finding policy files and reading their cards, without torch."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 from zipfile import BadZipFile, ZipFile
 
 import msgspec
@@ -51,9 +51,9 @@ def read_policy(name: str) -> bytes:
         raise InputError(f"cannot read {name}: {error.strerror}") from error
 
 
-def listed_cards() -> Iterator[tuple[str, PolicyCard | None]]:
+def listed_cards(order: Callable[[str], Any] = str) -> Iterator[tuple[str, PolicyCard | None]]:
     """Each named policy with its card, or with None if its file is damaged."""
-    for name, path in named_policies().items():
+    for name, path in sorted(named_policies().items(), key=lambda pair: order(pair[0])):
         try:
             yield name, read_card(read_policy(str(path)), name)
         except InputError:

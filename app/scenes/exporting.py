@@ -5,6 +5,8 @@ import time
 from functools import partial
 from pathlib import Path
 
+from typer import launch
+
 from rirl.agents.specs.files import data_folder
 from rirl.agents.specs.processes import python
 from rirl.agents.specs.tapes import FRAME_RATE
@@ -53,7 +55,8 @@ class Exporting:
         if failures := [words.strip() or "it was stopped" for words, code in complaints if code]:
             self._window.say(failures[0].splitlines()[-1].removeprefix("rirl: "), theme.BAD)
         else:
-            self._window.say(f"Exported to {self.folder}", theme.GOOD)
+            show = Command(("o",), "Open that folder", partial(launch, str(self.folder)), False)
+            self._window.say(f"Exported to {self.folder}  ·  O opens it", theme.GOOD, show)
         return ""
 
 

@@ -86,15 +86,22 @@ def home_items(window: Window) -> list[Item]:
         if last.unfinished and not last.study:
             go_on = partial(resume, window, Path(last.path))
             name = f"Continue {title(last.world)}"
-            items.insert(0, replace(session_item(window, last), name=name, run=go_on, commands=()))
+            item = replace(session_item(window, last), name=name, commands=())
+            items.insert(0, replace(item, run=go_on, verb="Go on"))
     return items
+
+
+def favourites_first(name: str) -> tuple[int, str]:
+    """For games, and for policies, whose names begin with their game."""
+    game = name.partition("-")[0]
+    return (*FAVOURITES, game).index(game), name
 
 
 def game_items(window: Window) -> list[Item]:
     def begin(game: str) -> None:
         window.replace(PlayScene(window, Recording.begin(game)))
 
-    games = sorted(known_games(), key=lambda game: (game not in FAVOURITES, game))
+    games = sorted(known_games(), key=favourites_first)
     return [
         Item(title(game), f"rirl play {game}", partial(begin, game), "", game) for game in games
     ]
@@ -108,7 +115,7 @@ def policy_items(window: Window) -> Iterator[Item]:
         window.open(PolicyShow(window, name))
 
     cards = named_policies()
-    for name, card in listed_cards():
+    for name, card in listed_cards(favourites_first):
         if card is None:
             yield Item(name, "damaged", partial(begin, name), game="")
             continue
@@ -119,4 +126,4 @@ def policy_items(window: Window) -> Iterator[Item]:
         repaired = " Then repaired." if card.repair else ""
         about = f"{METHODS[card.recipe.method]}{repaired} It scores {card.score}."
         note = f"{title(card.game)}  ·  {card.score}"
-        yield Item(name, note, partial(begin, name), about, card.game, tuple(commands))
+        yield Item(name, note, partial(begin, name), about, card.game, tuple(commands), "Watch")

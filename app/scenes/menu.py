@@ -31,6 +31,7 @@ class Item:
     game: str = "freeway"
     commands: tuple[Command, ...] = ()
     """What else can be done with it."""
+    verb: str = "Choose"
 
 
 class Menu(Scene):
@@ -80,9 +81,10 @@ class Menu(Scene):
     def commands(self) -> list[Command]:
         if self._typing and self._search == "on request":
             return [Command(("enter", "down", "escape", "pad a"), "Done", self._switch_typing)]
+        verb = self.selected.verb if self.selected else "Choose"
         leave = "Back" if len(self._window.scenes) > 1 else "Quit"
         return [
-            Command(("enter", "pad a"), "Choose", self._choose),
+            Command(("enter", "pad a"), verb, self._choose),
             Command(("up", "pad up"), "Up", partial(self._move, -1), repeats=True),
             Command(("down", "pad down"), "Down", partial(self._move, 1), repeats=True),
             *(self.selected.commands if self.selected else ()),

@@ -37,16 +37,17 @@ def listed(window: Window, heading: str, paths: Callable[[], list[Path]]) -> Men
 
 def session_item(window: Window, listing: Listing) -> Item:
     path, kind = Path(listing.path), listing.kind
-    run, commands = partial(replay, window, path), list[Command]()
+    verb, run, commands = "Replay", partial(replay, window, path), list[Command]()
     if kind == "participant":
-        run = partial(show_blocks, window, listing)
+        verb, run = "Blocks", partial(show_blocks, window, listing)
     elif listing.study:
         pass  # a participant's block is only ever continued by its study
     elif kind in ("recording", "watching"):
         commands = [Command(("p", "pad x"), "Go on", partial(resume, window, path))]
         commands += [train_command(window, listing.world)] * (kind == "recording")
     else:
-        commands, run = [Command(("r", "pad x"), "Replay", run)], partial(resume, window, path)
+        commands = [Command(("r", "pad x"), verb, run)]
+        verb, run = "Go on", partial(resume, window, path)
     commands += [
         Command(("e",), "Export the log", partial(export_session, window, path), False),
         Command(("x", "pad rb"), "Export", partial(choose_export, window, path, listing.world)),
@@ -62,6 +63,7 @@ def session_item(window: Window, listing: Listing) -> Item:
         listing.summary if kind == "damaged" else f"Session {listing.session}",
         listing.world,
         tuple(commands),
+        verb,
     )
 
 

@@ -1,12 +1,22 @@
 """What surrounds every screen: the header, the footer, notices and the help."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from rirl.app.ui import theme, widgets
 from rirl.app.ui.canvas import RIGHT, Canvas
 from rirl.app.ui.layout import Box
 from rirl.app.ui.scene import Command, Scene
 from rirl.app.ui.theme import MARGIN, PADDING, Colour
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    colour: Colour
+    until: float
+    commands: Sequence[Command]
+    """On offer for as long as it shows."""
 
 
 def regions(canvas: Canvas) -> tuple[Box, Box, Box]:
@@ -45,7 +55,8 @@ def draw_footer(canvas: Canvas, places: Sequence[tuple[Command, Box]], pad: bool
         canvas.text(command.label, widgets.keycap(canvas, command.cap(pad), place), theme.QUIET)
 
 
-def draw_notice(canvas: Canvas, header: Box, text: str, colour: Colour) -> None:
+def draw_notice(canvas: Canvas, header: Box, notice: Notice) -> None:
+    text, colour = notice.text, notice.colour
     width = min(header.width - 240, canvas.width_of(text, theme.BODY) + 4)
     height = canvas.height_of(text, width) + 20
     box = header.inset(0, 12).cut_top(height)[0].cut_right(width + 2 * PADDING)[1]

@@ -41,7 +41,7 @@ class Window:
         """In a study: whether experts' commands are gone, and whether beliefs and attacks are."""
         self.speed, self.allows_slow_motion = SPEEDS[0], True
         self.help: HelpSheet | None = None
-        self.notice: tuple[str, theme.Colour, float] | None = None
+        self.notice: chrome.Notice | None = None
         self._chore_words: list[str] = []
         self._mouse = mouse.Mouse(self.controls)
         self._held_frames, self._lateness = 0, Lateness()
@@ -71,8 +71,8 @@ class Window:
         while self.scenes:
             self.back()
 
-    def say(self, text: str, colour: theme.Colour = theme.AGENT) -> None:
-        self.notice = text, colour, time.monotonic() + 2.5 + len(text) / 20
+    def say(self, text: str, colour: theme.Colour = theme.AGENT, *commands: Command) -> None:
+        self.notice = chrome.Notice(text, colour, time.monotonic() + 2.5 + len(text) / 20, commands)
 
     def sound(self, samples: Bytes) -> None:
         if not self.preferences.muted:
@@ -124,6 +124,7 @@ class Window:
         sound = "Sound on" if self.preferences.muted else "Mute"
         return [
             *(c for c in self.scenes[-1].commands() if not (c.expert and self.participant)),
+            *(self.notice.commands if self.notice else ()),
             Command(("m",), sound, self._toggle_sound, in_footer=False),
             Command(("f11",), "Full screen", self._toggle_full_screen, in_footer=False),
             Command(("?", "pad back"), "Help", self._show_help),
@@ -186,7 +187,7 @@ class Window:
     def _update(self) -> None:
         self.worker.poll()
         self._chore_words = [chore() for chore in list(self.chores.values())]
-        if self.notice and time.monotonic() > self.notice[2]:
+        if self.notice and time.monotonic() > self.notice.until:
             self.notice = None
         if self.help:
             return
@@ -208,7 +209,7 @@ class Window:
         chrome.draw_header(canvas, header, scene, status, light)
         chrome.draw_footer(canvas, self._footer(), self.controls.using_pad)
         if self.notice:
-            chrome.draw_notice(canvas, header, *self.notice[:2])
+            chrome.draw_notice(canvas, header, self.notice)
         if self.help:
             self.help.draw(canvas)
         self.native.flip()

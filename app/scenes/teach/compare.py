@@ -46,11 +46,7 @@ def draw_differences(
 ) -> None:
     changes = differences(features, *plans)
     if not changes:
-        canvas.paragraph(
-            "No difference in anything that the agent weighs, so there is nothing to learn here.",
-            box,
-            theme.QUIET,
-        )
+        canvas.paragraph("No difference in anything that the agent weighs.", box, theme.QUIET)
     rows = -(-len(features) // columns)
     for n, column in enumerate(box.columns(columns, gap=40)):
         widgets.pairs(canvas, column, changes[n * rows : (n + 1) * rows], theme.TEACHER)
