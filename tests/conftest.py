@@ -1,7 +1,8 @@
 import json
 import os
+import shutil
 import subprocess
-import sys
+import sysconfig
 from contextlib import closing
 from pathlib import Path
 
@@ -13,7 +14,7 @@ os.environ["OMP_NUM_THREADS"] = "1"  # a thread pool crawls when a worker compet
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
-RIRL = str(Path(sys.executable).with_name("rirl"))
+RIRL = shutil.which("rirl", path=sysconfig.get_path("scripts"))
 ROOT = Path(__file__).parent.parent
 OUTSIDE_DATA = ROOT.parent / "shared" / "data"
 
@@ -29,7 +30,9 @@ class Command:
 
     def __call__(self, *arguments, **options):
         command = [RIRL, *map(str, arguments)]
-        return subprocess.run(command, capture_output=True, text=True, timeout=240, **options)
+        return subprocess.run(
+            command, capture_output=True, encoding="utf-8", timeout=240, **options
+        )
 
     def json(self, *arguments):
         done = self(*arguments, "--json")

@@ -54,7 +54,7 @@ def test_exports_hold_what_the_log_holds(rirl, freeway_session, tmp_path):
 
 def test_greek_letters_survive_a_pipe_of_windows_encoding(rirl):
     windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
-    assert "κ" in rirl("evaluate", "--help", env=windows, encoding="utf-8").stdout
+    assert "κ" in rirl("evaluate", "--help", env=windows).stdout
 
 
 def test_text_stays_text_in_spreadsheets():

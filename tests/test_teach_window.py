@@ -103,7 +103,7 @@ def test_losing_focus_pauses_and_slow_motion_slows(driver):
 
 def test_teaching_goes_on_when_the_worker_is_killed(driver):
     lesson = begin(driver)
-    os.kill(driver.window.worker.process.pid, signal.SIGKILL)
+    os.kill(driver.window.worker.process.pid, signal.SIGTERM)
     driver.press("return")
     driver.until_stage("Judging")
     assert lesson.attempt.offer.number == 1

@@ -39,7 +39,7 @@ def test_live_play_is_the_batch_loops_also_when_the_worker_dies(driver):
     attack = attack_named("gaussian", 6)
     live = begin(driver, "pong-iq", attack=attack)
     play(driver, live, 100)
-    os.kill(driver.window.worker.process.pid, signal.SIGKILL)
+    os.kill(driver.window.worker.process.pid, signal.SIGTERM)
     play(driver, live, 250)
     tapes = [track.tape for track in live.board.tracks]
     for tape, under in zip(tapes, (NO_ATTACK, attack), strict=True):

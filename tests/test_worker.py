@@ -53,7 +53,7 @@ def test_ping_and_cancel_answer_while_a_job_runs(worker):
 
 def test_a_killed_worker_is_replaced_and_its_job_done(worker):
     ticket, first = worker.submit(SLOW), worker.process.pid
-    os.kill(first, signal.SIGKILL)
+    os.kill(first, signal.SIGTERM)
     assert worker.finish(ticket).offer.plans
     assert worker.process.pid != first
 
@@ -68,7 +68,7 @@ def test_a_worker_that_keeps_dying_is_given_up(worker):
     ticket = worker.submit(SLOW)
     with pytest.raises(RirlError, match="died 4 times"):
         worker.finish(
-            ticket, lambda: worker.process.alive and os.kill(worker.process.pid, signal.SIGKILL)
+            ticket, lambda: worker.process.alive and os.kill(worker.process.pid, signal.SIGTERM)
         )
     assert worker.finish(worker.submit(QUICK)).offer.plans
 
