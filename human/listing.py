@@ -42,6 +42,11 @@ class Listing(Struct):
     block: str = ""
     """The study file's block, by its number and title."""
 
+    @property
+    def begun(self) -> str:
+        """`started`, to the minute."""
+        return self.started[:16].replace("T", " ")
+
 
 def describe(path: Path) -> Listing:
     listing = Listing(path.stem, str(path))

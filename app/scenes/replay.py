@@ -1,6 +1,6 @@
 """Replays and scrubs recorded games, a person's or a policy's."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from secrets import randbelow
@@ -32,6 +32,15 @@ LEAD_IN = 2 * FRAME_RATE
 SHOW_FRAMES = 3 * 60 * FRAME_RATE
 
 
+def turns(games: int, turn: Callable[[int], None]) -> list[Command]:
+    """The keys that go from game to game, if there are several."""
+    commands = [
+        Command(("down", "pad down"), "Next game", partial(turn, 1)),
+        Command(("up", "pad up"), "Game before", partial(turn, -1), in_footer=False),
+    ]
+    return commands if games > 1 else []
+
+
 class ReplayScene(Scene):
     title = "Replay"
     help = (
@@ -61,13 +70,9 @@ class ReplayScene(Scene):
         return f"{title(self._games[0].tape.cartridge.game)}  ·  {self._name}"
 
     def commands(self) -> list[Command]:
-        turns = [
-            Command(("down", "pad down"), "Next game", lambda: self._show(self._number + 1)),
-            Command(("up", "pad up"), "Game before", lambda: self._show(self._number - 1), False),
-        ]
         return [
             *self.playback.commands(),
-            *(turns if len(self._games) > 1 else []),
+            *turns(len(self._games), lambda way: self._show(self._number + way)),
             *self._extra,
             Command(("escape", "pad b"), "Back", self._window.back),
         ]

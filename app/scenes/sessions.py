@@ -58,7 +58,7 @@ def session_item(window: Window, listing: Listing) -> Item:
     name = f"{title(listing.world) or listing.participant}: {kind}".removeprefix(": ")
     return Item(
         ", ".join(filter(None, (name, listing.condition, "practice" * listing.practice))),
-        f"{listing.started[:16].replace('T', ' ')}  ·  {listing.summary}",
+        f"{listing.begun}  ·  {listing.summary}",
         run,
         listing.summary if kind == "damaged" else f"Session {listing.session}",
         listing.world,

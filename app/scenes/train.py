@@ -23,6 +23,7 @@ from rirl.human.words import counted, minutes
 
 UPDATES = 10_000
 VALIDATE_EVERY = 1_000
+PLAYING = {"validating": "Playing validation games…", "scoring": "Scoring the finished policy…"}
 
 
 def train_command(window: Window, game: str, before: Callable[[], None] = lambda: None) -> Command:
@@ -157,6 +158,8 @@ class TrainScene(Scene):
             return stopped if self.ticket.cancelled else self.ticket.failure
         if not news or not news.done:
             return "Preparing the demonstrations…"
+        if news.stage in PLAYING:
+            return PLAYING[news.stage]
         left = minutes(round(60 * news.seconds * (news.length / news.done - 1)))
         return f"{news.stage.title()}: update {news.done:,} of {news.length:,}, about {left} to go"
 

@@ -35,7 +35,7 @@ def parts(listings: list[Listing]) -> Iterator[Part]:
         words = title(listing.world), listing.kind, listing.condition, practice
         person = listing.kind == "participant"
         heading = listing.participant if person else ", ".join(filter(None, words))
-        about = f"{listing.summary}. Session {listing.session}, begun {listing.started}."
+        about = f"{listing.summary}. Session {listing.session}, begun {listing.begun}."
         yield Part(heading, about, level=3 if listing.step else 2)
         pictures = MOST_PICTURES
         for first, part in finished_parts(Path(listing.path)):

@@ -136,7 +136,7 @@ class Board:
     def _draw_pane(self, canvas: Canvas, box: Box, pane: int) -> None:
         seats, colour, frame = self._viewing.setup.seats, charts.COLOURS[pane], self.playback.frame
         if pane == self.focus:
-            canvas.panel(box.inset(-2), theme.RAISED, radius=theme.RADIUS + 2)
+            canvas.panel(box.inset(-2), colour, radius=theme.RADIUS + 2)
         about = METHODS.get(seats[pane].method, "inverse Q")
         if not seats[0].attacked:
             about = "attacked" if pane else "clean"
@@ -151,8 +151,8 @@ class Board:
         track = self.tracks[pane]
         if track.over and frame >= track.end:
             widgets.banner(canvas, picture, "Game over")
-        elif not self._blind:
-            widgets.corner_label(canvas, picture, self._flip(pane), theme.BAD, low=True)
+        elif not self._blind:  # at the top, it hides only the game's own score
+            widgets.corner_label(canvas, picture, self._flip(pane), theme.BAD)
         score, bars = below.cut_left(104)
         number, word = score.cut_bottom(20, gap=0)
         canvas.text(f"{self.decks[pane].score_at(frame):,}", number, theme.FIGURE)

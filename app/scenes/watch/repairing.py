@@ -11,7 +11,7 @@ from rirl.app.scenes.train import TrainScene, spare_cores
 from rirl.app.ui import theme
 from rirl.app.ui.scene import Command
 from rirl.app.ui.window import Window
-from rirl.human.words import counted
+from rirl.human.words import counted, minutes
 
 
 class RepairScene(TrainScene):
@@ -38,8 +38,8 @@ class RepairScene(TrainScene):
             evaluation_games=repairs.SCORING_GAMES,
             command="repaired in the window",
         )
-        played = repairs.effort_minutes(corrections)
-        effort = f"{counted(len(corrections), 'takeover')}, {played:.1f} min"
+        played = minutes(sum(shown.frames for shown in corrections))
+        effort = f"{counted(len(corrections), 'takeover')}, {played}"
         super().__init__(window, order, f"{player.name}  ·  {effort}", "repaired")
         self._compare = compare
 

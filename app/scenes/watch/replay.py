@@ -11,6 +11,7 @@ from rirl.agents.specs.attacks import NO_ATTACK
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import Player
 from rirl.app.scenes.exporting import save_clip
+from rirl.app.scenes.replay import turns
 from rirl.app.scenes.watch.arsenal import Arsenal
 from rirl.app.scenes.watch.board import Board, layout
 from rirl.app.scenes.watch.glimpses import Glimpses
@@ -77,8 +78,7 @@ class WatchReplay(Scene):
             playback.commands()[0],
             Command(("right", "pad right"), "A step on", step, False, True),
             *self.board.commands(),
-            Command(("down", "pad down"), "Next game", lambda: self._show(self._game + 1)),
-            Command(("up", "pad up"), "Game before", lambda: self._show(self._game - 1), False),
+            *turns(len(self._games), lambda way: self._show(self._game + way)),
             Command(("c",), "Save a clip", clip),
             Command(("escape", "pad b"), "Back", self._window.back),
         ]
