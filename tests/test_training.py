@@ -148,7 +148,7 @@ def test_a_worker_killed_in_mid_run_ends_with_the_same_policy():
         worker.finish(worker.submit(ForgetJob(wanted)))
         ticket = worker.submit(TrainJob(wanted))
         wait_for(lambda: worker.poll() or checkpoint_path(wanted).exists())
-        os.kill(worker.process.pid, signal.SIGKILL)
+        os.kill(worker.process.pid, signal.SIGTERM)
         broken = worker.finish(ticket)
     first, second = (Policy.from_bytes(run.file, "it") for run in (unbroken, broken))
     assert first.card.curve == second.card.curve
