@@ -124,7 +124,7 @@ def kill_once(activity, rng, folder):
         time.sleep(rng.uniform(0, ACTIVITIES[activity][1]))
         child.kill()
         said = int((first + child.stdout.read()).split()[-1])
-    assert child.returncode == -signal.SIGKILL
+    assert child.returncode == (1 if sys.platform == "win32" else -signal.SIGKILL)
     check(activity, said, folder)
 
 

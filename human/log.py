@@ -3,7 +3,7 @@
 import secrets
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -142,7 +142,7 @@ def damaged(path: Path, cause: object) -> StorageError:
     return StorageError(f"{path} is damaged or is no rirl session: {cause}")
 
 
-def read_log(path: Path, after: int = 0) -> Iterator[Entry]:
+def read_log(path: Path, after: int = 0) -> Generator[Entry, None, None]:
     """Stream a session's events, in short reads so that its writer is never held up."""
     try:
         # Not read-only: after a crash, SQLite has to roll back the unfinished write.

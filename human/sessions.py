@@ -1,7 +1,7 @@
 """Finding sessions in the data folder, and reading them."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -64,24 +64,28 @@ def finished_parts(
     Recordings and watches come game by game, so that a long one needs no more memory than a short.
     `late` gains the log's counts of late frames.
     """
-    logged = (entry.event for entry in read_log(path))
-    first, state = 1, opened(path, opening := next(logged))
-    try:
-        for event in logged:
+    with closing(read_log(path)) as entries:  # Windows cannot remove a file that is still open
+        first, state = 1, opened(path, opening := next(entries).event)
+        for event in (entry.event for entry in entries):
+            if late is not None and isinstance(event, events.Late):
+                late.append(event.frames)
             if isinstance(event, events.Aside):
-                if late is not None and isinstance(event, events.Late):
-                    late.append(event.frames)
                 continue
             games = state.games_before(event) if isinstance(state, Takes | Viewing) else 0
             if split and games:
                 yield first, state
                 first, state = first + games, opened(path, opening)
-            if isinstance(state, Lesson):
-                state.check(event)
-            state.apply(event)
+            advance(state, event, path)
+    yield first, state
+
+
+def advance(state: Session, event: events.Event, path: Path) -> None:
+    try:
+        if isinstance(state, Lesson):
+            state.check(event)
+        state.apply(event)
     except InputError as error:
         raise damaged(path, error) from error
-    yield first, state
 
 
 def read_session(path: Path) -> Session:

@@ -28,7 +28,7 @@ class Proxy:
         self.open, self.link, self._delay, self._ends = True, link.with_stem("delayed"), delay, []
         self._listener, fields = (
             socket.create_server(("127.0.0.1", 0)),
-            json.loads(link.read_text()),
+            json.loads(link.read_text(encoding="utf-8")),
         )
         self._target = "127.0.0.1", int(fields["address"].rpartition(":")[2])
         address = f"tcp://127.0.0.1:{self._listener.getsockname()[1]}"

@@ -99,7 +99,7 @@ def test_a_stopped_audit_resumes_and_names_stay_text(tmp_path, home):
     assert (drops["clean"], drops["floor"]) == (0, 1)
     parts = Counter(row["part"] for row in rows)
     assert (parts["gaussian"], parts["other game"], parts["same game"]) == (len(KAPPAS), 5, 1)
-    page = (tmp_path / "out" / "report.html").read_text()
+    page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     assert "<b>" not in page
     assert "0.85 ± 0.01" in page  # the paper's Table 3
     assert audit.groups[0][0].digest in page

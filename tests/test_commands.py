@@ -31,13 +31,19 @@ def test_simulate_is_logged_listed_and_verified(rirl):
 def test_exports_hold_what_the_log_holds(rirl, freeway_session, tmp_path):
     for kind in ("jsonl", "csv"):
         rirl.json("export", freeway_session, "--format", kind, "--out", tmp_path / kind)
-    lines = [json.loads(line) for line in (tmp_path / "jsonl").read_text().splitlines()]
+    lines = [
+        json.loads(line) for line in (tmp_path / "jsonl").read_text(encoding="utf-8").splitlines()
+    ]
     assert [line["number"] for line in lines] == [
         entry.number for entry in read_log(freeway_session)
     ]
 
     def table(name):
-        return list(csv.DictReader((tmp_path / "csv" / f"{name}.csv").read_text().splitlines()))
+        return list(
+            csv.DictReader(
+                (tmp_path / "csv" / f"{name}.csv").read_text(encoding="utf-8").splitlines()
+            )
+        )
 
     lesson = read_session(freeway_session)
     assert [row["verdict"] for row in table("rounds")] == [r.judged.verdict for r in lesson.rounds]
@@ -127,7 +133,9 @@ def test_the_window_loads_neither_torch_nor_cv2():
 
 
 def test_every_package_is_listed_for_the_wheel():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"][
+        "setuptools"
+    ]["packages"]
     folders = {
         ".".join(("rirl", *file.parent.relative_to(ROOT).parts))
         for top in ("agents", "app", "assets", "human")

@@ -13,7 +13,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
@@ -34,5 +34,9 @@ def test_the_example_map_reads(tmp_path):
 
 
 def test_links_lead_somewhere():
-    links = [(page, to) for page in PAGES for to in re.findall(r"\]\(([^)#]+)", page.read_text())]
+    links = [
+        (page, to)
+        for page in PAGES
+        for to in re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8"))
+    ]
     assert [to for page, to in links if not (page.parent / to).exists()] == []

@@ -88,7 +88,7 @@ def test_a_cluster_gives_the_local_results_also_when_a_worker_is_killed(rirl):
     with cluster, closing(ClusterCrew(cluster.scheduler_address)) as crew:
         for place, played in crew.each(jobs):
             if not found:
-                os.kill(cluster.workers[0].pid, signal.SIGKILL)
+                os.kill(cluster.workers[0].pid, getattr(signal, "SIGKILL", signal.SIGTERM))
             found[place] = played
         runs = "simulate", "grid", "--tasks", 4, "--runs", 2, "--seed", 5
         there, here = rirl.json(*runs, "--cluster", cluster.scheduler_address), rirl.json(*runs)
@@ -112,5 +112,5 @@ def test_several_seeds_train_at_once_and_a_finished_one_is_left(rirl, tmp_path):
     cards = [Policy.load(run["out"]).card for run in found]
     assert [card.recipe.seed for card in cards] == [0, 2]
     assert "--out p-2.safetensors --steps 32 --seed 2" in cards[1].command
-    assert (tmp_path / "p-1.safetensors").read_text() == "done"
+    assert (tmp_path / "p-1.safetensors").read_text(encoding="utf-8") == "done"
     assert not any((tmp_path / "home" / "checkpoints").iterdir())

@@ -1,6 +1,7 @@
 """Each export, read back by the library that users would read it with."""
 
 import json
+import sys
 from contextlib import closing
 
 import imageio_ffmpeg
@@ -26,6 +27,8 @@ from rirl.human.simulated import simulate
 from rirl.human.teaching import Teaching
 
 GAMES = [0] * 100 + [3] * 170, [4] * 40
+
+CLIP = "clip.gif" if sys.platform == "win32" else "c:lip.gif"  # no protocol for ffmpeg
 
 
 @pytest.fixture
@@ -86,14 +89,14 @@ def test_videos_play_in_real_time(recorded, rirl, tmp_path):
         "--clip",
         "1:150-270",
         "--out",
-        tmp_path / "c:lip.gif",
+        tmp_path / CLIP,
     )
-    with Image.open(tmp_path / "c:lip.gif") as gif:
+    with Image.open(tmp_path / CLIP) as gif:
         assert (gif.n_frames, gif.size) == (60, (280, 210))
         assert gif.convert("RGB").getpixel((140, 60)) == (144, 72, 17)
     with pytest.raises(InputError, match="ends in"):
         export([recorded], "video", tmp_path / "film.avi")
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["all.mp4", "c:lip.gif", "home"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["all.mp4", CLIP, "home"]
 
 
 def test_jsonl_comes_back_with_nothing_lost(recorded, freeway_session, rirl, tmp_path, home):
@@ -128,7 +131,7 @@ def test_jsonl_keeps_an_undone_verdict_apart_from_the_events_number(tmp_path):
 def test_a_damaged_export_stores_nothing(recorded, tmp_path, home, spoil, cause):
     export([recorded], "jsonl", file := tmp_path / "all.jsonl")
     recorded.unlink()
-    file.write_text("\n".join(spoil(file.read_text().splitlines())))
+    file.write_text("\n".join(spoil(file.read_text(encoding="utf-8").splitlines())))
     with pytest.raises(InputError, match=cause):
         import_sessions(file)
     assert list(home.glob("sessions/*")) == []
@@ -136,7 +139,10 @@ def test_a_damaged_export_stores_nothing(recorded, tmp_path, home, spoil, cause)
 
 def test_an_imported_name_stays_in_the_data_folder(recorded, tmp_path, home):
     export([recorded], "jsonl", file := tmp_path / "all.jsonl")
-    lines = [json.loads(x) | {"session": "../../away"} for x in file.read_text().splitlines()]
+    lines = [
+        json.loads(x) | {"session": "../../away"}
+        for x in file.read_text(encoding="utf-8").splitlines()
+    ]
     file.write_text("\r\n\r\n".join(map(json.dumps, lines)))
     assert [path.parent for path in import_sessions(file)] == [home / "sessions"]
 

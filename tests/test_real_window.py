@@ -59,7 +59,7 @@ def press_until(key, condition):
 
 def running(pid):
     stat = Path(f"/proc/{pid}/stat")
-    return stat.exists() and stat.read_text().split()[2] != "Z"
+    return stat.exists() and stat.read_text(encoding="utf-8").split()[2] != "Z"
 
 
 def test_kill_9_in_mid_demonstration_loses_no_verdict_and_the_session_resumes(launch):
@@ -70,7 +70,9 @@ def test_kill_9_in_mid_demonstration_loses_no_verdict_and_the_session_resumes(la
     verdicts = [done.judged for done in lesson().rounds]
     xdotool("keydown", "Up")
     wait_for(lambda: len(lesson().attempt.played) >= 2)
-    (worker,) = Path(f"/proc/{window.pid}/task/{window.pid}/children").read_text().split()
+    (worker,) = (
+        Path(f"/proc/{window.pid}/task/{window.pid}/children").read_text(encoding="utf-8").split()
+    )
     window.kill()
     xdotool("keyup", "Up")
     wait_for(lambda: not running(worker), seconds=10)

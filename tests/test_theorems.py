@@ -116,7 +116,10 @@ def test_reproduce_writes_a_figure_and_a_table(rirl, tmp_path):
         "points"
     ]
     assert (tmp_path / "out" / "repeated-irl.png").read_bytes().startswith(b"\x89PNG")
-    assert len((tmp_path / "out" / "results.csv").read_text().splitlines()) == len(points) + 1
+    assert (
+        len((tmp_path / "out" / "results.csv").read_text(encoding="utf-8").splitlines())
+        == len(points) + 1
+    )
     means = {(p["figure"], p["x"], p["series"]): p["mean"] for p in points}
     for figure, x, series in means:
         if series.startswith("ellipsoid") and figure.startswith("mistakes"):

@@ -84,7 +84,7 @@ def test_a_change_counts_from_the_next_step_and_all_of_it_replays(driver, tmp_pa
     assert (again.moment, again.seen, again.change) == (shown, sight.seen, sight.change)
     assert len(set(sight.change)) > 50
     export([path], "csv", tmp_path / "tables")
-    assert "pong-iq" in (tmp_path / "tables" / "steps.csv").read_text()
+    assert "pong-iq" in (tmp_path / "tables" / "steps.csv").read_text(encoding="utf-8")
 
 
 def test_flag_note_take_over_and_repair(driver, monkeypatch):

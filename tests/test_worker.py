@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 from contextlib import closing
 
 import pytest
@@ -58,6 +59,7 @@ def test_a_killed_worker_is_replaced_and_its_job_done(worker):
     assert worker.process.pid != first
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="no SIGSTOP")
 def test_a_frozen_worker_is_replaced(worker, monkeypatch):
     monkeypatch.setattr(client, "PATIENCE_SECONDS", 2.5)
     os.kill(worker.process.pid, signal.SIGSTOP)
