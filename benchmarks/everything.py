@@ -3,6 +3,7 @@
     xvfb-run -s "-screen 0 1920x1080x24" .venv/bin/python benchmarks/everything.py [--commands]
 
 Each command is timed from the shell, and again inside Python, where rirl is already imported.
+The long ones do all their work in workers, and are timed from the shell alone.
 """
 
 import io
@@ -17,10 +18,12 @@ from pathlib import Path
 
 import numpy as np
 
-from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import Emulator
-from rirl.agents.atari.planner import Planner
+from rirl.agents.atari.moves import MOST_CORES, SPARE_CORES
+from rirl.agents.atari.world import AtariTask
 from rirl.agents.catalog import GAMES, plan
+from rirl.agents.irl.variety import nudged
+from rirl.agents.specs.processes import cores
 from rirl.agents.specs.worlds import Query
 from rirl.app.cli import cli
 
@@ -28,10 +31,18 @@ COMMANDS = (
     ("--help", 0),
     ("simulate bandit --tasks {n}", 100),
     ("simulate grid --tasks {n}", 10),
-    ("simulate freeway --tasks {n}", 1),
+    ("simulate freeway --tasks {n}", 2),
     ("import {n}.csv --game freeway", 800),
     ("evaluate breakout-iq --episodes {n}", 2),
+    ("evaluate breakout-iq --episodes {n} --attack fgsm", 2),
     ("directions breakout-iq --count {n} --out {out}", 1),
+)
+LONG = (
+    ("train dqn breakout --steps {n} --episodes 2 --out {out}", 2000),
+    ("train iq breakout --demos breakout-dqn --updates {n} --episodes 2 --out {out}", 200),
+    ("repair pong-iq --updates {n} --episodes 2 --keep-worse --out {out}", 100),
+    ("audit breakout-iq --episodes {n} --out {out}", 2),
+    ("study example --simulate {n}", 1),
 )
 ON_A_RECORDING = (
     "verify {session}",
@@ -42,6 +53,7 @@ ON_A_RECORDING = (
     "export {session} --format video --out {out}.mp4",
 )
 ON_A_LESSON = (
+    "reward {session}",
     "reanalyse {session} --learner ellipsoid",
     "export {session} --format html --out {out}",
 )
@@ -61,9 +73,9 @@ def in_python(words):
         assert not cli(words, standalone_mode=False)
 
 
-def timed(command, *cases):
+def timed(command, *cases, runs=(from_shell, in_python)):
     seconds = []
-    for run in (from_shell, in_python):
+    for run in runs:
         for case in cases:
             began = time.perf_counter()
             run(command.format(out=next(OUTS), **case).split())
@@ -91,29 +103,43 @@ def commands():
             cases.append({"session": newest(".sqlite")})
         for command in uses:
             timed(command, *cases)
+    for command, n in LONG:
+        timed(command, {"n": n}, {"n": 10 * n}, runs=[from_shell])
+    print(len(list(Path("sessions").glob("*.sqlite"))), "sessions:")
+    timed("sessions", {})
 
 
-def planning():
-    """The planner's frames a second, as a share of the bare emulator's in the same game."""
+def planning(processes):
+    """A whole search's frames a second on each core, as a share of the bare emulator's."""
     for key, source in GAMES.items():
-        tape = plan(Query(key, 0, 0, (0.0,) * 6)).proposal.tape
-        deck, began = Deck.holding(tape, emulator := Emulator(tape.cartridge)), time.perf_counter()
-        for action in tape.play.inputs:
-            emulator.act(action)
-        bare = tape.play.end / (time.perf_counter() - began)
-        deck.seek(tape.play.end - source.rules.frames)
-        planner, began = Planner(source.rules, deck), time.perf_counter()
-        planner.search(np.random.default_rng(0).uniform(-1, 1, (13, 6)), [3] * 13)
-        share = planner.frames_emulated / (time.perf_counter() - began) / bare
-        print(f"planning {key}: {share:.0%} of the bare emulator's {bare:.0f} frames a second")
+        frames = seconds = bare_frames = bare_seconds = 0
+        for number in range(5):
+            offer = plan(Query(key, 0, number, (0.0,) * 6))
+            tape, emulator = offer.proposal.tape, Emulator(offer.proposal.tape.cartridge)
+            began = time.perf_counter()
+            for action in tape.play.inputs:
+                emulator.act(action)
+            bare_frames += tape.play.end
+            bare_seconds += time.perf_counter() - began
+            task, weights = AtariTask(source.rules, 1, number), np.zeros(6)
+            tastes = nudged(weights + task.errand(weights).reward)
+            began = time.perf_counter()
+            task.planner.search(tastes, [source.rules.beam] + [1] * (len(tastes) - 1))
+            seconds += time.perf_counter() - began
+            frames += task.planner.frames_emulated
+        bare = bare_frames / bare_seconds
+        share = frames / seconds / processes / bare
+        print(f"planning {key} on {processes}: {share:.0%} of the bare {bare:.0f} frames a second")
 
 
 if __name__ == "__main__":
     here = Path(__file__).resolve().parent
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         os.environ["RIRL_HOME"] = folder
+        planning(1)
+        SPARE_CORES.hire("freeway")
+        planning(min(cores(), MOST_CORES))
         commands()
-        planning()
         for line in () if "--commands" in sys.argv else WITH_PEERS:
             script, *options = line.split()
             print(f"\n{line}", flush=True)

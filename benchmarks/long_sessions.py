@@ -68,6 +68,7 @@ def teaching(hours):
 
 
 def watching(hours):
+    """With a flag in every game."""
     player, start = player_named("pong-iq"), Start(Purpose.CORRECTION, 0, 0)
     opening = opening_play(start, Emulator(cartridge("pong")))
     panes = tuple(Pane(n, player, NO_ATTACK, opening.inputs) for n in (0, 1))
@@ -76,7 +77,8 @@ def watching(hours):
     own = [[sight for sight in ticket.sights if sight.pane == n] for n in (0, 1)]
     steps = [stepped(x[n : n + 12], NO_ATTACK.setting) for n in range(0, 900, 12) for x in own]
     setup = events.Watch(cartridge("pong"), (seat(player, attacked=True),) * 2, 0, {})
-    return [setup, *[events.Begun(0, opening), *steps] * 60 * hours]
+    flag = events.Noted(1, MINUTE // 2, "", NO_ATTACK.setting)
+    return [setup, *[events.Begun(0, opening), *steps, flag] * 60 * hours]
 
 
 def main(folder):

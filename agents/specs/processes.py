@@ -18,7 +18,9 @@ T = TypeVar("T")
 
 def cores() -> int:
     """Under Slurm or `taskset`, fewer than the machine has."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def python(module: str) -> list[str]:
