@@ -14,7 +14,7 @@ from rirl.agents.specs.tapes import joined
 from rirl.human import events
 from rirl.human.log import SessionLog, new_path, read_log
 from rirl.human.recorder import SAVE_SECONDS
-from rirl.human.sessions import opening_event, reopen
+from rirl.human.sessions import advance, opening_event, reopen
 from rirl.human.versions import versions
 from rirl.human.viewing import Viewing
 
@@ -90,5 +90,5 @@ class WatchedGames:
             if viewing.games_before(entry.event):
                 break
             if not isinstance(entry.event, events.Aside):
-                viewing.apply(entry.event)
+                advance(viewing, entry.event, self.path)
         return viewing

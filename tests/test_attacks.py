@@ -147,11 +147,13 @@ def test_a_bad_attack_is_named(rirl, options, cause):
     assert cause in rirl.refusal("evaluate", "pong-iq", *options.split())
 
 
-@pytest.mark.parametrize("name", ["pong-iq", "seaquest-dqn", "pong-iq-plain"])
+@pytest.mark.parametrize("name", ["pong-iq", "seaquest-dqn"])
 def test_the_sparse_layer_gives_the_whole_networks_scores_and_gradients(name):
     states = torch.cat([states_of(name), torch.zeros(1, 4, 84, 84)]).requires_grad_()
-    found = []
-    for scorer in (agent(name).scorer, Policy.load(name).network):
+    whole, found = Policy.load(name).network, []
+    sparse = whole.for_play(torch.device("cpu"))
+    sparse.hidden.dense.weight.zero_()  # so that it cannot pass by the plain product
+    for scorer in (sparse, whole):
         scores = scorer(states)
         found.append((scores, *torch.autograd.grad(scores[:, 0].sum(), states)))
     torch.testing.assert_close(*found, rtol=1e-4, atol=1e-4)

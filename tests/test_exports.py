@@ -169,7 +169,7 @@ def test_an_answer_time_leaves_out_the_time_that_the_session_was_closed():
 
 
 def test_the_sessions_screen_filters_saves_a_clip_and_deletes(driver, recorded, home, monkeypatch):
-    monkeypatch.setattr("rirl.app.scenes.exporting.launch", (opened := []).append)
+    monkeypatch.setattr("rirl.app.scenes.exporting.reveal", (opened := []).append)
     Teaching.begin(Settings(world="garden")).log.close()
     driver.window.open(menu := sessions_menu(driver.window))
     driver.tick(3)
@@ -181,7 +181,7 @@ def test_the_sessions_screen_filters_saves_a_clip_and_deletes(driver, recorded, 
     driver.until(lambda: "Exported" in driver.notice)
     assert len(list(home.glob("exports/*/clip.mp4"))) == 1
     driver.press("o")
-    assert opened == [str(*home.glob("exports/*"))]
+    assert opened == list(home.glob("exports/*"))
     driver.press("delete", "return")
     assert recorded.exists()
     driver.press("delete", "down", "return")

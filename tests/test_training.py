@@ -2,6 +2,7 @@
 
 import os
 import signal
+import weakref
 from contextlib import closing
 from functools import cache
 
@@ -153,6 +154,16 @@ def test_a_worker_killed_in_mid_run_ends_with_the_same_policy():
     first, second = (Policy.from_bytes(run.file, "it") for run in (unbroken, broken))
     assert first.card.curve == second.card.curve
     assert torch.equal(first.network.hidden.weight, second.network.hidden.weight)
+
+
+@pytest.mark.parametrize("method", ["dqn", "iq"])
+def test_a_run_lets_go_of_its_replay_without_waiting_for_the_collector(method):
+    run = Run(order(method, 1000))
+    for _ in range(20):
+        run.advance()
+    learner = weakref.ref(run._method)
+    del run
+    assert learner() is None
 
 
 def test_the_plain_network_is_stable_baselines_nature_network():

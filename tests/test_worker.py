@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 import zmq
 from driving import wait_for
+from msgspec.structs import replace
 
 from rirl.agents.catalog import plan
 from rirl.agents.remote import client, messages
@@ -15,6 +16,7 @@ from rirl.agents.remote.messages import PlanJob, PlayJob
 from rirl.agents.specs.errors import RirlError
 from rirl.agents.specs.players import File, Player, digest_of
 from rirl.agents.specs.worlds import Query
+from rirl.agents.worker import jobs
 
 QUICK = PlanJob(Query("bandit", 0, 0, (0.0,) * 10))
 SLOW = PlanJob(Query("freeway", 0, 0, (0.0,) * 6))
@@ -114,3 +116,11 @@ def test_a_job_cannot_name_code_that_the_worker_was_not_started_with(worker, tmp
     with pytest.raises(RirlError, match="was not started with"):
         worker.finish(worker.submit(PlayJob(player_named(f"py:{tmp_path}/own.py:f", "pong"), ())))
     assert not (tmp_path / "ran").exists()
+
+
+def test_only_a_plan_that_may_spread_hires_spare_cores(monkeypatch):
+    monkeypatch.setattr(jobs.SPARE_CORES, "hire", (hired := []).append)
+    monkeypatch.setattr(jobs, "plan", lambda query: None)
+    for job in (SLOW, replace(QUICK, spread=True), replace(SLOW, spread=True)):
+        jobs.run_job(job, lambda _: None)
+    assert hired == ["freeway"]

@@ -77,12 +77,13 @@ def read_outside(
     if "env_id" in settings and (played := game_id(str(settings["env_id"]))) != game:
         raise InputError(f"{name} plays {played}, not {game}")
     try:
-        trunk = nature_network(weights, layout).for_play(device)
+        trunk = nature_network(weights, layout)
     except (RuntimeError, IndexError) as error:
         raise InputError(unknown) from error
     reduce = reduction(weights, settings, trunk.head.out_features, game)
     discount = settings.get("gamma", 0.99)
-    return Outside(trunk, reduce), "dqn" if layout.has_values else "outside", float(discount)
+    method = "dqn" if layout.has_values else "outside"
+    return Outside(trunk.for_play(device), reduce), method, float(discount)
 
 
 def unpacked(file: bytes, name: str) -> tuple[Weights, dict[str, Any]]:

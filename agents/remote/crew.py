@@ -62,10 +62,16 @@ def results(crew: Crew, jobs: Sequence[Job], kind: type[R]) -> list[R]:
     return [result for place in sorted(finished) if isinstance(result := finished[place], kind)]
 
 
-def shared_out(job: PlayJob, crew: Crew, advance: Callable[[int], None]) -> list[Playthrough]:
-    """The games of `job`, played in equal parts. `advance` hears of each part's games."""
+def equal_share(count: int, crew: Crew) -> int:
+    """The games in each job, so that all of `crew` is equally busy."""
+    return ceil(count / crew.size / ceil(count / crew.size / GAMES_A_JOB))
+
+
+def shared_out(
+    job: PlayJob, size: int, crew: Crew, advance: Callable[[int], None]
+) -> list[Playthrough]:
+    """The games of `job`, played `size` at a time. `advance` hears of each part's games."""
     count = len(job.starts)
-    size = ceil(count / crew.size / ceil(count / crew.size / GAMES_A_JOB))
     parts = [replace(job, starts=job.starts[n : n + size]) for n in range(0, count, size)]
     games = {}
     for place, played in crew.each(parts):

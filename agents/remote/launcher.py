@@ -1,7 +1,5 @@
 """Starts a worker on this machine, with fresh keys, that cannot outlive its parent."""
 
-import subprocess
-import sys
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,7 +9,7 @@ import zmq
 from msgspec.structs import replace
 
 from rirl.agents.remote.links import connect, fresh_keys
-from rirl.agents.specs.processes import python
+from rirl.agents.specs.processes import spawn
 
 
 class WorkerProcess:
@@ -21,18 +19,11 @@ class WorkerProcess:
         self.address: str | None = None
         """None until it listens."""
         self.link, keys = fresh_keys()
-        self._process = subprocess.Popen(
-            [*python("rirl.agents.worker"), *plugins],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            bufsize=0,
-            # Ctrl-C is for the parent, which then stops the worker.
-            process_group=None if sys.platform == "win32" else 0,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
+        self._process = spawn("rirl.agents.worker", *plugins)
         assert self._process.stdin is not None
         with suppress(OSError):  # `alive` will tell
             self._process.stdin.write(msgspec.json.encode(keys) + b"\n")
+            self._process.stdin.flush()
         threading.Thread(target=self._read_address, daemon=True).start()
 
     @property
@@ -49,7 +40,8 @@ class WorkerProcess:
 
     def stop(self) -> None:
         assert self._process.stdin is not None
-        self._process.stdin.close()
+        with suppress(OSError):  # it may have died with its keys unread
+            self._process.stdin.close()
         self._process.kill()
         self._process.wait()
 

@@ -7,7 +7,7 @@ from typing import Self
 from msgspec import Struct
 
 from rirl.agents.atari.starts import Start
-from rirl.agents.remote.crew import Crew, shared_out
+from rirl.agents.remote.crew import Crew, equal_share, shared_out
 from rirl.agents.remote.messages import PlayJob
 from rirl.agents.specs.attacks import SHARE, Attack, Setting
 from rirl.agents.specs.players import Player
@@ -40,7 +40,8 @@ class Evaluation(Struct, frozen=True):
         device: str = "auto",
         advance: Callable[[int], None] = lambda games: None,
     ) -> Self:
-        games = shared_out(PlayJob(player, tuple(starts), attack, device=device), crew, advance)
+        job = PlayJob(player, tuple(starts), attack, device=device)
+        games = shared_out(job, equal_share(len(starts), crew), crew, advance)
         return cls.summing(attack.setting, [game.tally for game in games])
 
     @classmethod

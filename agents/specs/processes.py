@@ -1,7 +1,6 @@
 """The cores that rirl may use, and helper processes that answer over their pipes."""
 
 import os
-import signal
 import subprocess
 import sys
 import weakref
@@ -28,11 +27,20 @@ def python(module: str) -> list[str]:
     return [sys.executable, "-P", "-m", module]
 
 
+def spawn(module: str, *arguments: str) -> subprocess.Popen[bytes]:
+    """With pipes to it. Ctrl-C is for the parent, which then closes them."""
+    command, pipe = [*python(module), *arguments], subprocess.PIPE
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.BELOW_NORMAL_PRIORITY_CLASS
+        return subprocess.Popen(command, stdin=pipe, stdout=pipe, creationflags=flags)
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, process_group=0)
+
+
 class Helper:
     """Runs `module`, which works between `send` and `receive`, and ends when its input does."""
 
     def __init__(self, module: str) -> None:
-        process = subprocess.Popen(python(module), stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        process = spawn(module)
         weakref.finalize(self, process.communicate)
         assert process.stdin is not None
         assert process.stdout is not None
@@ -46,12 +54,11 @@ class Helper:
         try:
             return msgspec.msgpack.decode(read(self._output), type=kind)
         except msgspec.DecodeError as error:
-            raise RirlError("an emulator process died; try again") from error
+            raise RirlError("a helper process died; the same command resumes") from error
 
 
 def requests(kind: type[T]) -> Iterator[T]:
     """In a helper: what its parent sends."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
     while body := read(sys.stdin.buffer):
         yield msgspec.msgpack.decode(body, type=kind)
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from copy import deepcopy
+from typing import cast
+from weakref import WeakMethod
 
 import numpy as np
 import torch
@@ -45,11 +47,13 @@ class Optimiser:
 
     def descent(self, loss_of: Callable[..., Tensor]) -> Callable[..., Tensor]:
         """A function that makes one update on the loss of its tensors, and returns that loss."""
+        # `loss_of` is a method of the caller. A cycle would keep its replay after the run ends.
+        method = WeakMethod(loss_of)
 
         @Graphed
         def descend(*batch: Tensor) -> Tensor:
             self._adam.zero_grad()
-            loss = loss_of(*batch)
+            loss = cast("Callable[..., Tensor]", method())(*batch)
             torch.autograd.backward(loss)
             torch.nn.utils.clip_grad_norm_(self.network.parameters(), MAX_GRADIENT_NORM)
             recording = loss.is_cuda and torch.cuda.is_current_stream_capturing()

@@ -26,7 +26,7 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     threading.Thread(target=exit_with_parent, args=[pipe], daemon=True).start()
     if sys.platform != "win32":
-        os.nice(5)  # the window's frames come first
+        os.nice(5)  # the window's frames come first; on Windows, `spawn` sees to that
     allow(sys.argv[1:])
     server = Server(msgspec.json.decode(line, type=Keys))
     print(server.address, flush=True)

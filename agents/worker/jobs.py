@@ -1,7 +1,9 @@
 """What the worker does for each kind of job. torch takes seconds to load, so it loads on demand."""
 
+import gc
 from collections.abc import Callable
 from functools import lru_cache
+from importlib import import_module
 
 from rirl.agents.atari.deck import Deck, first_divergence
 from rirl.agents.atari.emulator import Emulator
@@ -31,6 +33,7 @@ def run_job(
         case messages.PlayOnJob(tape, weights):
             return continue_game(tape, weights)
         case messages.TrainJob(order):
+            load_torch()
             from rirl.agents.training.run import Run
 
             run = Run(order, report)
@@ -42,9 +45,18 @@ def run_job(
             checkpoint_path(order).unlink(missing_ok=True)
             return messages.Forgotten()
         case _:
+            load_torch()
             from rirl.agents.worker.playing import run_playing_job
 
             return run_playing_job(job, report)
+
+
+def load_torch() -> None:
+    gc.disable()  # collecting would take a seventh of the time
+    try:
+        import_module("torch")
+    finally:
+        gc.enable()
 
 
 @lru_cache(maxsize=1)

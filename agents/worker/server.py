@@ -1,6 +1,5 @@
 """The worker's socket. Jobs run on other threads, so ping and cancel always answer."""
 
-import gc
 import sys
 import traceback
 from collections import defaultdict
@@ -54,7 +53,6 @@ class Server:
         # torch lets go of the interpreter at each operation, and a busy emulator would then keep
         # it for the usual 5 ms.
         sys.setswitchinterval(0.0002)
-        gc.set_threshold(100_000)  # collecting took a seventh of the time to load torch
         poller = zmq.Poller()
         for source in (self._gate, self._socket, self._bell.fileno()):
             poller.register(source, zmq.POLLIN)

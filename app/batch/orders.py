@@ -1,6 +1,7 @@
 """From a training command's options to the order that a worker takes."""
 
 import shlex
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from rirl.agents.remote.crew import Crew, shared_out
 from rirl.agents.remote.messages import PlayJob
 from rirl.agents.specs.demonstrations import check_demonstrations
 from rirl.agents.specs.plugins import plugins_among
-from rirl.agents.specs.policies import Demonstration, Method, Order, Recipe, recipe_for
+from rirl.agents.specs.policies import Demonstration, Method, Order, recipe_for
 from rirl.agents.specs.policy_files import named_policies
 from rirl.agents.specs.ranges import validated
 from rirl.app.commands.crews import open_crew
@@ -32,6 +33,8 @@ NOT_IN_CARD = (
     "runs", "workers", "cluster", "worker", "game", "policy", "json", "keep_checkpoint", "device",
     "threads",
 )  # fmt: skip
+GAMES_A_JOB = 5
+"""Fixed, since rounding depends on it, and a run resumes only on the very same games."""
 
 
 def ordered(method: Method, length: int, context: typer.Context) -> Order:
@@ -48,16 +51,15 @@ def ordered(method: Method, length: int, context: typer.Context) -> Order:
     return validated(Order, **fields)
 
 
-def with_demonstrations(order: Order, options: dict[str, Any], crew: Crew) -> Order:
-    recipe, sources = order.recipe, options.get("demos", ())
-    shown = [x for name in sources for x in demonstrations(name, recipe, options["games"], crew)]
-    if recipe.method != "dqn":
-        check_demonstrations(shown, recipe.game)
+def with_demonstrations(order: Order, options: dict[str, Any]) -> Order:
+    sources = options.get("demos", ())
+    if not sources:
+        return order
+    with closing(open_crew(options["workers"], options["cluster"], plugins_among(sources))) as crew:
+        crew.size = min(crew.size, order.threads or crew.size)
+        shown = [x for name in sources for x in demonstrations(name, order, options["games"], crew)]
+    check_demonstrations(shown, order.recipe.game)
     return replace(order, demonstrations=tuple(shown))
-
-
-def crew_for(options: dict[str, Any], workers: int | None) -> Crew:
-    return open_crew(workers, options["cluster"], plugins_among(options.get("demos", ())))
 
 
 def names_a_policy(source: str) -> bool:
@@ -80,11 +82,12 @@ def remaking_command(context: typer.Context, *beginning: str) -> str:
     return shlex.join(words)
 
 
-def demonstrations(source: str, recipe: Recipe, games: int, crew: Crew) -> list[Demonstration]:
+def demonstrations(source: str, order: Order, games: int, crew: Crew) -> list[Demonstration]:
     if not names_a_policy(source):
         return demonstrations_in(find_session(source))
-    begins = tuple(starts(Purpose.DEMONSTRATION, recipe.seed, games))
-    job = PlayJob(player_named(source, recipe.game), begins)
+    begins = tuple(starts(Purpose.DEMONSTRATION, order.recipe.seed, games))
+    job = PlayJob(player_named(source, order.recipe.game), begins, device=order.device)
     with progress_bar() as bar:
         task = bar.add_task("Demonstrating", total=games)
-        return [game.shown for game in shared_out(job, crew, partial(bar.advance, task))]
+        played = shared_out(job, GAMES_A_JOB, crew, partial(bar.advance, task))
+    return [game.shown for game in played]

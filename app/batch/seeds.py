@@ -7,14 +7,15 @@ from pathlib import Path
 import typer
 from msgspec.structs import replace
 
-from rirl.agents.remote.crew import Crew, results
+from rirl.agents.remote.crew import results
 from rirl.agents.remote.links import chosen_worker
 from rirl.agents.remote.messages import ForgetJob, Forgotten, Trained, TrainJob
 from rirl.agents.specs.files import check_writable, whole
 from rirl.agents.specs.policies import Order
 from rirl.agents.specs.processes import cores
-from rirl.app.batch.orders import crew_for, remaking_command, with_demonstrations
+from rirl.app.batch.orders import remaking_command, with_demonstrations
 from rirl.app.batch.train import facts_of, report
+from rirl.app.commands.crews import open_crew
 from rirl.app.commands.output import print_json, progress_bar
 
 
@@ -22,8 +23,8 @@ def train_seeds(first: Order, out: Path, context: typer.Context) -> None:
     """One run for each seed, side by side."""
     options, finished = context.params, dict[int, tuple[Trained, Path]]()
     spent: list[ForgetJob] = []
-    with closing(crew_for(options, options["workers"])) as crew:
-        orders = dict(orders_due(first, out, context, crew))
+    orders = dict(orders_due(first, out, context))
+    with closing(open_crew(options["workers"], options["cluster"])) as crew:
         share = max(1, cores() // max(1, min(crew.size, len(orders))))
         threads = first.threads or (1 if options["cluster"] else None if chosen_worker() else share)
         paths, jobs = list(orders), [TrainJob(replace(x, threads=threads)) for x in orders.values()]
@@ -46,9 +47,7 @@ def train_seeds(first: Order, out: Path, context: typer.Context) -> None:
             report(*run, json=False)
 
 
-def orders_due(
-    first: Order, out: Path, context: typer.Context, crew: Crew
-) -> Iterator[tuple[Path, Order]]:
+def orders_due(first: Order, out: Path, context: typer.Context) -> Iterator[tuple[Path, Order]]:
     """A seed whose file exists is done, and is skipped."""
     options = context.params
     for seed in range(first.recipe.seed, first.recipe.seed + options["runs"]):
@@ -60,4 +59,4 @@ def orders_due(
         options |= {"seed": seed, "out": path}
         command = remaking_command(context, "train", str(context.info_name), first.recipe.game)
         order = replace(first, recipe=replace(first.recipe, seed=seed), command=command)
-        yield path, with_demonstrations(order, options, crew)
+        yield path, with_demonstrations(order, options)

@@ -13,7 +13,6 @@ from rirl.agents.specs.errors import RirlError
 from rirl.agents.specs.files import check_writable, whole
 from rirl.agents.specs.policies import Order
 from rirl.app.batch.orders import (
-    crew_for,
     with_demonstrations,
 )
 from rirl.app.commands.output import print_json, progress_bar
@@ -24,8 +23,7 @@ R = TypeVar("R")
 def train_one(order: Order, out: Path, context: typer.Context) -> None:
     options = context.params
     check_writable(out)
-    with closing(crew_for(options, options["workers"] or options["threads"])) as crew:
-        order = with_demonstrations(order, options, crew)
+    order = with_demonstrations(order, options)
     with closing(Worker()) as worker:
         trained = follow(worker, TrainJob(order), Trained)
         store(worker, order, trained, out, keep_checkpoint=options["keep_checkpoint"])
@@ -62,7 +60,8 @@ def follow(worker: Worker, job: Job, kind: type[R]) -> R:
             worker.cancel(ticket)
             with suppress(RirlError):
                 worker.finish(ticket)
-            typer.echo("Stopped. The same command goes on from here.", err=True)
+            if isinstance(job, TrainJob):
+                typer.echo("Stopped. The same command goes on from here.", err=True)
             raise
     assert isinstance(result, kind)
     return result

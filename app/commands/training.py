@@ -39,8 +39,8 @@ def carry_out(method: "Method", length: int, out: Path, context: typer.Context) 
     from rirl.app.batch.seeds import train_seeds
     from rirl.app.batch.train import train_one
 
-    shared_out = context.params["runs"] > 1 or context.params["cluster"]
-    (train_seeds if shared_out else train_one)(ordered(method, length, context), out, context)
+    several = context.params["runs"] > 1 or context.params["cluster"]
+    (train_seeds if several else train_one)(ordered(method, length, context), out, context)
 
 
 @train.command()

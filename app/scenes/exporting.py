@@ -1,12 +1,15 @@
 """The keys that export a session or a clip. Another process does it, so no frame is late."""
 
+import os
 import subprocess
+import sys
 import time
 from functools import partial
 from pathlib import Path
 
 from typer import launch
 
+from rirl.agents.specs.errors import RirlError
 from rirl.agents.specs.files import data_folder
 from rirl.agents.specs.processes import python
 from rirl.agents.specs.tapes import FRAME_RATE
@@ -55,9 +58,16 @@ class Exporting:
         if failures := [words.strip() or "it was stopped" for words, code in complaints if code]:
             self._window.say(failures[0].splitlines()[-1].removeprefix("rirl: "), theme.BAD)
         else:
-            show = Command(("o",), "Open that folder", partial(launch, str(self.folder)), False)
+            show = Command(("o",), "Open that folder", partial(reveal, self.folder), False)
             self._window.say(f"Exported to {self.folder}  ·  O opens it", theme.GOOD, show)
         return ""
+
+
+def reveal(folder: Path) -> None:
+    if sys.platform == "win32":
+        os.startfile(folder)  # Typer's way needs a program that Windows lacks
+    elif launch(str(folder)):
+        raise RirlError(f"no file manager could be started for {folder}")
 
 
 def export_session(window: Window, session: Path, *kinds: str) -> None:

@@ -42,7 +42,7 @@ def open_training(window: Window, begin: Callable[[], "TrainScene"]) -> None:
     window.open(running if isinstance(running, TrainScene) else begin())
 
 
-def spare_cores() -> int | None:
+def training_threads() -> int | None:
     """One stays the window's. A worker on another machine takes all of its own."""
     return None if chosen_worker() else max(1, cores() - 1)
 
@@ -55,7 +55,7 @@ def train_on_recordings(window: Window, game: str) -> "TrainScene":
         recipe=recipe_for("iq", game, UPDATES, validate_every=VALIDATE_EVERY, validation_games=4),
         length=UPDATES,
         demonstrations=tuple(shown),
-        threads=spare_cores(),
+        threads=training_threads(),
         evaluation_games=10,
         command="trained in the window",
     )

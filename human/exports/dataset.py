@@ -49,7 +49,7 @@ def write(request: Request, out: Path) -> None:
         "description": f"Play in {emulator.cartridge.game}, one step a frame, recorded by rirl.",
     }
     card = out / "data" / "metadata.json"
-    card.write_text(json.dumps(json.loads(card.read_text()) | facts))
+    card.write_bytes(json.dumps(json.loads(card.read_bytes()) | facts).encode())
 
 
 def fill(group: h5py.Group, episode: Episode, view: View, emulator: Emulator) -> None:

@@ -7,7 +7,7 @@ from rirl.agents.remote.messages import Trained
 from rirl.agents.specs import repairs
 from rirl.agents.specs.players import Player
 from rirl.agents.specs.policies import Demonstration, Order
-from rirl.app.scenes.train import TrainScene, spare_cores
+from rirl.app.scenes.train import TrainScene, training_threads
 from rirl.app.ui import theme
 from rirl.app.ui.scene import Command
 from rirl.app.ui.window import Window
@@ -34,7 +34,7 @@ class RepairScene(TrainScene):
             recipe=repairs.repair_recipe(player, repairs.UPDATES, seed=0),
             length=repairs.UPDATES,
             mending=repairs.mending(player, corrections, hardening),
-            threads=spare_cores(),
+            threads=training_threads(),
             evaluation_games=repairs.SCORING_GAMES,
             command="repaired in the window",
         )

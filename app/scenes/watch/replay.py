@@ -106,6 +106,6 @@ class WatchReplay(Scene):
         board.draw_change(canvas, change)
 
     def _show(self, game: int) -> None:
-        self._game = game % len(self._games)
-        self._viewing = self._games[self._game]
+        game %= len(self._games)
+        self._game, self._viewing = game, self._games[game]
         self.board = Board(self._window, self._viewing, self._emulators, self._glimpses)
