@@ -129,7 +129,8 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
-        raise StorageError(f"cannot write {path}: {error}") from error
+        cure = "; free some space, and try again" if "full" in str(error) else ""
+        raise StorageError(f"cannot write {path}: {error}{cure}") from error
 
 
 def is_sqlite(path: Path) -> bool:

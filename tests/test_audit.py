@@ -1,8 +1,11 @@
 import csv
+import runpy
 from collections import Counter
+from hashlib import sha256
 
 import numpy as np
 import pytest
+import torch
 from msgspec.structs import replace
 from scipy import stats
 
@@ -111,3 +114,26 @@ def test_an_audit_refuses_before_it_plays(rirl, tmp_path):
         "audit", "pong-iq", "--also", "pgd=x", "--out", tmp_path / "a"
     )
     assert "no agents" in rirl.refusal("reproduce", "robustness", "--game", "freeway")
+
+
+COLLAPSED = """
+import torch
+def make():
+    layer = torch.nn.Linear(4 * 84 * 84, 4)
+    layer.weight.data *= 0.001
+    layer.bias.data[0] = 1
+    return torch.nn.Sequential(torch.nn.Flatten(), layer)
+"""
+
+
+def test_a_collapsed_policy_is_audited_and_explained(rirl, tmp_path):
+    (tmp_path / "flat.py").write_text(COLLAPSED)
+    policy = f"py:{tmp_path / 'flat.py'}:make", "--game", "breakout"
+    done = rirl("audit", *policy, "--episodes", 2, "--out", tmp_path / "out")
+    page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    for words in ("no directions of its own", "so its drops are undefined"):
+        assert words in done.stdout
+        assert words in page
+    torch.manual_seed(0)
+    tensors = runpy.run_path(tmp_path / "flat.py")["make"]().parameters()
+    assert sha256(b"".join(x.detach().numpy().tobytes() for x in tensors)).hexdigest() in page

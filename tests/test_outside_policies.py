@@ -19,6 +19,7 @@ from torch import nn
 
 from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.deep.pipeline import Episode
+from rirl.agents.specs import plugins
 from rirl.agents.specs.errors import InputError
 
 gymnasium.register_envs(ale_py)
@@ -210,3 +211,12 @@ def test_a_rewound_episode_is_as_it_was_at_every_step(pipeline):
     for inputs, stack in [*history[::-1], (bytes(9), history[0][1])]:
         rewound.go_to(inputs)
         assert (np.stack(rewound.frames) == stack).all()
+
+
+def test_a_lasting_worker_sees_an_edit_to_a_functions_neighbour(tmp_path):
+    (tmp_path / "own.py").write_text("from neighbour import SCALE\ndef f(): return SCALE")
+    plugins.allow([name := f"py:{tmp_path / 'own.py'}:f"])
+    for scale in (1, 200):
+        (tmp_path / "neighbour.py").write_text(f"SCALE = {scale}")
+        plugins.welcome(object())
+        assert plugins.function_of(plugins.Plugin.parse(name).digest, name)() == scale

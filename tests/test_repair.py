@@ -73,6 +73,7 @@ def test_a_repair_that_lowers_the_clean_score_is_not_adopted(rirl, tmp_path):
     ("options", "cause"),
     [
         ("pong-dqn", "holds no demonstrations"),
+        ("py:mine.py:make", "holds no demonstrations"),
         ("pong-iq --corrections breakout-dqn", "plays breakout, not pong"),
         ("pong-iq --hardening 0", "nothing to repair with"),
         ("pong-iq --hardening -1", "bad value for hardening"),

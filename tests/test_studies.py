@@ -7,7 +7,7 @@ import pygame
 import pytest
 
 from rirl.agents.remote.crew import LocalCrew
-from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.errors import InputError, StorageError
 from rirl.app.scenes.study.pages import GLANCE
 from rirl.app.scenes.study.scene import StudyScene
 from rirl.human.analysis import open_sessions
@@ -131,6 +131,7 @@ def test_a_participant_goes_through_stops_midway_and_withdraws(driver, rirl, tmp
     assert driver.window.chores["clock"].spent == 0  # nobody is playing yet
     press(driver, "p")
     driver.until(lambda: driver.scene is scene)  # time is up
+    press(driver, "2", "return")  # as if meant for the block
     press(driver, "4", "return")
     driver.post(pygame.TEXTINPUT, text="@SUM(1) <script>")
     press(driver, "return", "escape")
@@ -179,6 +180,7 @@ def test_a_withdrawal_frees_its_place_in_the_counterbalancing(rirl, tmp_path):
     assert (done.returncode, done.stderr.count("Left out")) == (0, 1)
     assert [row["participant"] for row in table(tmp_path / "csv", "sessions")] == ["A", "D", "E"]
     longer = study_in(tmp_path, SMALL.replace("tasks = 2", "tasks = 3"))
+    assert "tasks has changed" in rirl("study", longer.path).stderr
     with pytest.raises(InputError, match="block 2, tasks has changed since A took part"):
         Enrolment.resume(longer, participant_path(study.design.name, "A"))
 
@@ -195,6 +197,25 @@ def test_a_typed_answer_outlives_a_crash_but_not_a_skip(driver, tmp_path, home):
     press(driver, "tab")
     assert scene.enrolment.state.finished
     assert not any(b"secret" in path.read_bytes() for path in home.glob("sessions/*"))
+
+
+def test_a_blocks_clock_waits_for_the_disk_and_its_end_for_a_note(driver, tmp_path):
+    text = 'name="x"\nconsent="?"\n[[block]]\nkind="watch"\npolicies="pong-iq"\nminutes=0.02'
+    scene = open_study(driver, study_in(tmp_path, text), "A")
+    press(driver, "y", "return")
+    live, clock = driver.scene.live, driver.window.chores["clock"]
+    driver.until(lambda: clock.spent)
+    driver.press("n")
+    live.watching.log.flush()
+    live.watching.log.failure, before = StorageError("full"), clock.spent
+    driver.tick(5)
+    assert clock.spent == before
+    live.watching.log.failure = None
+    driver.until(lambda: clock.timed_out)
+    driver.post(pygame.TEXTINPUT, text="still typing")
+    driver.press("return")
+    driver.until(lambda: driver.scene is scene)
+    assert [flag.note for flag in live.viewing.flags] == ["still typing"]
 
 
 def test_pooled_results_keep_blocks_and_groups_apart(tmp_path):

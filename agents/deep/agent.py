@@ -1,5 +1,6 @@
 """Any policy, loaded and ready to play."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -38,6 +39,8 @@ class Agent:
     pipeline: PipelineName = "ale"
     method: str = "outside"
     discount: float = 0.99
+    weights: str = ""
+    """Of a user's function: the SHA-256 of the tensors in its module."""
 
     @classmethod
     def of(cls, network: QNetwork, recipe: Recipe) -> Self:
@@ -55,9 +58,9 @@ def load_agent(player: Player, device: torch.device) -> Agent:
 @lru_cache(maxsize=8)
 def kept_agent(player: Player, device: torch.device, visit: int) -> Agent:
     scorer: Scorer
-    method, discount = player.method, Agent.discount
+    method, discount, weights = player.method, Agent.discount, ""
     if player.plugin:
-        scorer = plugged_in(player, device)
+        scorer, weights = plugged_in(player, device)
     elif method == "outside":
         content = player.files[0].content
         scorer, method, discount = read_outside(content, player.name, player.game, device)
@@ -65,14 +68,18 @@ def kept_agent(player: Player, device: torch.device, visit: int) -> Agent:
         policy = Policy.from_bytes(player.files[0].content, player.name)
         scorer, discount = policy.network.for_play(device), policy.card.recipe.discount
     check_scores(player, scorer(torch.zeros(2, STACK, SIDE, SIDE, device=device)))
-    return Agent(scorer, player.game, device, player.pipeline, method, discount)
+    return Agent(scorer, player.game, device, player.pipeline, method, discount, weights)
 
 
-def plugged_in(player: Player, device: torch.device) -> Scorer:
-    with blaming(player.name):
+def plugged_in(player: Player, device: torch.device) -> tuple[Scorer, str]:
+    with blaming(player.name), torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)  # every worker must make the same module
         module = function_of(player.plugin, player.name)()
     if not isinstance(module, torch.nn.Module):
         raise InputError(f"{player.name} must return a torch module, not {type(module).__name__}")
+    digest = hashlib.sha256()
+    for tensor in (*module.parameters(), *module.buffers()):
+        digest.update(tensor.detach().cpu().flatten().contiguous().view(torch.uint8).numpy().data)
     module.eval().requires_grad_(False).to(device)
 
     def scorer(pixels: Tensor) -> Tensor:
@@ -80,7 +87,7 @@ def plugged_in(player: Player, device: torch.device) -> Scorer:
             scores: Tensor = module(as_floats(pixels).contiguous())
         return scores
 
-    return scorer
+    return scorer, digest.hexdigest()
 
 
 def as_floats(pixels: Tensor) -> Tensor:

@@ -13,6 +13,7 @@ from rirl.agents.atari.starts import Purpose, Start
 from rirl.agents.remote.crew import Crew, results
 from rirl.agents.remote.messages import Directions, DirectionsJob, Played, PlayJob
 from rirl.agents.specs.attacks import KINDS, NO_ATTACK, Attack
+from rirl.agents.specs.directions import check_found
 from rirl.agents.specs.errors import InputError, unknown
 from rirl.agents.specs.files import data_folder, whole
 from rirl.agents.specs.players import File, PipelineName, Player
@@ -31,6 +32,10 @@ from rirl.agents.specs.policy_files import (
 EVERY_SOURCE = "others"
 """The directions of all the bundled source games, in turn."""
 USUAL_PIPELINES: dict[str, PipelineName] = {"sb3": "sb3", "torch": "cleanrl", "safetensors": "ale"}
+
+
+class NoGameError(InputError):
+    """Only a policy from elsewhere does not name its game."""
 
 
 def player_named(
@@ -88,7 +93,7 @@ def check_watchable(players: Sequence[Player], attack: Attack, crew: Crew) -> No
 
 def outside_game(name: str, game: str | None) -> str:
     if game is None:
-        raise InputError(f"{name} does not say which game it plays; add --game")
+        raise NoGameError(f"{name} does not say which game it plays; add --game")
     return game_id(game)
 
 
@@ -131,9 +136,7 @@ def directions_named(
     if source.lower() == EVERY_SOURCE:
         return EVERY_SOURCE, tuple(File(path.read_bytes()) for path in bundled.values())
     if source.startswith("py:"):
-        assert crew is not None
-        player = player_named(source, game)
-        return player.name, (*directions_of([player], crew),)
+        return own_directions(player_named(source, game), crew)
     if not Path(source).is_file() and source not in policies:
         with suppress(InputError):
             source = game_id(source)
@@ -146,9 +149,15 @@ def directions_named(
     keys = metadata_of(content) if container_of(content, name) == "safetensors" else {}
     if DIRECTIONS_KEY in keys:
         return name, (File(content),)
-    assert crew is not None
     player = player_in(content, name, None if CARD_KEY in keys else game)
-    return name, (*directions_of([player], crew),)
+    return own_directions(player, crew)
+
+
+def own_directions(player: Player, crew: Crew | None) -> tuple[str, tuple[File, ...]]:
+    assert crew is not None
+    (file,) = directions_of([player], crew)
+    check_found(file.content, player.name)
+    return player.name, (file,)
 
 
 def directions_of(players: Sequence[Player], crew: Crew, device: str = "auto") -> list[File]:

@@ -126,7 +126,7 @@ def users_change(
         with plain_products():
             changes = function(scorer, states.contiguous().clone(), attack.strength)
     if not (isinstance(changes, Tensor) and changes.shape == states.shape):
-        raise InputError(f"{attack.source} must return a change, shaped like the observations")
+        raise InputError(f"{attack.source} must return a tensor, shaped like the observations")
     if not changes.isfinite().all():
         raise InputError(f"{attack.source} returned a change that is not finite")
     return changes.detach().to(states)

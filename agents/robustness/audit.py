@@ -15,8 +15,9 @@ from rirl.agents.robustness import metrics
 from rirl.agents.robustness.evaluation import Evaluation
 from rirl.agents.robustness.journal import Journal
 from rirl.agents.specs.attacks import NO_ATTACK, NORM, Attack
+from rirl.agents.specs.directions import provenance_of
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.players import Player
+from rirl.agents.specs.players import File, Player
 
 KAPPAS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 DELTAS = (0.003, 0.01, 0.03, 0.1, 0.3)
@@ -43,7 +44,17 @@ class Findings:
     """All that was measured of one policy."""
 
     player: Player
+    directions: File
+    """Its own, of which there may be none."""
     parts: dict[str, list[Evaluation]] = field(default_factory=dict)
+
+    @property
+    def flips(self) -> bool:
+        return bool(provenance_of(self.directions.content).origins)
+
+    @property
+    def above_floor(self) -> bool:
+        return self.parts["clean"][0].mean > self.parts["floor"][0].mean
 
     def drop(self, *attacked: Evaluation, of: str = "scores") -> metrics.Estimate:
         """`of` may also be `predicted`, for the drop that the policy itself believes in."""
@@ -108,7 +119,10 @@ def tests_at(kappa: float, own: Sequence[Attack], extras: Sequence[Attack]) -> I
 
 def calibrated_kappa(group: Sequence[Findings]) -> float | None:
     """The paper's rule: where Gaussian noise costs the group's policies 0.05 on average."""
-    curves = [[found.drop(run).value for run in found.parts["gaussian"]] for found in group]
+    telling = [found for found in group if found.above_floor]
+    if not telling:
+        return None
+    curves = [[found.drop(run).value for run in found.parts["gaussian"]] for found in telling]
     drops = [fmean(drop or 0 for drop in at_kappa) for at_kappa in zip(*curves, strict=True)]
     kappa = metrics.crossing(KAPPAS, drops, metrics.INSIGNIFICANT)
     return kappa and float(f"{kappa:.2g}")
@@ -123,16 +137,16 @@ def run_audit(audit: Audit, crew: Crew, journal: Journal) -> list[Comparison]:
         for (who, (part, _)), run in zip(cells, runs, strict=True):
             who.parts.setdefault(part, []).append(run)
 
-    groups = [[Findings(player) for player in group] for group in audit.groups]
     players = [player for group in audit.groups for player in group]
     # First, since it also shows at once if a policy cannot be loaded.
     own = dict(zip(players, directions_of(players, crew, audit.device), strict=True))
+    groups = [[Findings(player, own[player]) for player in group] for group in audit.groups]
     measure([(who, test) for test in sweeps() for group in groups for who in group])
     comparisons, cells = [], []
     for group in groups:
         kappa = calibrated_kappa(group)
         comparisons.append(Comparison(group, kappa or KAPPAS[-1], kappa is not None))
-        sources = [Attack("direction", 0, x.player.name, (own[x.player],)) for x in group]
+        sources = [Attack("direction", 0, x.player.name, (x.directions,)) for x in group if x.flips]
         tests = tests_at(comparisons[-1].kappa, sources, audit.extras)
         cells += [(who, test) for test in tests for who in group]
     measure(cells)

@@ -1,6 +1,7 @@
 """Adversarial directions (Definition 4.1): shortest flips at random states of a policy's play."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import msgspec
 import numpy as np
@@ -10,31 +11,15 @@ from torch import Tensor
 
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep.agent import Agent
-from rirl.agents.robustness.flips import shortest_flip
+from rirl.agents.deep.pipeline import STACK
+from rirl.agents.deep.shrinking import SIDE
+from rirl.agents.robustness.flips import NoFlipError, shortest_flip
 from rirl.agents.robustness.rollout import rollout
+from rirl.agents.specs.directions import Origin, Provenance
 from rirl.agents.specs.policies import PolicyCard
 from rirl.agents.specs.policy_files import DIRECTIONS_KEY
 
 PROBE_FRAMES = 30_000
-
-
-class Origin(msgspec.Struct, frozen=True):
-    """Where one direction was found."""
-
-    start: int
-    step: int
-    action: int
-    flipped_to: int
-    length: float
-    """The 2-norm that it took to flip the action, with pixels in [0, 1]."""
-
-
-class Provenance(msgspec.Struct, frozen=True):
-    format: int
-    source: PolicyCard | None
-    """None for a policy from elsewhere."""
-    seed: int
-    origins: tuple[Origin, ...]
 
 
 def random_states(
@@ -53,14 +38,15 @@ def random_states(
 def directions_file(
     agent: Agent, card: PolicyCard | None, count: int, seed: int, watch: Callable[[], None]
 ) -> bytes:
-    """A safetensors file of `count` unit directions, (count, 4, 84, 84), with their provenance."""
-    directions, origins = [], []
+    """A safetensors file of up to `count` unit directions, (n, 4, 84, 84), and their provenance."""
+    directions, origins = [torch.empty(0, STACK, SIDE, SIDE)], []
     for number, (step, state) in enumerate(random_states(agent, count, seed, watch)):
-        flip = shortest_flip(agent.scorer, state)
-        before, after = (int(agent.scorer(x[None]).argmax()) for x in (state, state + flip))
-        directions.append(flip / flip.norm())
-        origins.append(Origin(number, step, before, after, float(flip.norm())))
+        with suppress(NoFlipError):
+            flip = shortest_flip(agent.scorer, state)
+            before, after = (int(agent.scorer(x[None]).argmax()) for x in (state, state + flip))
+            directions.append((flip / flip.norm())[None].cpu())
+            origins.append(Origin(number, step, before, after, float(flip.norm())))
         watch()
-    provenance = msgspec.json.encode(Provenance(1, card, seed, tuple(origins))).decode()
-    tensors = {"directions": torch.stack(directions).cpu().half().contiguous()}
-    return save(tensors, {DIRECTIONS_KEY: provenance})
+    provenance = msgspec.json.encode(Provenance(1, card, seed, tuple(origins), agent.weights))
+    tensors = {"directions": torch.cat(directions).half().contiguous()}
+    return save(tensors, {DIRECTIONS_KEY: provenance.decode()})

@@ -69,5 +69,5 @@ class Evaluation(Struct, frozen=True):
             return f"{self.forced_share:.2%} of its actions were changed or delayed"
         return (
             f"after clipping, a mean 2-norm of {self.applied_norm:.3g} was added, "
-            f"and at most {255 * self.applied_peak:.3g} grey levels to a pixel"
+            f"and no pixel changed by more than {255 * self.applied_peak:.3g} of 255"
         )

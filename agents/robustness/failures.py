@@ -61,7 +61,9 @@ def simulated_corrections(
 ) -> list[Demonstration]:
     """Takeovers by `corrector`, who sees the true screen, until it has played `frames` frames."""
     if corrector.pipeline != agent.pipeline:
-        raise InputError(f"a simulated corrector must use the {agent.pipeline} pipeline")
+        raise InputError(
+            f"a simulated corrector must see as the policy does, by the {agent.pipeline} pipeline"
+        )
     made: list[Demonstration] = []
     turn = last_failure = played = 0
     while turn < last_failure + PATIENCE:

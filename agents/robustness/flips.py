@@ -18,6 +18,10 @@ NEAR = 1.0
 """A border further than this, by its slope, suggests a flat place rather than a robust one."""
 
 
+class NoFlipError(RirlError):
+    """The search has nothing to go by, or came to nothing."""
+
+
 def shortest_flip(scorer: Scorer, state: Tensor) -> Tensor:
     """The shortest change found that keeps `state` in [0, 1] and gives another action the lead.
 
@@ -39,7 +43,7 @@ def shortest_flip(scorer: Scorer, state: Tensor) -> Tensor:
         change = (state + margin * flip).clamp(0, 1) - state
         if int(scorer((state + change)[None]).argmax()) != leader:
             return change
-    raise RirlError("no change to this state was found that flips the policy's action")
+    raise NoFlipError("no change to this state was found that flips the policy's action")
 
 
 def length(change: Tensor) -> float:
@@ -89,7 +93,7 @@ def nearest_on_border(
     points = (state + changes).requires_grad_()
     scores = scorer(points)
     if not scores.requires_grad:
-        raise RirlError("this policy gives no gradients, which the search for directions needs")
+        raise NoFlipError("this policy gives no gradients, which the search for directions needs")
     deficits = scores[:, leader] - chosen(scores, rivals)
     (slopes,) = torch.autograd.grad(-deficits.sum(), points)
     free = slopes.clamp(-1e9 * state, 1e9 * (1 - state))  # none off the ends of the grey scale

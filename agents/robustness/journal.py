@@ -30,6 +30,7 @@ class Journal:
             with suppress(msgspec.DecodeError):
                 key, found = msgspec.json.decode(line, type=tuple[str, Evaluation])
                 self._known[key] = found
+        self.resumed = bool(self._known)
 
     def evaluate(self, jobs: Sequence[PlayJob], weights: object = None) -> list[Evaluation]:
         """`weights` is anything that changes with those which Python functions load."""

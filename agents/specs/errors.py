@@ -1,5 +1,6 @@
 """The errors that a user can cause or cure. Each message is one line that names the cause."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -37,5 +38,5 @@ def needing_extra(extra: str, feature: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        cure = f'in rirl\'s folder, run: pip install ".[{extra}]"'
+        cure = f'in rirl\'s folder, run: {sys.executable} -m pip install ".[{extra}]"'
         raise InputError(f"{feature} needs {error.name}; {cure}") from error

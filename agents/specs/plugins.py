@@ -4,6 +4,7 @@ A worker runs only those on its own command line. Messages pick among them by di
 """
 
 import hashlib
+import os
 import runpy
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -11,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from traceback import extract_tb
 from typing import Any, Self
 
 from rirl.agents.specs.errors import InputError, RirlError
@@ -35,6 +37,10 @@ class Plugin:
         return f"{self.path.name}:{self.function}"
 
     @property
+    def folder(self) -> Path:
+        return self.path.resolve().parent
+
+    @property
     def digest(self) -> str:
         try:
             return hashlib.sha256(self.path.read_bytes() + self.function.encode()).hexdigest()
@@ -51,6 +57,19 @@ def welcome(visitor: object) -> None:
     if visitor not in VISITORS:
         VISITORS[visitor] = None
         function_of.cache_clear()
+        for folder in {plugin.folder for plugin in ALLOWED.values()}:
+            forget_modules_of(folder)
+
+
+def forget_modules_of(folder: Path) -> None:
+    """Those that a function imported from beside its file. They may have been edited since."""
+    for name, module in list(sys.modules.items()):
+        file, home = (
+            getattr(module, "__dict__", {}).get("__file__"),
+            folder / name.partition(".")[0],
+        )
+        if file and (file == f"{home}.py" or file.startswith(f"{home}{os.sep}")):
+            del sys.modules[name]
 
 
 def plugins_among(names: Iterable[str | None]) -> list[str]:
@@ -65,9 +84,9 @@ def allow(names: Iterable[str]) -> None:
 @cache
 def function_of(digest: str, name: str) -> Callable[..., Any]:
     if digest not in ALLOWED:
-        raise InputError(f"this worker was not started with {name}, or the file has changed")
+        raise InputError(f"this worker was not started with py:{name}, or the file has changed")
     plugin = ALLOWED[digest]
-    sys.path.append(str(plugin.path.resolve().parent))  # it may import its neighbours
+    sys.path.append(str(plugin.folder))  # it may import its neighbours
     with blaming(name):
         function: Callable[..., Any] | None = runpy.run_path(str(plugin.path)).get(plugin.function)
     if not callable(function):
@@ -83,4 +102,7 @@ def blaming(name: str) -> Iterator[None]:
     except RirlError:
         raise
     except (Exception, SystemExit) as error:
-        raise InputError(f"{name} raised {type(error).__name__}: {error}") from error
+        file = name.partition(":")[0]
+        lines = [x.lineno for x in extract_tb(error.__traceback__) if Path(x.filename).name == file]
+        where = f" (line {lines[-1]})" if lines else ""
+        raise InputError(f"{name} raised {type(error).__name__}: {error}{where}") from error

@@ -32,9 +32,13 @@ def hardening_for(attack: Setting) -> float:
     return min(2 * attack.strength, HARDENING) if telling else HARDENING
 
 
+def unrepairable(name: str) -> InputError:
+    return InputError(f"{name} holds no demonstrations, so it cannot be repaired")
+
+
 def repairable_card(player: Player) -> PolicyCard:
     if player.method in ("dqn", "outside"):
-        raise InputError(f"{player.name} holds no demonstrations, so it cannot be repaired")
+        raise unrepairable(player.name)
     return read_card(player.files[0].content, player.name)
 
 

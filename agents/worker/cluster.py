@@ -1,5 +1,7 @@
 """The workers of a user's own Dask cluster, running the same jobs as local ones."""
 
+import logging
+import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from threading import Lock
@@ -37,7 +39,9 @@ class ClusterCrew:
             self._client = Client(address, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
             raise InputError(f"no Dask scheduler answers at {address}") from error
-        self.size = max(1, len(self._client.nthreads()))
+        self.size = max(1, workers := len(self._client.nthreads()))
+        if not workers:
+            logging.getLogger(__name__).warning("The cluster has no workers yet; waiting for them.")
         self._plugins = [f"py:{x.path.resolve()}:{x.function}" for x in map(Plugin.parse, plugins)]
         self._files: dict[File, object] = {}
 
@@ -60,7 +64,8 @@ class ClusterCrew:
             if file not in self._files:
                 # As a task, not scattered: the scheduler can then make up for a lost worker.
                 key = f"file-{file.digest}"
-                self._files[file] = self._client.submit(bytes, file.content, key=key)
+                with warnings.catch_warnings(action="ignore"):  # of its size
+                    self._files[file] = self._client.submit(bytes, file.content, key=key)
             needed.append(self._files[file])
             return file.digest
 

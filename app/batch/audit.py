@@ -11,7 +11,7 @@ from rirl.agents.robustness.journal import Journal
 from rirl.agents.robustness.linear import section_3
 from rirl.agents.specs.files import check_writable, whole
 from rirl.app.commands.output import print_json, print_table, progress_bar
-from rirl.app.report.audit import SHEETS, rows, summary, write_audit
+from rirl.app.report.audit import SHEETS, caveats, rows, summary, write_audit
 from rirl.human.exports.page import Part
 from rirl.human.versions import versions
 
@@ -27,6 +27,8 @@ def carry_out(
             bar.update(task, description="Playing", completed=done, total=asked)
 
         journal = Journal((audit, versions()), crew, tell)
+        if journal.resumed:
+            typer.echo("Going on from where this audit stopped.", err=True)
         try:
             comparisons = run_audit(audit, crew, journal)
         except KeyboardInterrupt:
@@ -44,7 +46,10 @@ def carry_out(
     else:
         header, *lines = summary(comparisons)
         print_table(header, lines)
-        typer.echo(f"\nThe last three columns are performance drops. Wrote {out / 'report.html'}")
+        typer.echo(
+            "\n".join(["", *caveats(comparisons), "The last three columns are performance drops."])
+        )
+        typer.echo(f"Wrote {out / 'report.html'}")
 
 
 def linear_part() -> Part:

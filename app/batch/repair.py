@@ -6,7 +6,7 @@ from typing import Any
 
 import typer
 
-from rirl.agents.remote.casting import attack_named, player_named
+from rirl.agents.remote.casting import NoGameError, attack_named, player_named
 from rirl.agents.remote.client import Worker
 from rirl.agents.remote.crew import LocalCrew
 from rirl.agents.remote.messages import CorrectJob, Tapes, Trained, TrainJob
@@ -27,7 +27,10 @@ from rirl.human.words import counted
 
 
 def carry_out(policy: str, out: Path, context: typer.Context) -> None:
-    options, player = context.params, player_named(policy)
+    try:
+        options, player = context.params, player_named(policy)
+    except NoGameError:
+        raise repairs.unrepairable(policy) from None
     sources = options["corrections"] or ()
     updates = repairs.UPDATES if options["updates"] is None else options["updates"]
     hardening = repairs.HARDENING if options["hardening"] is None else options["hardening"]

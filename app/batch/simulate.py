@@ -25,8 +25,13 @@ def simulate_one(settings: Settings, workers: int | None, *, json: bool) -> None
     if lesson.setup.world.key in GAMES:
         SPARE_CORES.hire(lesson.setup.world.key, workers)
     with closing(teaching.log), progress_bar() as bar:
-        for _ in bar.track(simulated.simulate(teaching), total=tasks, description="Teaching"):
-            pass
+        try:
+            list(bar.track(simulated.simulate(teaching), total=tasks, description="Teaching"))
+        except KeyboardInterrupt:
+            typer.echo(
+                f"Stopped. Session {teaching.log.path.stem} holds the tasks so far.", err=True
+            )
+            raise
     if json:
         print_json(facts_of(teaching))
         return

@@ -16,6 +16,7 @@ from rirl.app.batch.orders import (
     with_demonstrations,
 )
 from rirl.app.commands.output import print_json, progress_bar
+from rirl.human.words import counted
 
 R = TypeVar("R")
 
@@ -74,7 +75,7 @@ def report(trained: Trained, out: Path, *, json: bool, **extra: object) -> None:
     if json:
         print_json(facts_of(trained, out) | extra)
     else:
-        spent = f"{budget.updates:,} updates in {budget.seconds:,.0f} s on {budget.device}"
+        spent = f"{counted(budget.updates, 'update')} in {budget.seconds:,.0f} s on {budget.device}"
         typer.echo(f"Wrote {out}: {card.score}; {spent}")
 
 

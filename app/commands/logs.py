@@ -1,6 +1,7 @@
 """`rirl sessions`, `rirl verify`, `rirl export`, `rirl reanalyse` and `rirl reward`."""
 
 import re
+from operator import sub
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -89,6 +90,8 @@ def reanalyse(
     json: Json = False,
 ) -> None:
     """Give the evidence of teaching sessions to another learner, or another ε. Nothing changes."""
+    from statistics import fmean
+
     from rirl.human.analysis import open_sessions
 
     found = open_sessions(*sessions)
@@ -107,9 +110,11 @@ def reanalyse(
         rows = [
             [key, *(f"{x[n]:+.2f}" for x in shown.values())] for n, key in enumerate(again.features)
         ]
-        error = "" if again.error is None else f"; mean error {again.error:.3f}"
+        if truth := again.truth:
+            errors = (fmean(map(abs, map(sub, x, truth))) for x in shown.values())
+            rows.append(["mean error", *(f"{error:.3f}" for error in errors)])
         about = ", ".join(filter(None, whose[name]))
-        typer.echo(f"{about}, by {again.learner} with ε = {again.epsilon:g}{error}")
+        typer.echo(f"{about}, by {again.learner} with ε = {again.epsilon:g}")
         print_table(["Feature", *shown], rows)
 
 

@@ -102,10 +102,13 @@ def directions(
     from rirl.agents.remote.casting import player_named
     from rirl.agents.remote.crew import LocalCrew, results
     from rirl.agents.remote.messages import Directions, DirectionsJob
+    from rirl.agents.specs.directions import check_found
     from rirl.agents.specs.files import whole
     from rirl.agents.specs.plugins import plugins_among
 
     job = DirectionsJob(player_named(policy, game, pipeline), count, seed, device)
     with whole(out) as draft, closing(LocalCrew(1, plugins_among([policy]))) as crew:
-        draft.write_bytes(results(crew, [job], Directions)[0].file)
+        file = results(crew, [job], Directions)[0].file
+        check_found(file, job.player.name)
+        draft.write_bytes(file)
     typer.echo(f"Wrote {out}")

@@ -6,13 +6,13 @@ import typer
 
 from rirl.app.commands.crews import WorkerLink
 from rirl.app.commands.output import Json
-from rirl.app.commands.policies import AttackName, Device, PolicyName, Strength
+from rirl.app.commands.policies import AttackName, Device, Strength
 from rirl.app.commands.training import Episodes, Float32, Out, Seed, Threads
 
 
 def repair(
     context: typer.Context,
-    policy: PolicyName,
+    policy: Annotated[str, typer.Argument(metavar="POLICY", help="An iq or bc policy of rirl's.")],
     out: Out,
     corrections: Annotated[
         list[str] | None,

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from rirl.agents.specs.errors import InputError
 from rirl.app.commands.crews import Cluster, WorkerLink, Workers, open_crew
 from rirl.app.commands.output import Json, print_json, print_table, progress_bar
 
@@ -35,6 +36,7 @@ def study(
     from contextlib import closing
 
     from rirl.agents.specs.files import whole
+    from rirl.human.studies.enrolment import Enrolment, check_unchanged, participant_path
     from rirl.human.studies.file import name_in
     from rirl.human.studies.pilot import pilot
     from rirl.human.studies.study import Study
@@ -59,11 +61,14 @@ def study(
             pilot(found, simulate, crew, lambda share: bar.advance(task, share))
     if participant is None:
         list_participants(found.design.name, json=json)
+        try:
+            check_unchanged(found)
+        except InputError as error:
+            typer.echo(f"No participant can be run: {error}", err=True)
         return
 
     from rirl.app.commands.windows import run_window
     from rirl.app.scenes.study.scene import StudyScene
-    from rirl.human.studies.enrolment import Enrolment, check_unchanged, participant_path
 
     path = participant_path(found.design.name, participant)
     check_unchanged(found)  # before anyone is asked to consent
@@ -74,7 +79,6 @@ def study(
 
 
 def delete_participant(name: str, participant: str, *, asking: bool) -> None:
-    from rirl.agents.specs.errors import InputError
     from rirl.human.deleting import delete_session
     from rirl.human.studies.enrolment import participant_path
     from rirl.human.words import counted

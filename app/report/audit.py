@@ -16,6 +16,7 @@ from rirl.agents.robustness.audit import DELTAS, Audit, Comparison, Findings
 from rirl.agents.robustness.evaluation import Evaluation
 from rirl.agents.robustness.metrics import Estimate, jackknife, pearson, spearman
 from rirl.agents.specs.attacks import NORM
+from rirl.agents.specs.directions import FLIPLESS, provenance_of
 from rirl.agents.specs.players import File
 from rirl.app.report.audit_figures import deviation_figure, kappa_figure
 from rirl.human.exports.page import Part, Picture, write_page
@@ -48,9 +49,10 @@ def write_audit(
     paper = paper_figures()
     parts = [
         Part(text=METHOD.format(episodes=audit.episodes), table=summary(comparisons)),
+        *(Part(text=caveat) for caveat in caveats(comparisons)),
         *(part for comparison in comparisons for part in comparison_parts(comparison, paper)),
         *last,
-        provenance(audit),
+        provenance(audit, [found for x in comparisons for found in x.findings]),
     ]
     write_page(folder / "report.html", "Robustness audit", parts)
 
@@ -93,14 +95,23 @@ def summary(comparisons: Sequence[Comparison]) -> list[list[str]]:
     ]
 
 
+def caveats(comparisons: Sequence[Comparison]) -> Iterator[str]:
+    for found in (found for comparison in comparisons for found in comparison.findings):
+        name = found.player.name
+        if not found.above_floor:
+            yield f"{name} scores no more than with its worst actions, so its drops are undefined."
+        if not found.flips:
+            yield f"{name} has no directions of its own: {FLIPLESS}."
+
+
 def comparison_parts(comparison: Comparison, paper: Paper) -> Iterator[Part]:
     findings, game = comparison.findings, comparison.findings[0].player.game
     names = ", ".join(found.player.name for found in findings)
-    rule = (
-        "Gaussian noise of that norm costs these policies 0.05 on average, by a rising fit"
-        if comparison.calibrated
-        else "That is the largest tried: no noise up to it cost these policies 0.05"
-    )
+    rule = "Gaussian noise of that norm costs these policies 0.05 on average, by a rising fit"
+    if not any(found.above_floor for found in findings):
+        rule = "That is the largest tried: with no drops, none could be calibrated"
+    elif not comparison.calibrated:
+        rule = "That is the largest tried: no noise up to it cost these policies 0.05"
     yield Part(f"{title(game)}: {names}", f"{NORM.words(comparison.kappa)}. {rule}.", level=2)
     yield Part(
         "Drops at that κ (the paper's Tables 1 and 2)",
@@ -111,7 +122,7 @@ def comparison_parts(comparison: Comparison, paper: Paper) -> Iterator[Part]:
     for found in findings:
         if found.parts["clean"][0].predicted[0] is None:
             yield Part(
-                found.player.name, "Its scores are no action values, so it predicts nothing."
+                found.player.name, "Its scores are not action values, so it predicts nothing."
             )
             continue
         printed = paper["correlations"].get(game, {}) if found.player.method == "iq" else {}
@@ -161,14 +172,20 @@ def mean_of(estimates: Sequence[Estimate]) -> Estimate:
     return jackknife(np.mean, [x.value for x in estimates if x.value is not None] or [None])
 
 
-def provenance(audit: Audit) -> Part:
-    players = [player for group in audit.groups for player in group]
+def identity(found: Findings) -> tuple[str, str]:
+    player, weights = found.player, provenance_of(found.directions.content).weights
+    of = " of its module's tensors" if weights else ""
+    return f"{player.name} ({player.pipeline} pipeline), SHA-256{of}", weights or player.digest
+
+
+def provenance(audit: Audit, findings: Sequence[Findings]) -> Part:
+    games = dict.fromkeys(found.player.game for found in findings)
     facts = [
         ("seed", audit.seed),
         ("device", audit.device),
         *(versions() | {"torch": version("torch")}).items(),
-        *((f"{p.name} ({p.pipeline} pipeline), SHA-256", p.digest) for p in players),
-        *((f"{g} ROM, MD5", cartridge(g).rom_md5) for g in dict.fromkeys(p.game for p in players)),
+        *map(identity, findings),
+        *((f"{g} ROM, MD5", cartridge(g).rom_md5) for g in games),
         *(
             (f"{source} directions, SHA-256", File(path.read_bytes()).digest)
             for source, path in bundled_sources().items()

@@ -64,8 +64,8 @@ def tastes(world: World, role: Role) -> str:
     """A role's weights in words, strongest first."""
     ranked = sorted(zip(role.weights, world.features, strict=True), key=lambda pair: -abs(pair[0]))
     sentences = [
-        f"{'Likes' if weight > 0 else 'Dislikes'} {feature.name.lower()}"
-        + (" a lot." if abs(weight) > 0.75 else " a little." if abs(weight) < 0.35 else ".")
+        f"{'Seeks' if weight > 0 else 'Avoids'} {feature.name.lower()}"
+        + (" keenly." if abs(weight) > 0.75 else " a little." if abs(weight) < 0.35 else ".")
         for weight, feature in ranked
         if weight
     ]

@@ -19,6 +19,7 @@ from rirl.human.recorder import Recorder
 BEAT = 2 * FRAME_RATE // 3
 COUNTDOWN = 3 * BEAT
 MOUSE_DEAD_ZONE = 0.12
+SIDES = {"pong": "You are the paddle on the right.", "freeway": "You are the chicken on the left."}
 
 
 class LivePlay:
@@ -85,6 +86,7 @@ class LivePlay:
             canvas.dot(badge.at(0.5, 0.5), 40, theme.BACKGROUND)
             number = str(math.ceil(self.countdown / BEAT))
             canvas.text(number, badge, theme.HUGE.coloured(theme.TEACHER), CENTRE)
+            widgets.corner_label(canvas, frame, SIDES.get(self._game, ""), theme.TEACHER)
         return frame
 
     def draw_legend(self, canvas: Canvas, cells: list[Box]) -> None:

@@ -172,7 +172,7 @@ class Window:
             if time.monotonic() < self._warned_until:
                 self.scenes.clear()
             self._warned_until = time.monotonic() + 10
-            raise RirlError(f"{error}. Free some space, or close again to lose it.") from error
+            raise RirlError(f"{error}. Closing again loses what is not saved.") from error
 
     def _press(self, key: str, *, again: bool = False) -> None:
         for command in self._commands():
@@ -221,7 +221,8 @@ class Window:
     def _toggle_sound(self) -> None:
         self.preferences.muted = not self.preferences.muted
         self.speaker.hush()
-        self.preferences.save()
+        if not self.participant:  # the next must start as this one did
+            self.preferences.save()
         if self.speaker.trouble:
             self.say(f"There is no sound: {self.speaker.trouble}")
 

@@ -76,9 +76,10 @@ class Pool:
     def _add_answers(self, listing: Listing, participation: Participation) -> None:
         for given in participation.answers.values():
             step = participation.setup.steps[given.step]
-            if given.answer is not None and not step.practice:
+            if not step.practice:
                 key = step.block, given.place, self._group(listing, step.label, step.condition)
-                self._answers.setdefault(key, (given.question, []))[1].append(given.answer)
+                _, answers = self._answers.setdefault(key, (given.question, []))
+                answers += [] if given.answer is None else [given.answer]
 
 
 def answer_seconds(listing: Listing) -> float:
@@ -106,7 +107,7 @@ def mean_words(values: Sequence[float]) -> str:
 
 
 def answer_words(answers: list[str]) -> str:
-    if all(re.fullmatch(r"[+-]?[0-9]+", answer) for answer in answers):
+    if answers and all(re.fullmatch(r"[+-]?[0-9]+", answer) for answer in answers):
         return mean_words([float(answer) for answer in answers])
     counts = [f"{answer} ({count})" for answer, count in Counter(answers).most_common()]
     rest = len(counts) - MOST_ANSWERS

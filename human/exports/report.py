@@ -46,12 +46,15 @@ def parts(listings: list[Listing]) -> Iterator[Part]:
                     yield viewing_part(part, first, pictures)
                     pictures = max(0, pictures - len(part.flags))
                 case Participation() if part.answers:
-                    header = "Step", "Condition", "Question", "Answer"
-                    answers = [
-                        (x.step + 1, part.setup.steps[x.step].condition, x.question, x.answer or "")
-                        for x in part.answers.values()
-                    ]
-                    yield Part(table=[header, *answers])
+                    yield answers_part(part)
+
+
+def answers_part(participation: Participation) -> Part:
+    table = [("Block", "Condition", "Question", "Answer")]
+    for given in participation.answers.values():
+        step = participation.setup.steps[given.step]
+        table.append((step.label, step.condition, given.question, given.answer or ""))
+    return Part(table=table)
 
 
 def lesson_parts(lesson: Lesson) -> Iterator[Part]:

@@ -3,9 +3,11 @@
 import time
 from collections.abc import Callable
 from contextlib import closing
+from math import ceil
 
 from rirl.agents.remote.crew import LocalCrew
 from rirl.agents.specs.tapes import FRAME_RATE
+from rirl.app.scenes.note import NoteScene
 from rirl.app.scenes.play import PlayScene
 from rirl.app.scenes.teach.scene import TeachScene
 from rirl.app.scenes.watch.live import LiveWatch
@@ -65,19 +67,24 @@ class Clock:
         self.spent, self._ticked = enrolment.spent, time.monotonic()
 
     @property
+    def timed_out(self) -> bool:
+        return self.spent >= self._limit
+
+    @property
     def over(self) -> bool:
-        return self._done() or self.spent >= self._limit
+        return self._done() or self.timed_out
 
     def __call__(self) -> str:
-        now = time.monotonic()
-        if not (self._window.help or self._window.scenes[-1].idle):
+        now, scenes = time.monotonic(), self._window.scenes
+        unsaved = any(scene.log and scene.log.failure for scene in scenes)
+        if not (self._window.help or scenes[-1].idle or unsaved):
             self.spent += min(now - self._ticked, LONGEST_TICK)
         self._ticked = now
         if self.spent > self._enrolment.spent + 1:
             self._enrolment.spend(self.spent)
-        if self.over:
+        if self.over and not isinstance(scenes[-1], NoteScene):  # a note may be finished
             self._window.help = None
-            while len(self._window.scenes) > 1:
+            while len(scenes) > 1:
                 self._window.back()
         left = self._limit - self.spent
-        return f"{minutes(round((left + 1) * FRAME_RATE))} left" if 0 < left < float("inf") else ""
+        return f"{minutes(ceil(left) * FRAME_RATE)} left" if 0 < left < float("inf") else ""

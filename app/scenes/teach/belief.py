@@ -70,11 +70,15 @@ class BeliefPanel:
         if truth:
             room, key = room.cut_bottom(theme.SMALL.line, gap=2)
             plots.pointer(canvas, (key.x + 6, key.y + 4))
-            error = np.abs(np.subtract(self._lesson.belief.centre, truth)).mean()
-            words = f"the role's true weight: the estimate is {error:.2f} off on average"
+            belief = self._lesson.belief.ellipsoid
+            errors = np.abs(belief.centre - truth)
+            held = f"{(errors <= belief.half_widths).sum()} of {len(truth)} within their bars"
+            words = f"true weights: {held}, {errors.mean():.2f} off on average"
             canvas.text(words, key.cut_left(8)[1], theme.SMALL)
         plots.weight_bars(canvas, room, self._names, self._bars, truth)
-        self._draw_plane(canvas, widgets.card(canvas, plane, "Still possible"), truth)
+        soft = self._lesson.setup.learner == "default"  # its ellipse rules nothing out
+        heading = "Most likely" if soft else "Still possible"
+        self._draw_plane(canvas, widgets.card(canvas, plane, heading), truth)
         self._draw_history(canvas, widgets.card(canvas, history, "Corrections"))
 
     def _advice(self) -> tuple[str, theme.Colour]:

@@ -115,7 +115,7 @@ def draw_prediction(
 ) -> None:
     chart = Chart(canvas, box, "Reward it predicts, and gets", playback)
     if not track.moments or track.moments[0].credit is None:
-        words = "Its scores are no action values" if track.moments else ""
+        words = "Its scores are not action values" if track.moments else ""
         canvas.text(words, chart.room, theme.SMALL, CENTRE)
         return
     count, true = len(track.moments), score_line(decks[pane])
