@@ -9,7 +9,7 @@ from rirl.agents.atari.starts import FRAME_SKIP
 from rirl.agents.specs.attacks import Setting
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.steps import Moment
-from rirl.agents.specs.tapes import Cartridge, Stretch, Tape, spliced
+from rirl.agents.specs.tapes import Cartridge, Stretch, Tape, erase_from, spliced
 from rirl.human import events
 
 BY_FRAME = attrgetter("frame")
@@ -20,6 +20,7 @@ class Track:
 
     def __init__(self, cartridge: Cartridge, opening: Stretch) -> None:
         self.cartridge, self.stretches = cartridge, [opening]
+        self.rewards = list(opening.rewards)
         self.moments: list[Moment] = []
         self.attacks: list[Setting] = []
         self.credits = array("d")
@@ -57,13 +58,16 @@ class Track:
         if stretch.start < self.end:
             kept = bisect_left(self.moments, stretch.start, key=BY_FRAME)
             del self.moments[kept:], self.attacks[kept:], self.credits[kept:]
+            erase_from(self.rewards, stretch.start)
             self.over = False
         self.stretches.append(stretch)
+        self.rewards += stretch.rewards
         self.end = stretch.end
 
     def copy(self) -> "Track":
         twin = copy(self)
-        twin.stretches, twin.moments = self.stretches[:], self.moments[:]
+        twin.stretches, twin.rewards = self.stretches[:], self.rewards[:]
+        twin.moments = self.moments[:]
         twin.attacks, twin.credits = self.attacks[:], self.credits[:]
         return twin
 

@@ -6,7 +6,7 @@ from rirl.agents.specs.attacks import Setting
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.policies import Demonstration
 from rirl.agents.specs.repairs import lead_frames
-from rirl.agents.specs.tapes import Tape
+from rirl.agents.specs.tapes import Cartridge, Stretch, Tape, spliced
 from rirl.human import events
 from rirl.human.tracks import Track
 
@@ -18,16 +18,21 @@ class Flag:
     frame: int
     note: str
     attack: Setting
-    tape: Tape
-    """The game as it was then. It may have been recorded over since."""
     rewound: int
     """The frame to take over from."""
+    cartridge: Cartridge
+    stretches: tuple[Stretch, ...]
+
+    @property
+    def tape(self) -> Tape:
+        """The game as it was then. It may have been recorded over since."""
+        return Tape(self.cartridge, spliced(self.stretches))
 
 
-def before_failure(tape: Tape, flagged: int) -> int:
+def before_failure(track: Track, flagged: int) -> int:
     """People flag a moment after the point is lost."""
-    lead = lead_frames(tape.cartridge.game)
-    lost = [at for at, reward in tape.play.rewards if reward < 0]
+    lead = lead_frames(track.cartridge.game)
+    lost = [at for at, reward in track.rewards if reward < 0]
     return max((at for at in lost if 0 <= flagged - at < lead), default=flagged) - lead
 
 
@@ -120,6 +125,6 @@ class Viewing:
         if last and (last.game, last.pane, last.frame) == place:
             self.flags[-1] = replace(last, note=noted.note or last.note)
             return
-        tape = track.tape
-        before = max(before_failure(tape, noted.frame), self.games[-1].opening.end)
-        self.flags.append(Flag(*place, noted.note, noted.attack, tape, track.step_start(before)))
+        before = max(before_failure(track, noted.frame), self.games[-1].opening.end)
+        game = track.cartridge, tuple(track.stretches)
+        self.flags.append(Flag(*place, noted.note, noted.attack, track.step_start(before), *game))
