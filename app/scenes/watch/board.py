@@ -24,7 +24,7 @@ from rirl.app.ui.scene import Command, Target
 from rirl.app.ui.window import Window
 from rirl.human.viewing import Viewing
 
-METHODS = {"dqn": "trained on reward", "bc": "cloned", "outside": ""}
+METHODS = {"dqn": "DQN", "bc": "cloned", "outside": ""}
 FLIP_SHOWS = 3
 """Steps for which a flipped action stays on screen."""
 
@@ -143,7 +143,10 @@ class Board:
         heading = "  ·  ".join(filter(None, (seats[pane].name, about)))
         if self._blind:
             heading = f"Agent {'AB'[pane]}"
-        room, below = widgets.card(canvas, box, heading, colour).cut_bottom(84, gap=10)
+        room, below = widgets.card(canvas, box, "").cut_bottom(84, gap=10)
+        line = box.inset(theme.PADDING, theme.GAP).cut_top(26)[0]
+        name, beside = line.cut_left(min(canvas.width_of(heading, theme.HEADING), 0.7 * line.width))
+        canvas.text(heading, name, theme.HEADING.coloured(colour))
         if self.agents_view and (sight := self._sight(pane)):
             picture = widgets.screen(canvas, room, grey(sight.seen))
         else:
@@ -151,8 +154,8 @@ class Board:
         track = self.tracks[pane]
         if track.over and frame >= track.end:
             widgets.banner(canvas, picture, "Game over")
-        elif not self._blind:  # at the top, it hides only the game's own score
-            widgets.corner_label(canvas, picture, self._flip(pane), theme.BAD)
+        elif not self._blind:
+            canvas.text(self._flip(pane), beside, theme.KEY.coloured(theme.BAD), RIGHT)
         score, bars = below.cut_left(104)
         number, word = score.cut_bottom(20, gap=0)
         canvas.text(f"{self.decks[pane].score_at(frame):,}", number, theme.FIGURE)
