@@ -1,6 +1,7 @@
 """Files saved by the real Stable-Baselines3, and networks laid out as CleanRL's are."""
 
 import zipfile
+from importlib import import_module
 
 import ale_py
 import cv2
@@ -213,10 +214,14 @@ def test_a_rewound_episode_is_as_it_was_at_every_step(pipeline):
         assert (np.stack(rewound.frames) == stack).all()
 
 
-def test_a_lasting_worker_sees_an_edit_to_a_functions_neighbour(tmp_path):
+def test_a_lasting_worker_sees_an_edit_to_a_functions_neighbour(tmp_path, monkeypatch):
     (tmp_path / "own.py").write_text("from neighbour import SCALE\ndef f(): return SCALE")
     plugins.allow([name := f"py:{tmp_path / 'own.py'}:f"])
+    (tmp_path / "earlier.py").touch()  # as rirl is, when its clone lies beside the file
+    monkeypatch.syspath_prepend(tmp_path)
+    earlier = import_module("earlier")
     for scale in (1, 200):
         (tmp_path / "neighbour.py").write_text(f"SCALE = {scale}")
         plugins.welcome(object())
         assert plugins.function_of(plugins.Plugin.parse(name).digest, name)() == scale
+    assert import_module("earlier") is earlier

@@ -8,6 +8,7 @@ from typing import Self
 
 import torch
 from torch import Tensor
+from torch.nn.parameter import is_lazy
 
 from rirl.agents.atari.emulator import action_count
 from rirl.agents.deep.importers import read_outside
@@ -77,9 +78,7 @@ def plugged_in(player: Player, device: torch.device) -> tuple[Scorer, str]:
         module = function_of(player.plugin, player.name)()
     if not isinstance(module, torch.nn.Module):
         raise InputError(f"{player.name} must return a torch module, not {type(module).__name__}")
-    digest = hashlib.sha256()
-    for tensor in (*module.parameters(), *module.buffers()):
-        digest.update(tensor.detach().cpu().flatten().contiguous().view(torch.uint8).numpy().data)
+    weights = weights_digest(module)
     module.eval().requires_grad_(False).to(device)
 
     def scorer(pixels: Tensor) -> Tensor:
@@ -87,7 +86,17 @@ def plugged_in(player: Player, device: torch.device) -> tuple[Scorer, str]:
             scores: Tensor = module(as_floats(pixels).contiguous())
         return scores
 
-    return scorer, digest.hexdigest()
+    return scorer, weights
+
+
+def weights_digest(module: torch.nn.Module) -> str:
+    """Of its tensors, or empty if it keeps its weights in some other way."""
+    tensors = [x for x in (*module.parameters(), *module.buffers()) if not is_lazy(x)]
+    digest = hashlib.sha256()
+    for tensor in tensors:
+        flat = tensor.detach().to_dense().cpu().flatten().contiguous()
+        digest.update(flat.view(torch.uint8).numpy().data)
+    return digest.hexdigest() if tensors else ""
 
 
 def as_floats(pixels: Tensor) -> Tensor:

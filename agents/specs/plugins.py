@@ -4,7 +4,6 @@ A worker runs only those on its own command line. Messages pick among them by di
 """
 
 import hashlib
-import os
 import runpy
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -51,24 +50,25 @@ class Plugin:
 ALLOWED: dict[str, Plugin] = {}
 VISITORS: dict[object, None] = {}
 """The commands that have used this worker. Each new one gets its functions run anew."""
+LOADED_BEFORE: dict[Path, frozenset[str]] = {}
+"""For each folder of functions, the modules that were there first. rirl may lie in it too."""
 
 
 def welcome(visitor: object) -> None:
     if visitor not in VISITORS:
         VISITORS[visitor] = None
         function_of.cache_clear()
-        for folder in {plugin.folder for plugin in ALLOWED.values()}:
-            forget_modules_of(folder)
+        for folder, loaded in LOADED_BEFORE.items():
+            forget_modules(folder, loaded)
 
 
-def forget_modules_of(folder: Path) -> None:
+def forget_modules(folder: Path, loaded: frozenset[str]) -> None:
     """Those that a function imported from beside its file. They may have been edited since."""
     for name, module in list(sys.modules.items()):
-        file, home = (
-            getattr(module, "__dict__", {}).get("__file__"),
-            folder / name.partition(".")[0],
-        )
-        if file and (file == f"{home}.py" or file.startswith(f"{home}{os.sep}")):
+        parts = name.split(".")
+        place = folder.joinpath(*parts)
+        files = f"{place}.py", str(place / "__init__.py")
+        if parts[0] not in loaded and getattr(module, "__dict__", {}).get("__file__") in files:
             del sys.modules[name]
 
 
@@ -86,6 +86,7 @@ def function_of(digest: str, name: str) -> Callable[..., Any]:
     if digest not in ALLOWED:
         raise InputError(f"this worker was not started with py:{name}, or the file has changed")
     plugin = ALLOWED[digest]
+    LOADED_BEFORE.setdefault(plugin.folder, frozenset(sys.modules))
     sys.path.append(str(plugin.folder))  # it may import its neighbours
     with blaming(name):
         function: Callable[..., Any] | None = runpy.run_path(str(plugin.path)).get(plugin.function)

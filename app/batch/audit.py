@@ -46,9 +46,8 @@ def carry_out(
     else:
         header, *lines = summary(comparisons)
         print_table(header, lines)
-        typer.echo(
-            "\n".join(["", *caveats(comparisons), "The last three columns are performance drops."])
-        )
+        notes = *caveats(comparisons), "The last three columns are performance drops."
+        typer.echo("\n".join(["", *notes]))
         typer.echo(f"Wrote {out / 'report.html'}")
 
 

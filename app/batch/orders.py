@@ -33,7 +33,7 @@ NOT_IN_CARD = (
     "runs", "workers", "cluster", "worker", "game", "policy", "json", "keep_checkpoint", "device",
     "threads",
 )  # fmt: skip
-GAMES_A_JOB = 5
+DEMONSTRATIONS_A_JOB = 5
 """Fixed, since rounding depends on it, and a run resumes only on the very same games."""
 
 
@@ -89,5 +89,5 @@ def demonstrations(source: str, order: Order, games: int, crew: Crew) -> list[De
     job = PlayJob(player_named(source, order.recipe.game), begins, device=order.device)
     with progress_bar() as bar:
         task = bar.add_task("Demonstrating", total=games)
-        played = shared_out(job, GAMES_A_JOB, crew, partial(bar.advance, task))
+        played = shared_out(job, DEMONSTRATIONS_A_JOB, crew, partial(bar.advance, task))
     return [game.shown for game in played]

@@ -28,9 +28,8 @@ def simulate_one(settings: Settings, workers: int | None, *, json: bool) -> None
         try:
             list(bar.track(simulated.simulate(teaching), total=tasks, description="Teaching"))
         except KeyboardInterrupt:
-            typer.echo(
-                f"Stopped. Session {teaching.log.path.stem} holds the tasks so far.", err=True
-            )
+            session = teaching.log.path.stem
+            typer.echo(f"Stopped. Session {session} holds the tasks so far.", err=True)
             raise
     if json:
         print_json(facts_of(teaching))
