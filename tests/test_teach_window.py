@@ -67,6 +67,7 @@ def test_a_newcomer_teaches_a_whole_session_by_keys(driver, home):
     path = driver.scene.desk.teaching.log.path
     assert [done.judged.verdict for done in read_session(path).rounds] == ["corrected", "accepted"]
     assert verify(path).ok
+    driver.until(lambda: "Exported" in driver.notice)
     exported = {file.name for file in (home / "exports").rglob("*")}
     assert {"events.jsonl", "rounds.csv"} <= exported
 
