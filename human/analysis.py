@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from rirl.agents.specs.errors import InputError, unknown
 from rirl.agents.specs.worlds import Vector
+from rirl.human.comparison import mean_error
 from rirl.human.episodes import Episode, episodes_in
 from rirl.human.exports.tables import COLUMNS, rows
 from rirl.human.lesson import Lesson, new_learner
@@ -67,7 +66,7 @@ class Session:
         for done in lesson.rounds:
             lesson.teach(other, done.attempt, done.judged.verdict)
             estimates.append(tuple(other.estimate.tolist()))
-        error = float(np.abs(other.estimate - truth).mean()) if truth else None
+        error = mean_error(estimates[-1], truth) if truth else None
         features = tuple(feature.key for feature in setup.world.features)
         logged = lesson.belief.centre
         return Reanalysis(name, tolerance, features, tuple(estimates), logged, truth, error)

@@ -1,8 +1,10 @@
-"""The difference between two plans, in words."""
+"""Differences: between two plans in words, and between an estimate and the truth."""
 
 from collections.abc import Sequence
 
-from rirl.agents.specs.worlds import Feature, Plan
+import numpy as np
+
+from rirl.agents.specs.worlds import Feature, Plan, Vector
 
 NOTICEABLE = 0.1
 """In a feature's own unit. Less than this cannot be seen, so it cannot be what a person means."""
@@ -26,3 +28,7 @@ def in_words(feature: Feature, change: float) -> str:
         return f"{amount} {'more' if change > 0 else 'fewer'}"
     unit = feature.unit.removesuffix("s") if amount == "1" and feature.unit != "s" else feature.unit
     return f"{amount} {unit} {'more' if change > 0 else 'fewer' if unit == 'steps' else 'less'}"
+
+
+def mean_error(estimate: Vector, truth: Vector) -> float:
+    return float(np.abs(np.subtract(estimate, truth)).mean())

@@ -1,5 +1,6 @@
 """Drives the real window, with its real worker, by posting input events."""
 
+import signal
 import time
 
 import pygame
@@ -7,6 +8,8 @@ import pygame
 from rirl.app.scenes.home import home
 from rirl.app.ui import chrome
 from rirl.app.ui.window import Window
+
+KILL = getattr(signal, "SIGKILL", signal.SIGTERM)  # on Windows, that kills outright
 
 
 def wait_for(condition, seconds=60):

@@ -83,7 +83,8 @@ def test_the_shortest_flip_of_a_linear_policy_is_the_distance_to_its_nearest_bor
     state = torch.full((4, 84, 84), 0.5, device=device)
     flip = shortest_flip(lambda x: (x - 0.5).flatten(1) @ weights.T + scores, state)
     distances = [(3 - scores[a]) / (weights[1] - weights[a]).norm() for a in (0, 2, 3, 4)]
-    assert float(min(distances)) <= flip.norm() < 1.005 * min(distances)
+    assert float(min(distances)) <= flip.norm() < 1.002 * min(distances)
+    assert (weights @ flip.flatten() + scores).argmax() != 1
 
 
 def test_deviations_come_at_their_rate_and_the_worst_action_is_the_lowest():

@@ -1,13 +1,12 @@
 """Work on a remote worker, and on a Dask cluster."""
 
 import os
-import signal
 import sys
 from contextlib import closing
 
 import pytest
 from distributed import LocalCluster
-from driving import wait_for
+from driving import KILL, wait_for
 from links import Proxy, serving
 
 from rirl.agents.atari.starts import Purpose, starts
@@ -88,7 +87,7 @@ def test_a_cluster_gives_the_local_results_also_when_a_worker_is_killed(rirl):
     with cluster, closing(ClusterCrew(cluster.scheduler_address)) as crew:
         for place, played in crew.each(jobs):
             if not found:
-                os.kill(cluster.workers[0].pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+                os.kill(cluster.workers[0].pid, KILL)
             found[place] = played
         runs = "simulate", "grid", "--tasks", 4, "--runs", 2, "--seed", 5
         there, here = rirl.json(*runs, "--cluster", cluster.scheduler_address), rirl.json(*runs)

@@ -1,11 +1,10 @@
 import os
-import signal
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pytest
-from driving import wait_for
+from driving import KILL, wait_for
 
 from rirl.agents.atari import moves, planner
 from rirl.agents.atari.deck import Deck
@@ -69,6 +68,6 @@ def test_spare_cores_share_a_search_and_change_nothing_even_if_one_dies(rules, m
     wait_for(lambda: len(spare.idle) == 2)
     shared, own_moves = offer()
     assert own_moves < 0.4 * all_moves
-    os.kill(spare.idle[0].pid, signal.SIGTERM)
+    os.kill(spare.idle[0].pid, KILL)
     assert offer()[0] == shared == alone
     assert len(spare.idle) == 1

@@ -1,8 +1,8 @@
 import os
-import signal
 
 import pygame
 import pytest
+from driving import KILL
 
 from rirl.agents.specs.tapes import DOWN, NOOP, UP
 from rirl.app.scenes.lobby import teach
@@ -104,7 +104,7 @@ def test_losing_focus_pauses_and_slow_motion_slows(driver):
 
 def test_teaching_goes_on_when_the_worker_is_killed(driver):
     lesson = begin(driver)
-    os.kill(driver.window.worker.process.pid, signal.SIGTERM)
+    os.kill(driver.window.worker.process.pid, KILL)
     driver.press("return")
     driver.until_stage("Judging")
     assert lesson.attempt.offer.number == 1

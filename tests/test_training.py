@@ -1,7 +1,6 @@
 """Short real runs, on every device that this machine has."""
 
 import os
-import signal
 import weakref
 from contextlib import closing
 from functools import cache
@@ -11,7 +10,7 @@ import numpy as np
 import pytest
 import torch
 from agents_at_hand import DEVICES, agent
-from driving import wait_for
+from driving import KILL, wait_for
 from gymnasium.spaces import Box
 from stable_baselines3.common.torch_layers import NatureCNN
 
@@ -149,7 +148,7 @@ def test_a_worker_killed_in_mid_run_ends_with_the_same_policy():
         worker.finish(worker.submit(ForgetJob(wanted)))
         ticket = worker.submit(TrainJob(wanted))
         wait_for(lambda: worker.poll() or checkpoint_path(wanted).exists())
-        os.kill(worker.process.pid, signal.SIGTERM)
+        os.kill(worker.process.pid, KILL)
         broken = worker.finish(ticket)
     first, second = (Policy.from_bytes(run.file, "it") for run in (unbroken, broken))
     assert first.card.curve == second.card.curve

@@ -1,11 +1,11 @@
 """The live watch, with a real worker."""
 
 import os
-import signal
 
 import pygame
 import pytest
 from agents_at_hand import agent
+from driving import KILL
 
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep.agent import Agent
@@ -39,7 +39,7 @@ def test_live_play_is_the_batch_loops_also_when_the_worker_dies(driver):
     attack = attack_named("gaussian", 6)
     live = begin(driver, "pong-iq", attack=attack)
     play(driver, live, 100)
-    os.kill(driver.window.worker.process.pid, signal.SIGTERM)
+    os.kill(driver.window.worker.process.pid, KILL)
     play(driver, live, 250)
     tapes = [track.tape for track in live.board.tracks]
     for tape, under in zip(tapes, (NO_ATTACK, attack), strict=True):

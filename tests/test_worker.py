@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 import zmq
-from driving import wait_for
+from driving import KILL, wait_for
 from msgspec.structs import replace
 
 from rirl.agents.catalog import plan
@@ -56,7 +56,7 @@ def test_ping_and_cancel_answer_while_a_job_runs(worker):
 
 def test_a_killed_worker_is_replaced_and_its_job_done(worker):
     ticket, first = worker.submit(SLOW), worker.process.pid
-    os.kill(first, signal.SIGTERM)
+    os.kill(first, KILL)
     assert worker.finish(ticket).offer.plans
     assert worker.process.pid != first
 
@@ -71,9 +71,7 @@ def test_a_frozen_worker_is_replaced(worker, monkeypatch):
 def test_a_worker_that_keeps_dying_is_given_up(worker):
     ticket = worker.submit(SLOW)
     with pytest.raises(RirlError, match="died 4 times"):
-        worker.finish(
-            ticket, lambda: worker.process.alive and os.kill(worker.process.pid, signal.SIGTERM)
-        )
+        worker.finish(ticket, lambda: worker.process.alive and os.kill(worker.process.pid, KILL))
     assert worker.finish(worker.submit(QUICK)).offer.plans
 
 

@@ -55,7 +55,7 @@ class SpareCores:
         self._hired = True
 
     def play(self, emulator: Emulator, moves: Sequence[Move], frames: int) -> list[Outcome]:
-        helpers = self._take()
+        helpers = self._take() if len(moves) > 1 else []
         cuts = np.linspace(0, len(moves), len(helpers) + 2).round().astype(int)
         own, *shares = (moves[first:last] for first, last in pairwise(cuts))
         for helper, share in zip(helpers, shares, strict=True):

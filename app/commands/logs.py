@@ -1,7 +1,6 @@
 """`rirl sessions`, `rirl verify`, `rirl export`, `rirl reanalyse` and `rirl reward`."""
 
 import re
-from operator import sub
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -90,9 +89,8 @@ def reanalyse(
     json: Json = False,
 ) -> None:
     """Give the evidence of teaching sessions to another learner, or another ε. Nothing changes."""
-    from statistics import fmean
-
     from rirl.human.analysis import open_sessions
+    from rirl.human.comparison import mean_error
 
     found = open_sessions(*sessions)
     listings = {session: session.about for session in found}
@@ -111,8 +109,7 @@ def reanalyse(
             [key, *(f"{x[n]:+.2f}" for x in shown.values())] for n, key in enumerate(again.features)
         ]
         if truth := again.truth:
-            errors = (fmean(map(abs, map(sub, x, truth))) for x in shown.values())
-            rows.append(["mean error", *(f"{error:.3f}" for error in errors)])
+            rows.append(["mean error", *(f"{mean_error(x, truth):.3f}" for x in shown.values())])
         about = ", ".join(filter(None, whose[name]))
         typer.echo(f"{about}, by {again.learner} with ε = {again.epsilon:g}")
         print_table(["Feature", *shown], rows)

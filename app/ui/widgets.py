@@ -10,10 +10,15 @@ from rirl.app.ui.layout import Box
 from rirl.app.ui.theme import PADDING, Colour, Style
 
 
+def card_layout(box: Box) -> tuple[Box, Box]:
+    """A card's heading line, and the room under it."""
+    return box.inset(PADDING, theme.GAP).cut_top(26, gap=6)
+
+
 def card(canvas: Canvas, box: Box, heading: str, colour: Colour = theme.TEXT) -> Box:
     """A panel with a heading. Returns the room under the heading."""
     canvas.panel(box)
-    top, rest = box.inset(PADDING, theme.GAP).cut_top(26, gap=6)
+    top, rest = card_layout(box)
     canvas.text(heading, top, theme.HEADING.coloured(colour))
     return rest
 

@@ -13,6 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.tapes import Tape
 from rirl.agents.worlds.terrain import terrain_of
+from rirl.human.comparison import mean_error
 from rirl.human.episodes import picture_at
 from rirl.human.exports.page import COLOURS, Picture
 from rirl.human.lesson import Attempt, Lesson
@@ -56,8 +57,8 @@ class Course:
     @classmethod
     def of(cls, lesson: Lesson, seconds: float) -> Self:
         counts = accumulate((x.judged.verdict == "corrected" for x in lesson.rounds), initial=0)
-        centres = np.array([belief.centre for belief in lesson.beliefs])
-        errors = np.abs(centres - lesson.truth).mean(1).tolist() if lesson.truth else []
+        truth = lesson.truth
+        errors = [mean_error(belief.centre, truth) for belief in lesson.beliefs] if truth else []
         return cls(list(counts), errors, seconds)
 
 

@@ -70,11 +70,12 @@ class StudyScene(Scene):
         self._window.speed, self._window.notice = 1.0, None
         if clock and self.enrolment:
             self.enrolment.spend(clock.spent)
-            (self._complete if clock.over else self._show_step)()
             if clock.timed_out:  # keys that were meant for the block must answer no question
+                self.enrolment.complete()
                 go_on = Command(ENTER, "Go on", self._show_step)
-                self.screen.close()
                 self.screen = Pages("Time is up", "That part is over, and saved.", [go_on])
+            else:
+                (self._complete if clock.over else self._show_step)()
 
     def close(self) -> None:
         self.screen.close()

@@ -11,6 +11,7 @@ from rirl.app.ui.canvas import CENTRE, Canvas
 from rirl.app.ui.layout import Box
 from rirl.app.ui.scene import Command, Target
 from rirl.human.advice import ENOUGH, expected_mistakes
+from rirl.human.comparison import mean_error
 from rirl.human.lesson import Lesson, Phase
 
 EASING = 0.1
@@ -70,10 +71,10 @@ class BeliefPanel:
         if truth:
             room, key = room.cut_bottom(theme.SMALL.line, gap=2)
             plots.pointer(canvas, (key.x + 6, key.y + 4))
-            belief = self._lesson.belief.ellipsoid
-            errors = np.abs(belief.centre - truth)
-            held = f"{(errors <= belief.half_widths).sum()} of {len(truth)} within their bars"
-            words = f"true weights: {held}, {errors.mean():.2f} off on average"
+            low, _, high = self._goal()
+            held = f"{((low <= truth) & (high >= truth)).sum()} of {len(truth)} within their bars"
+            error = mean_error(self._lesson.belief.centre, truth)
+            words = f"true weights: {held}, {error:.2f} off on average"
             canvas.text(words, key.cut_left(8)[1], theme.SMALL)
         plots.weight_bars(canvas, room, self._names, self._bars, truth)
         soft = self._lesson.setup.learner == "default"  # its ellipse rules nothing out

@@ -13,7 +13,6 @@ from rirl.app.ui import theme, widgets
 from rirl.app.ui.canvas import RIGHT, Canvas
 from rirl.app.ui.layout import Box, Point
 from rirl.app.ui.scene import Command, Target
-from rirl.app.ui.theme import PADDING
 
 ROW = 27
 FAMILIES = (
@@ -83,7 +82,7 @@ class Arsenal:
     def layout(self, side: Box) -> tuple[list[Box], Box, Box]:
         """The rows, the strength, and the room below."""
         count = len(self._families)
-        rows, rest = side.inset(PADDING, 12).cut_top(26, gap=6)[1].cut_top(ROW * count, gap=8)
+        rows, rest = widgets.card_layout(side)[1].cut_top(ROW * count, gap=8)
         return rows.rows(count, gap=0), *rest.cut_top(48, gap=4)
 
     def draw(self, canvas: Canvas, side: Box) -> Box:

@@ -144,7 +144,7 @@ class Board:
         if self._blind:
             heading = f"Agent {'AB'[pane]}"
         room, below = widgets.card(canvas, box, "").cut_bottom(84, gap=10)
-        line = box.inset(theme.PADDING, theme.GAP).cut_top(26)[0]
+        line = widgets.card_layout(box)[0]
         name, beside = line.cut_left(min(canvas.width_of(heading, theme.HEADING), 0.7 * line.width))
         canvas.text(heading, name, theme.HEADING.coloured(colour))
         if self.agents_view and (sight := self._sight(pane)):

@@ -36,6 +36,7 @@ class Chart:
 
     def __init__(self, canvas: Canvas, box: Box, heading: str, playback: Playback) -> None:
         self.canvas, self.room = canvas, widgets.card(canvas, box, heading).inset(0, 4)
+        self.heading = widgets.card_layout(box)[0]
         self._first, self._span = playback.first, span(playback)
         self.rule(playback.frame, theme.MUTED)
 
@@ -75,8 +76,7 @@ def mark_attacks(chart: Chart, track: Track) -> None:
             right = chart.x(track.moments[min(n + stride, len(track.moments) - 1)].frame)
             canvas.panel(Box(left, room.bottom + 5, right - left + 1, 3), theme.BAD, radius=0)
     if any(attack.strength for attack in track.attacks[::stride]):
-        heading = Box(room.x, room.y - 36, room.width, 26)
-        canvas.text("— attack on", heading, theme.SMALL.coloured(theme.BAD), CENTRE)
+        canvas.text("— attack on", chart.heading, theme.SMALL.coloured(theme.BAD), CENTRE)
 
 
 def draw_scores(
@@ -89,7 +89,7 @@ def draw_scores(
 ) -> None:
     chart = Chart(canvas, box, "Score over time", playback)
     state = playback.clock() + ("" if playback.playing else "  ·  paused")
-    canvas.text(state, box.inset(PADDING, 12).cut_top(26)[0], theme.SMALL, RIGHT)
+    canvas.text(state, chart.heading, theme.SMALL, RIGHT)
     room = chart.room
     if track:
         mark_attacks(chart, track)
@@ -126,6 +126,6 @@ def draw_prediction(
     predicted = [(track.moments[n].frame, scale * track.predicted(n)) for n in shown]
     chart.lines((predicted, theme.MUTED), (true, COLOURS[pane]))
     now = track.predicted(track.index_at(playback.frame) or 0)
-    left, right = box.inset(PADDING, 12).cut_top(26)[0].cut_right(28, gap=8)
+    left, right = chart.heading.cut_right(28, gap=8)
     canvas.text(f"predicted {now:+,.1f}", left, theme.SMALL, RIGHT)
     canvas.text("true", right, theme.SMALL.coloured(COLOURS[pane]), RIGHT)
