@@ -3,7 +3,10 @@
 .venv/bin/python benchmarks/survey_games.py [GAME...] > games.toml
 """
 
+import os
+import re
 import sys
+import tempfile
 import zlib
 
 import numpy as np
@@ -14,7 +17,9 @@ HEADER = """\
 # Written by benchmarks/survey_games.py, which explains the method.
 # restores: play after a snapshot is restored equals straight play, in RAM, pixels and rewards.
 # opening: the most agent steps of random play that a varied start takes.
+# frame_rate: frames a second, 50 where the emulator finds a PAL cartridge and 60 for NTSC.
 """
+FRAME_RATES = {"NTSC": 60, "PAL": 50}
 
 
 def load(game):
@@ -23,6 +28,22 @@ def load(game):
     ale.setInt("random_seed", 0)
     ale.loadROM(str(roms.get_rom_path(game)))
     return ale
+
+
+def frame_rate(game):
+    """From the display format, which ALE tells only in the banner that it prints on loading."""
+    terminal = os.dup(2)
+    with tempfile.TemporaryFile() as banner:
+        os.dup2(banner.fileno(), 2)
+        ALEInterface.setLoggerMode(LoggerMode.Info)
+        try:
+            load(game)
+        finally:
+            ALEInterface.setLoggerMode(LoggerMode.Error)
+            os.dup2(terminal, 2)
+            os.close(terminal)
+        banner.seek(0)
+        return FRAME_RATES[re.search(r"Display Format:.* (\w+)", banner.read().decode())[1]]
 
 
 def random_inputs(ale, rng, steps):
@@ -73,7 +94,8 @@ def main():
         ale, rng = load(game), np.random.default_rng(0)
         loaded = ale.cloneState()
         exact = str(restores(ale, rng)).lower()
-        print(f"{game} = {{ restores = {exact}, opening = {opening(ale, loaded, rng)} }}")
+        traits = f"restores = {exact}, opening = {opening(ale, loaded, rng)}"
+        print(f"{game} = {{ {traits}, frame_rate = {frame_rate(game)} }}")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from ale_py import roms
 
 from rirl import assets
 from rirl.agents.specs.errors import unknown
+from rirl.agents.specs.tapes import FRAME_RATE
 
 
 class Traits(msgspec.Struct, frozen=True):
@@ -18,6 +19,7 @@ class Traits(msgspec.Struct, frozen=True):
     """Whether play after a snapshot is restored equals straight play."""
     opening: int
     """The most agent steps of random play that a varied start takes."""
+    frame_rate: int
 
 
 @cache
@@ -34,6 +36,11 @@ def game_id(name: str) -> str:
         if game.replace("_", "") == letters:
             return game
     raise unknown("game", name, known_games())
+
+
+def frame_rate(game: str) -> int:
+    """Frames in a second of play: 50 for a PAL cartridge, and 60 for any other game or world."""
+    return known_games()[game].frame_rate if game in known_games() else FRAME_RATE
 
 
 def title(game: str) -> str:

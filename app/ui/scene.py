@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
+import pygame
+
 from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.controls import cap
 from rirl.app.ui.layout import Box, Point
@@ -75,6 +77,9 @@ class Scene:
 
     def targets(self, area: Box) -> list[Target]:
         return []
+
+    def handle(self, event: pygame.Event) -> None:
+        """See each raw event, before its key is claimed or runs a command."""
 
     def claim(self, key: str) -> bool:
         """Take a key before any command sees it."""

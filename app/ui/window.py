@@ -136,6 +136,8 @@ class Window:
 
     def _handle(self, event: pygame.Event) -> None:
         key = self.controls.translate(event)
+        if self.scenes and not self.help:
+            self.scenes[-1].handle(event)
         if not self.scenes:
             return
         if event.type == pygame.QUIT:
