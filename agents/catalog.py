@@ -30,8 +30,8 @@ from rirl.agents.specs.worlds import (
     priced,
 )
 from rirl.agents.worlds.bandit import BanditWorld
-from rirl.agents.worlds.boards import read_boards
 from rirl.agents.worlds.grid import GRID, GridWorld, SearchWorld
+from rirl.agents.worlds.map_files import read_boards
 
 READABLE_PRICES = 3
 """The most features that a made-up errand prices, in worlds that people look at."""

@@ -1,7 +1,7 @@
 """A learned reward as a file: to start a later session from, or to train other agents on."""
 
 from pathlib import Path
-from typing import Any, Self, SupportsFloat
+from typing import Annotated, Any, Self, SupportsFloat
 
 import gymnasium
 import msgspec
@@ -13,7 +13,7 @@ from rirl.agents.catalog import GAMES
 from rirl.agents.irl.tasks import checked
 from rirl.agents.specs.arrays import Bytes, Floats
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.files import whole
+from rirl.agents.specs.files import read_text, whole
 from rirl.agents.specs.worlds import Vector, World
 from rirl.human.events import Belief
 from rirl.human.lesson import Lesson
@@ -21,10 +21,15 @@ from rirl.human.log import is_sqlite
 from rirl.human.sessions import find_session, read_session
 
 MAX_BYTES = 2**20
+REWARD_FORMAT = 1
+
+
+class Versioned(msgspec.Struct):
+    format: Annotated[int, msgspec.Meta(ge=1)] = 1
 
 
 class Reward(msgspec.Struct, frozen=True, kw_only=True):
-    format: int = 1
+    format: int = REWARD_FORMAT
     world: str
     world_version: int
     weights: dict[str, float]
@@ -49,9 +54,11 @@ class Reward(msgspec.Struct, frozen=True, kw_only=True):
                 raise InputError(f"session {name!r} is no teaching session")
             return cls.learned_in(session)
         try:
-            with path.open(encoding="utf-8-sig") as file:
-                return msgspec.json.decode(file.read(MAX_BYTES), type=cls)
-        except (OSError, UnicodeDecodeError, msgspec.DecodeError) as error:
+            text = read_text(path, MAX_BYTES)
+            if (found := msgspec.json.decode(text, type=Versioned).format) > REWARD_FORMAT:
+                raise InputError(f"{name} has reward format {found}; it needs a newer rirl")
+            return msgspec.json.decode(text, type=cls)
+        except (msgspec.DecodeError, RecursionError) as error:
             raise InputError(f"{name} is no reward file: {error}") from error
 
     def save(self, path: Path) -> None:

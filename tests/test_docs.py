@@ -6,7 +6,7 @@ import sys
 import pytest
 from conftest import ROOT
 
-from rirl.agents.worlds.boards import read_boards
+from rirl.agents.worlds.map_files import read_boards
 from rirl.human.rewards import Reward
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -10,7 +10,7 @@ from rirl.agents.catalog import GARDEN
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.tapes import RIGHT
 from rirl.agents.specs.worlds import Board
-from rirl.agents.worlds.boards import read_boards
+from rirl.agents.worlds.map_files import read_boards
 from rirl.agents.worlds.terrain import Terrain
 from rirl.human.advice import learned_enough
 from rirl.human.rewards import LearnedReward, Reward
@@ -50,7 +50,14 @@ def test_slippery_walks_average_to_the_exact_occupancy():
     [
         "slip: 0.1\ns.f#\n.wfg",
         "\ufeffMy back yard\r\n\r\nSlip = 10%\r\n  S . F #\r\n\r\n  . W F G  // the shed\r\n",
-        'name: yard;;;\nslip: 0,1;;;\n"s";;f;#\n;;;\n;w;f;g\n',
+        'name: yard;;;\nslip: 0,1;;;\n;;;\n"s";;f;#\n;w;f;g\n;;;\n',
+        "slip,0.1,,,\ns,.,f,#,\n,,,,\n.,w,f,g,\n",
+        *(f"{slip}\ns.f#\n.wfg" for slip in ("slip 0.1", "Slip chance: 10 %", 'slip,"0,1"')),
+        *(
+            f"{title}\nslip: 0.1\ns.f#\n.wfg"
+            for title in ("Title: my pond", "Lawns", "Map AB", "Map 2", "Swill", "## Yard", "Yard")
+        ),
+        "My maps\n---\nSlippery slope\nslip: 0.1\ns.f#\n.wfg",
         "---\nslip:.1\ns\t.\tf\t#\n.\tw\tf\tg\n---\n",
     ],
 )
@@ -69,6 +76,16 @@ def test_maps_as_people_save_them(tmp_path, text):
         ("###", "needs a start"),
         ("slip: 2\nsg", "slip must be from 0 to 1"),
         ("slipp: 0.1\nsg", "unknown setting 'slipp'"),
+        ("discount 0.9\nsg", "unknown setting 'discount'"),
+        ("slip is 0.1 here\ns..g", "line 1: write the slip on a line of its own"),
+        ("slip: 0.1\n---\nsg", "line 1: this slip stands above no map"),
+        ("slip: 0.1\nsg\nslip: 0.2\nsg", "line 3: this map has a slip already"),
+        ("Sx.Tb..g\n........", "line 1: 'x' is no tile"),
+        ("Sx.Tb...g\n........", "line 1: 'x' is no tile"),
+        ("xxxx\ns..g", "line 1: 'x' is no tile"),
+        ("s,,ff,g\nl,l,l,l", "line 1: 'ff' is no tile"),
+        ("s,,\n,,\n,,g", "line 2: this row is empty"),
+        ("s.g\n...\n\nswg\n...", "line 4: a second map .* put ---"),
         ("." * 201, "at most 200 by 200"),
     ],
     ids=lambda value: value[:12],
@@ -77,6 +94,39 @@ def test_a_malformed_map_is_named(tmp_path, text, cause):
     (tmp_path / "yard.txt").write_text(text)
     with pytest.raises(InputError, match=cause):
         read_boards(tmp_path / "yard.txt")
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"), [("s,f,g,\nl,f,l,", ("sfg.", "lfl.")), ("s,\n,g", ("s.", ".g"))]
+)
+def test_a_spreadsheets_empty_cells_are_path_at_its_edge_too(tmp_path, text, rows):
+    (tmp_path / "yard.csv").write_text(text)
+    assert read_boards(tmp_path / "yard.csv") == (Board(rows),)
+
+
+def test_trampling_flowers_is_a_mistake_on_a_large_map_too(tmp_path):
+    rows = ["." * 70] * 20 + ["s" + "." * 30 + "ff" + "." * 36 + "g"] + ["." * 70] * 29
+    (tmp_path / "park.txt").write_text("\n".join(rows))
+    settings = {"world": str(tmp_path / "park.txt"), "role": "gardener", "seed": 0, "tasks": 2}
+    lesson = taught(learner="none", **settings).lesson
+    assert lesson.setup.epsilon == 0.0035  # 0.02 · 21 / 120
+    trampled = [done.attempt.offer.proposal.totals[2] > 0 for done in lesson.rounds]
+    assert any(trampled)
+    assert true_mistakes(lesson) == trampled
+
+
+def test_a_reward_file_of_another_format_is_refused(tmp_path):
+    Reward.learned_in(taught(world="bandit", tasks=1).lesson).save(path := tmp_path / "r.json")
+    text = path.read_text()
+    for edited, cause in (
+        (text.replace('"format": 1', '"format": 99'), "reward format 99; it needs a newer rirl"),
+        ('{"format": 99}', "needs a newer rirl"),
+        (text.replace('"format": 1', '"format": 0'), "no reward file"),
+        ('{"more": ' + "[" * 100_000, "no reward file"),
+    ):
+        path.write_text(edited)
+        with pytest.raises(InputError, match=cause):
+            Reward.load(path)
 
 
 def test_a_session_on_a_users_map_outlives_the_file(rirl, tmp_path):

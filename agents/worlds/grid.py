@@ -54,6 +54,8 @@ GRID = World(
     blurb="Turn-based, on a new map every task",
 )
 
+USUAL_SPAN = 21
+"""The width plus the height of a random map, which `GRID.epsilon` suits."""
 DETOURS = 2
 """Alternatives near the proposal. The farthest ones only sit on some terrain for ever."""
 
@@ -89,7 +91,10 @@ class GridWorld:
         self.world = world
 
     def on_maps(self, maps: tuple[Board, ...], title: str) -> "GridWorld":
-        return GridWorld(replace(self.world, maps=maps, title=title))
+        """A step's share of a plan falls as maps grow, so ε falls with it."""
+        span = max(USUAL_SPAN, *(len(board.rows) + len(board.rows[0]) for board in maps))
+        epsilon = float(f"{GRID.epsilon * USUAL_SPAN / span:.2g}")
+        return GridWorld(replace(self.world, maps=maps, title=title, epsilon=epsilon))
 
     def task(self, seed: int, number: int) -> GridTask:
         rng = np.random.default_rng([seed, number])
