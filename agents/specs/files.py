@@ -1,10 +1,12 @@
 """Where rirl keeps its data, and how it writes a file whole or not at all."""
 
 import os
+import secrets
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryFile
 
 import platformdirs
 
@@ -55,15 +57,19 @@ def check_writable(path: Path) -> None:
 
 
 @contextmanager
-def whole(path: Path, *, replace: bool = False) -> Iterator[Path]:
-    """Yield a draft path for a file or folder, which takes the name `path` only once complete."""
+def whole(path: Path, *, replace: bool = False, private: bool = False) -> Iterator[Path]:
+    """Yield a draft path for a file or folder, which takes the name `path` only once complete.
+
+    It gets the permissions of any new file beside it. On Windows, a `private` one is its owner's.
+    """
     if not replace:
         refuse_existing(path)
-    with (
-        storing(path),
-        TemporaryDirectory(prefix=f"{DRAFT_PREFIX}{path.name[:60]}.", dir=path.parent) as folder,
-    ):
-        draft = Path(folder) / "draft"
+    # Not a TemporaryDirectory: on Windows, what is renamed out of one stays its owner's alone.
+    folder = path.parent / f"{DRAFT_PREFIX}{path.name[:60]}.{secrets.token_hex(4)}"
+    with storing(path), ExitStack() as stack:
+        folder.mkdir(0o700 if private else 0o777)
+        stack.callback(shutil.rmtree, folder, ignore_errors=True)
+        draft = folder / "draft"
         yield draft
         for file in filter(Path.is_file, [draft, *draft.rglob("*")]):
             with file.open("ab") as written:
