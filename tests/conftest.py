@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from waiting import run
 
 os.environ |= {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
 os.environ["OMP_NUM_THREADS"] = "1"  # a thread pool crawls when a worker competes for the cores
@@ -29,10 +30,7 @@ class Command:
     """The installed `rirl`, run as a user runs it."""
 
     def __call__(self, *arguments, **options):
-        command = [RIRL, *map(str, arguments)]
-        return subprocess.run(
-            command, capture_output=True, encoding="utf-8", timeout=240, **options
-        )
+        return run([RIRL, *map(str, arguments)], **options)
 
     def json(self, *arguments):
         done = self(*arguments, "--json")
@@ -49,6 +47,20 @@ class Command:
 @pytest.fixture
 def rirl():
     return Command()
+
+
+@pytest.fixture
+def screen(monkeypatch):
+    """A virtual X screen. Name it before `driver`, and that window opens on it."""
+    if not all(map(shutil.which, ("Xvfb", "xdotool", "setxkbmap"))):
+        pytest.skip("needs Xvfb, xdotool and setxkbmap")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        monkeypatch.setenv("DISPLAY", f":{int(server.stdout.readline())}")
+        monkeypatch.delenv("SDL_VIDEODRIVER")
+        monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+        yield
+        server.terminate()
 
 
 @pytest.fixture

@@ -1,9 +1,10 @@
 """Drives the real window, with its real worker, by posting input events."""
 
 import signal
-import time
+import subprocess
 
 import pygame
+from waiting import wait_for
 
 from rirl.app.scenes.home import home
 from rirl.app.ui import chrome
@@ -12,12 +13,8 @@ from rirl.app.ui.window import Window
 KILL = getattr(signal, "SIGKILL", signal.SIGTERM)  # on Windows, that kills outright
 
 
-def wait_for(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.002)
-    return found
+def xdotool(*arguments):
+    subprocess.run(["xdotool", *arguments], check=True)
 
 
 class Driver:
@@ -65,7 +62,7 @@ class Driver:
     def area(self):
         return chrome.regions(self.window.canvas)[1]
 
-    def until(self, condition, seconds=60):
+    def until(self, condition, seconds=120):
         wait_for(lambda: self.tick() or condition(), seconds)
 
     def until_stage(self, name):

@@ -6,8 +6,9 @@ from contextlib import closing
 
 import pytest
 from distributed import LocalCluster
-from driving import KILL, wait_for
+from driving import KILL
 from links import Proxy, serving
+from waiting import wait_for
 
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep.policy import Policy
@@ -46,7 +47,7 @@ def test_a_lost_link_is_shown_and_the_job_is_done_once_it_is_back(tmp_path, monk
             wait_for(lambda: worker.poll() or worker.status is Status.LOST)
             proxy.open = True
             assert worker.finish(ticket) == run_job(job, lambda _: None)
-            assert worker.status is Status.READY
+            wait_for(lambda: worker.poll() or worker.status is Status.READY)
 
 
 def test_a_restarted_worker_keeps_its_link_and_another_version_is_named(tmp_path, monkeypatch):

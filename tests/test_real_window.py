@@ -1,31 +1,25 @@
 """The installed program in a window on a virtual screen, with real key presses and kill -9."""
 
 import os
-import shutil
 import subprocess
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 from conftest import RIRL
-from driving import wait_for
+from driving import xdotool
+from waiting import wait_for
 
 from rirl.agents.specs.tapes import FRAME_RATE, UP
 from rirl.human.lesson import Phase
 from rirl.human.sessions import read_session, session_paths
 from rirl.human.verify import verify
 
-pytestmark = pytest.mark.skipif(
-    not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
-)
-
 
 @pytest.fixture
-def launch(monkeypatch, home):
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-noreset"]
-    started = [subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)]
-    monkeypatch.setenv("DISPLAY", f":{int(started[0].stdout.readline())}")
-    monkeypatch.delenv("SDL_VIDEODRIVER")
+def launch(monkeypatch, home, screen):
+    started = []
     monkeypatch.setenv("SDL_AUDIODRIVER", "no-such-card")
     home.mkdir()
     (home / "preferences.json").write_text('{"guide_seen": true}')
@@ -40,19 +34,19 @@ def launch(monkeypatch, home):
         process.wait()
 
 
-def xdotool(*arguments):
-    subprocess.run(["xdotool", *arguments], check=True)
-
-
 def lesson():
     return read_session(session_paths()[0])
 
 
 def press_until(key, condition):
+    due = 0.0
+
     def pressed():
-        xdotool("key", key)
-        time.sleep(0.3)
-        return condition()
+        nonlocal due
+        if not (done := condition()) and time.monotonic() > due:
+            xdotool("key", key)
+            due = time.monotonic() + 0.3
+        return done
 
     wait_for(pressed)
 
@@ -83,9 +77,9 @@ def test_kill_9_in_mid_demonstration_loses_no_verdict_and_the_session_resumes(la
     assert set(saved.attempt.played[-1].inputs) == {UP}
     assert verify(session_paths()[0]).ok
 
-    launch("teach", "--resume", "last")
+    resumed = psutil.Process(launch("teach", "--resume", "last").pid)
     count = len(saved.attempt.played)
-    time.sleep(3)
+    wait_for(lambda: any(file.path.endswith(".lock") for file in resumed.open_files()))
     xdotool("key", "p")
     wait_for(lambda: lesson().phase is Phase.COMPARING)
     assert lesson().attempt.played[:count] == saved.attempt.played

@@ -5,8 +5,9 @@ from contextlib import closing
 
 import pytest
 import zmq
-from driving import KILL, wait_for
+from driving import KILL
 from msgspec.structs import replace
+from waiting import wait_for
 
 from rirl.agents.catalog import plan
 from rirl.agents.remote import client, messages
@@ -63,9 +64,12 @@ def test_a_killed_worker_is_replaced_and_its_job_done(worker):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="no SIGSTOP")
 def test_a_frozen_worker_is_replaced(worker, monkeypatch):
-    monkeypatch.setattr(client, "PATIENCE_SECONDS", 2.5)
-    os.kill(worker.process.pid, signal.SIGSTOP)
-    assert worker.finish(worker.submit(QUICK)).offer.plans
+    os.kill(frozen := worker.process.pid, signal.SIGSTOP)
+    ticket = worker.submit(QUICK)
+    with monkeypatch.context() as patch:  # its successor may take longer than this to start
+        patch.setattr(client, "PATIENCE_SECONDS", 2.5)
+        wait_for(lambda: worker.poll() or worker.process.pid != frozen)
+    assert worker.finish(ticket).offer.plans
 
 
 def test_a_worker_that_keeps_dying_is_given_up(worker):
