@@ -7,5 +7,5 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def minutes(frames: int) -> str:
-    return "{}:{:02}".format(*divmod(frames // FRAME_RATE, 60))
+def minutes(frames: int, frame_rate: int = FRAME_RATE) -> str:
+    return "{}:{:02}".format(*divmod(frames // frame_rate, 60))

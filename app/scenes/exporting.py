@@ -19,7 +19,7 @@ from rirl.app.ui.scene import Command
 from rirl.app.ui.window import Window
 from rirl.human.log import SessionLog
 
-CLIP_FRAMES = 10 * FRAME_RATE
+CLIP_SECONDS = 10
 FILES = {
     "html": ("report.html", "A report with plots and pictures, in one file"),
     "csv": ("csv", "Tidy tables, for a spreadsheet, R or pandas"),
@@ -92,7 +92,9 @@ def export_command(window: Window, log: SessionLog, *, in_footer: bool) -> Comma
     return Command(keys, "Export the log", run, in_footer, expert=True)
 
 
-def save_clip(window: Window, session: Path, number: int, frame: int) -> None:
+def save_clip(
+    window: Window, session: Path, number: int, frame: int, frame_rate: int = FRAME_RATE
+) -> None:
     """The ten seconds of game or task `number` that lead up to `frame`."""
-    clip = f"{number}:{max(0, frame - CLIP_FRAMES)}-{frame}"
+    clip = f"{number}:{max(0, frame - CLIP_SECONDS * frame_rate)}-{frame}"
     Exporting(window, session, ("video", "clip.mp4", "--clip", clip))

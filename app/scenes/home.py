@@ -13,6 +13,7 @@ from rirl.app.scenes.guide import Guide
 from rirl.app.scenes.lobby import choose_world
 from rirl.app.scenes.menu import Item, Menu
 from rirl.app.scenes.play import PlayScene
+from rirl.app.scenes.preview import can_be_shown
 from rirl.app.scenes.replay import PolicyShow
 from rirl.app.scenes.sessions import resume, session_item, sessions_menu
 from rirl.app.scenes.watch.scenario import Scenario
@@ -83,7 +84,8 @@ def home_items(window: Window) -> list[Item]:
         Item("How teaching works", "Four short pages", lambda: window.open(Guide(window))),
     ]
     for last in map(describe, filterfalse(is_watch, session_paths()[:1])):
-        if last.unfinished and not last.study:
+        playable = last.world in known_games() or can_be_shown(last.world)
+        if last.unfinished and playable and not last.study:
             go_on = partial(resume, window, Path(last.path))
             name = f"Continue {title(last.world)}"
             item = replace(session_item(window, last), name=name, commands=())

@@ -52,16 +52,14 @@ class Menu(Scene):
         self._all: list[Item] = []
         self._unlisted: Iterator[Item] = iter(())
         self._stale = True
-        self._typed = ""
+        self._typed = self._spelled = ""
+        """The search in Latin letters, and the same keys in the layout's own."""
         self._selected = self._top = 0
         self._preview = Preview()
 
     @property
     def items(self) -> list[Item]:
-        def words(item: Item) -> str:
-            return item.name if self._search == "always" else item.name + item.note + item.about
-
-        return [x for x in self._all if self._typed in re.sub(r"[\W_]", "", words(x).lower())]
+        return [x for x in self._all if self._fits(x, self._typed) or self._fits(x, self._spelled)]
 
     @property
     def selected(self) -> Item | None:
@@ -69,7 +67,9 @@ class Menu(Scene):
 
     @property
     def subtitle(self) -> str:
-        typed = f"{self._typed}…" if self._typed else "type to search" * self._typing
+        own = self.selected and not self._fits(self.selected, self._typed)
+        search = self._spelled if own else self._typed
+        typed = f"{search}…" if search else "type to search" * self._typing
         return "  ·  ".join(filter(None, (self._subtitle, typed)))
 
     @property
@@ -96,7 +96,11 @@ class Menu(Scene):
     def claim(self, key: str) -> bool:
         if not self._typing or not (key == "backspace" or (len(key) == 1 and key.isalnum())):
             return False
-        self._typed = self._typed[:-1] if key == "backspace" else self._typed + key
+        if key == "backspace":
+            self._typed, self._spelled = self._typed[:-1], self._spelled[:-1]
+        else:
+            self._typed += key
+            self._spelled += self._window.controls.character[:1] or key
         self._selected = self._top = 0
         return True
 
@@ -144,7 +148,12 @@ class Menu(Scene):
 
     def _switch_typing(self) -> None:
         self._typing = not self._typing
-        self._typed *= not self._typing
+        if self._typing:
+            self._typed = self._spelled = ""
+
+    def _fits(self, item: Item, search: str) -> bool:
+        words = item.name if self._search == "always" else item.name + item.note + item.about
+        return not search or search.casefold() in re.sub(r"[\W_]", "", words.casefold())
 
     def _visible(self, area: Box) -> list[tuple[int, Box]]:
         numbers = range(len(self.items))[self._top : self._top + ROWS]

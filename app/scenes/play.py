@@ -5,7 +5,6 @@ from functools import partial
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import shared_emulator
 from rirl.agents.atari.games import title
-from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.app.scenes.exporting import save_clip
 from rirl.app.scenes.remap import RemapScene
 from rirl.app.scenes.train import train_command
@@ -22,7 +21,7 @@ from rirl.human.recorder import Recorder
 from rirl.human.recording import Recording
 from rirl.human.words import counted, minutes
 
-REWIND = 2 * FRAME_RATE
+REWIND_SECONDS = 2
 
 
 class PlayScene(Scene):
@@ -128,7 +127,10 @@ class PlayScene(Scene):
         controls, kept = rest.cut_top(250)
         self.live.draw_legend(canvas, widgets.card(canvas, controls, "Controls").rows(5, gap=0))
         games = list(enumerate(self.recording.takes.kept, 1))[-8:]
-        lines = [(f"Game {n}  ·  {minutes(t.play.end)}", f"{t.play.score:,}") for n, t in games]
+        rate = self.live.frame_rate
+        lines = [
+            (f"Game {n}  ·  {minutes(t.play.end, rate)}", f"{t.play.score:,}") for n, t in games
+        ]
         widgets.pairs(canvas, widgets.card(canvas, kept, "Kept"), lines, theme.TEACHER)
 
     @property
@@ -150,12 +152,12 @@ class PlayScene(Scene):
 
     def _rewind(self) -> None:
         self.pause()
-        self.review.seek(self.review.frame - REWIND)
+        self.review.seek(self.review.frame - REWIND_SECONDS * self.live.frame_rate)
 
     def _clip(self) -> None:
         self.log.flush()
         number = len(self.recording.takes.kept) + 1
-        save_clip(self._window, self.log.path, number, self.review.frame)
+        save_clip(self._window, self.log.path, number, self.review.frame, self.review.frame_rate)
 
     def _discard(self) -> None:
         if self._discarding:

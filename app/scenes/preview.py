@@ -4,12 +4,13 @@ import numpy as np
 
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import cartridge, shared_emulator
-from rirl.agents.atari.games import known_games
+from rirl.agents.atari.games import frame_rate, known_games
 from rirl.agents.catalog import WORLDS, plan
 from rirl.agents.specs.worlds import Query, Search
 from rirl.agents.worlds.terrain import terrain_of
 from rirl.app.ui import theme, widgets
 from rirl.app.ui.canvas import Canvas
+from rirl.app.ui.display import FrameClock
 from rirl.app.ui.films import Film, TapeFilm, WalkFilm
 from rirl.app.ui.layout import Box
 
@@ -22,17 +23,20 @@ class Preview:
     def __init__(self) -> None:
         self._subject, self._frames = "", 0
         self._film: Film | None = None
+        self._clock = FrameClock(frame_rate(self._subject))
         self._rng, self._action = np.random.default_rng(0), 0
 
     def update(self, subject: str) -> None:
         """`subject` is a game or a grid world. Anything else leaves the picture blank."""
         if subject != self._subject or self._frames > LOOP_FRAMES:
             self._subject, self._frames, self._film = subject, 0, None
+            self._clock = FrameClock(frame_rate(subject))
         self._frames += 1
         if self._frames == SETTLE_FRAMES:
             self._film = film_of(subject)
         if isinstance(self._film, TapeFilm):
-            self._play(self._film.deck)
+            if self._clock.due(1):
+                self._play(self._film.deck)
             self._film.show(self._film.length, 1)
         elif self._film:
             self._film.show(self._frames % (self._film.length + 60), 1)
@@ -51,15 +55,20 @@ class Preview:
         deck.record(self._action)
 
 
+def can_be_shown(world: str) -> bool:
+    """Whether the window can teach in it: it is installed, and is not made of numbers alone."""
+    return world in WORLDS and bool(WORLDS[world].world.roles)
+
+
 def film_of(subject: str) -> Film | None:
     if subject in known_games():
         return TapeFilm(Deck(shared_emulator(cartridge(subject))))
-    if subject not in WORLDS:
+    if not can_be_shown(subject):
         return None
     untaught = (0.0,) * len(WORLDS[subject].world.features)
     offer = plan(
         Query(subject, 0, 0 if subject != "search" else 2, untaught, Search(alternatives=0))
     )
-    assert offer.board is not None
-    assert offer.proposal.walk is not None
+    if offer.board is None or offer.proposal.walk is None:
+        return None
     return WalkFilm(terrain_of(offer.board, offer.luck), offer.proposal.walk.inputs)

@@ -8,7 +8,7 @@ from rirl.app.ui.layout import Box
 from rirl.app.ui.scene import Command, Scene
 from rirl.app.ui.window import Window
 
-RESERVED = ("escape", "backspace", "delete", "enter", "p", "?", "f11")
+RESERVED = ("escape", "backspace", "delete", "enter", "p", "?", "f1", "f11")
 
 
 class RemapScene(Scene):
@@ -29,7 +29,7 @@ class RemapScene(Scene):
         ]
 
     def claim(self, key: str) -> bool:
-        if key in ("escape", "backspace", "?", "f11") or key.startswith("pad "):
+        if key in ("escape", "backspace", "?", "f1", "f11") or key.startswith("pad "):
             return False
         if key in RESERVED or key in self._chosen.values():
             self._window.say(f"{cap(key)} is taken. Press another key.", theme.TEACHER)

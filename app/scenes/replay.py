@@ -7,12 +7,11 @@ from secrets import randbelow
 
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import shared_emulator
-from rirl.agents.atari.games import title
+from rirl.agents.atari.games import frame_rate, title
 from rirl.agents.atari.starts import Purpose, Start
 from rirl.agents.remote.casting import player_named
 from rirl.agents.remote.messages import Played, PlayJob
 from rirl.agents.specs.errors import InputError, RirlError
-from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.agents.specs.worlds import Mark
 from rirl.app.scenes.exporting import save_clip
 from rirl.app.ui import theme, timeline, widgets
@@ -28,8 +27,8 @@ from rirl.human.words import minutes
 
 MOST_MARKS = 100
 LISTED = 14
-LEAD_IN = 2 * FRAME_RATE
-SHOW_FRAMES = 3 * 60 * FRAME_RATE
+LEAD_IN_SECONDS = 2
+SHOW_SECONDS = 3 * 60
 
 
 def turns(games: int, turn: Callable[[int], None]) -> list[Command]:
@@ -56,9 +55,10 @@ class ReplayScene(Scene):
         extra: Sequence[Command] = (),
     ) -> None:
         self._window, self._name, self._games, self._extra = window, name, games, extra
+        self._frame_rate = rate = frame_rate(games[0].tape.cartridge.game)
         self._rows = [
             (
-                f"{game.name.replace('-', ' ').capitalize()}  ·  {minutes(game.tape.play.end)}",
+                f"{game.name.replace('-', ' ').capitalize()}  ·  {minutes(game.tape.play.end, rate)}",
                 f"{game.tape.play.score:,}",
             )
             for game in games
@@ -95,8 +95,8 @@ class ReplayScene(Scene):
         timeline.draw_timeline(canvas, bar, playback, self._marks)
         now, games = side.cut_top(124)
         points = deck.score_at(playback.frame)
-        action = deck.inputs[max(0, playback.frame - 1)]
-        held = switches_of(deck.emulator.cartridge.game, [action])
+        actions = deck.inputs[max(0, playback.frame - 1) : max(1, playback.frame)]
+        held = switches_of(deck.emulator.cartridge.game, actions)
         lines = [("Score", f"{points:,}"), ("Joystick", ", ".join(held) or "centred")]
         widgets.pairs(canvas, widgets.card(canvas, now, "Now"), lines, theme.AGENT)
         first = max(0, self._number - LISTED + 1)
@@ -110,7 +110,7 @@ class ReplayScene(Scene):
         self._number = number % len(self._games)
         game = self.game = self._games[self._number]
         flagged = not game.by_agent and game.first_frame > 0
-        first = max(0, game.first_frame - flagged * LEAD_IN)
+        first = max(0, game.first_frame - flagged * LEAD_IN_SECONDS * self._frame_rate)
         deck = self.deck = Deck.holding(game.tape, shared_emulator(game.tape.cartridge))
         self.playback = Playback(self._window, [TapeFilm(deck)], first, loop=False)
         rewards = deck.rewards[:: 1 + len(deck.rewards) // MOST_MARKS]
@@ -124,7 +124,8 @@ def replay_session(window: Window, path: Path) -> ReplayScene:
         raise InputError("this session holds no Atari play to replay")
 
     def clip() -> None:
-        save_clip(window, path, scene.game.number, scene.playback.frame)
+        playback = scene.playback
+        save_clip(window, path, scene.game.number, playback.frame, playback.frame_rate)
 
     scene = ReplayScene(window, path.stem, games, [Command(("c",), "Save a clip", clip)])
     return scene
@@ -139,7 +140,8 @@ class PolicyShow(Scene):
     def __init__(self, window: Window, name: str) -> None:
         self._window, self._name = window, name
         start = Start(Purpose.EVALUATION, randbelow(10**6), 0)
-        job = PlayJob(player_named(name), (start,), max_frames=SHOW_FRAMES)
+        player = player_named(name)
+        job = PlayJob(player, (start,), max_frames=SHOW_SECONDS * frame_rate(player.game))
         self._ticket = window.worker.submit(job)
 
     def commands(self) -> list[Command]:

@@ -100,7 +100,9 @@ def resume(window: Window, path: Path) -> None:
             window.open(PlayScene(window, Recording.resume(path)))
         case events.Watch():
             watch_on(window, path)
-        case events.Teach(world=world) if world.key == "bandit":
-            raise InputError("a bandit session has nothing to look at, but it can be exported")
+        case events.Teach(world=world) if not world.roles:
+            raise InputError(
+                f"a {world.key} session has nothing to look at, but it can be exported"
+            )
         case _:
             window.open(TeachScene(window, Teaching.resume(path)))

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 
-from rirl.agents.atari.games import title
+from rirl.agents.atari.games import frame_rate, title
 from rirl.agents.remote.links import chosen_worker
 from rirl.agents.remote.messages import ForgetJob, Trained, TrainJob
 from rirl.agents.specs.demonstrations import check_demonstrations
@@ -50,7 +50,7 @@ def training_threads() -> int | None:
 def train_on_recordings(window: Window, game: str) -> "TrainScene":
     shown = recorded_games(game)
     check_demonstrations(shown, game)
-    played = minutes(sum(one.tape.play.end for one in shown))
+    played = minutes(sum(one.tape.play.end for one in shown), frame_rate(game))
     order = Order(
         recipe=recipe_for("iq", game, UPDATES, validate_every=VALIDATE_EVERY, validation_games=4),
         length=UPDATES,

@@ -25,10 +25,16 @@ def regions(canvas: Canvas) -> tuple[Box, Box, Box]:
     return header, *rest.cut_bottom(60, gap=0)
 
 
-def draw_header(canvas: Canvas, box: Box, scene: Scene, status: str, light: Colour) -> None:
+def draw_header(
+    canvas: Canvas, box: Box, scene: Scene, status: str, light: Colour, warning: str
+) -> None:
     title, rest = box.cut_left(canvas.width_of(scene.title, theme.TITLE), gap=PADDING)
     canvas.text(scene.title, title, theme.TITLE)
     subtitle, corner = rest.cut_right(canvas.width_of(status, theme.SMALL) + 24)
+    if warning:
+        style = theme.BODY.coloured(theme.WARNING)
+        place, subtitle = subtitle.cut_left(canvas.width_of(warning, style), gap=PADDING)
+        canvas.text(warning, place, style)
     canvas.text(scene.subtitle, subtitle, theme.QUIET)
     canvas.text(status, corner.cut_right(10, gap=10)[0], theme.SMALL, RIGHT)
     canvas.dot((corner.right - 6, corner.at(0, 0.5)[1]), 5, light)

@@ -1,12 +1,16 @@
 """Keys and gamepads as named presses, and the Atari joystick that they add up to."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import pygame
 from pygame._sdl2 import controller
 
 from rirl.agents.specs.joystick import CLOSED, SWITCHES, nearest_action
+from rirl.app.ui.keyboard import key_name, other_sign, printed_name, stored_name
 from rirl.app.ui.preferences import Preferences
+
+Source = tuple[int | str, int | str]
+"""A device, and one of its keys, buttons or axes."""
 
 PAD_BUTTONS = {
     pygame.CONTROLLER_BUTTON_A: "pad a",
@@ -29,7 +33,6 @@ PAD_AXES = {
     pygame.CONTROLLER_AXIS_LEFTY: ("pad up", "pad down"),
 }
 DEAD_ZONE = 16_000
-ALIASES = {"return": "enter", "/": "?", "f1": "?"}
 OPPOSITE = {"up": "down", "down": "up", "left": "right", "right": "left"}
 CAPS = {
     "up": "↑",
@@ -52,56 +55,78 @@ def cap(name: str) -> str:
 
 class Controls:
     def __init__(self, preferences: Preferences) -> None:
-        self.held: list[str] = []
-        """Oldest first."""
         self.using_pad = False
+        self.character = ""
+        """What the layout has on the last key pressed, in its own script."""
         self._preferences = preferences
+        self._holders: dict[Source, str] = {}
         self._tapped: list[str] = []
         self._pads: list[controller.Controller] = []
         controller.init()
 
-    def translate(self, event: pygame.Event) -> str | None:
-        """Keep track of `event`, and return the name of what it newly pressed, if anything."""
+    @property
+    def held(self) -> list[str]:
+        """Oldest first. A name is held until every key, button and stick that holds it lets go."""
+        return list(self._holders.values())
+
+    @property
+    def steering(self) -> set[str]:
+        return {name for switch in SWITCHES for name in self.names_for(switch)}
+
+    def translate(
+        self, event: pygame.Event, answered: Callable[[str], bool] = lambda _: False
+    ) -> str | None:
+        """Keep track of `event`, and return the name of what it newly pressed, if anything.
+
+        A key with two signs on it stands for the second only if that is `answered` by a command.
+        """
+        pad = getattr(event, "instance_id", 0)
         match event.type:
             case pygame.KEYDOWN | pygame.KEYUP:
-                name = pygame.key.name(event.key, use_compat=False).lower()
-                name = ALIASES.get(name.removeprefix("keypad "), name.removeprefix("keypad "))
-                pressed = self.switch(name, event.type == pygame.KEYDOWN)
-                return "?" if pressed and getattr(event, "unicode", "") == "?" else pressed
-            case pygame.CONTROLLERBUTTONDOWN | pygame.CONTROLLERBUTTONUP:
-                name = PAD_BUTTONS.get(event.button, "pad other")
-                return self.switch(name, event.type == pygame.CONTROLLERBUTTONDOWN)
+                position = getattr(event, "scancode", 0)
+                source = "keyboard", position or event.key
+                if event.type == pygame.KEYUP:
+                    return self._hold(source, None)
+                name, self.character = key_name(event.key, position), printed_name(event.key)
+                sign = other_sign(event, name)
+                return self._hold(source, sign if sign and answered(sign) else name)
+            case pygame.CONTROLLERBUTTONDOWN:
+                return self._hold((pad, event.button), PAD_BUTTONS.get(event.button, "pad other"))
+            case pygame.CONTROLLERBUTTONUP:
+                return self._hold((pad, event.button), None)
             case pygame.CONTROLLERAXISMOTION if event.axis in PAD_AXES:
-                less, more = PAD_AXES[event.axis]
-                pressed = self.switch(less, event.value < -DEAD_ZONE)
-                return self.switch(more, event.value > DEAD_ZONE) or pressed
+                way = PAD_AXES[event.axis][event.value > 0]
+                pushed = abs(event.value) > DEAD_ZONE
+                return self._hold((pad, f"axis {event.axis}"), way if pushed else None)
             case pygame.CONTROLLERDEVICEADDED:
                 self._pads.append(controller.Controller(event.device_index))
-            case pygame.CONTROLLERDEVICEREMOVED | pygame.WINDOWFOCUSLOST:
-                self.held.clear()
+            case pygame.CONTROLLERDEVICEREMOVED:
+                self._holders = {x: name for x, name in self._holders.items() if x[0] != pad}
+            case pygame.WINDOWFOCUSLOST:
+                self._holders.clear()
         return None
 
-    def switch(self, name: str, down: bool) -> str | None:
-        """Return `name` if this presses it."""
-        if down == (name in self.held):
-            return None
-        if not down:
-            self.held.remove(name)
-            return None
-        self.held.append(name)
-        self._tapped = [*self._tapped[-8:], name]
-        self.using_pad = name.startswith("pad ")
-        return name
+    def switch(self, name: str, down: bool) -> None:
+        """Hold or release one of the mouse's directions, or its fire."""
+        self._hold(("mouse", name), name if down else None)
 
-    def holding(self, direction: str) -> bool:
-        return direction in self.held or f"pad {direction}" in self.held
+    def _hold(self, source: Source, name: str | None) -> str | None:
+        """Return `name` if `source` was not holding it yet. With no name, it lets go."""
+        if self._holders.get(source) == name:
+            return None
+        self._holders.pop(source, None)
+        if name:
+            self._holders[source] = name
+            self._tapped = [*self._tapped[-8:], name]
+            self.using_pad = name.startswith("pad ")
+        return name
 
     def key_for(self, switch: str) -> str:
         return self._preferences.keys.get(switch, "space" if switch == "fire" else switch)
 
     def names_for(self, switch: str) -> tuple[str, ...]:
         pad = "pad a" if switch == "fire" else f"pad {switch}"
-        return self.key_for(switch), pad, f"mouse {switch}"
+        return stored_name(self.key_for(switch)), pad, f"mouse {switch}"
 
     def joystick(self, game: str, actions: Sequence[int]) -> int:
         """This frame's ALE action. A tap between two frames counts, and the later opposite wins."""

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import deque
 
 import pygame
 
@@ -14,6 +15,10 @@ from rirl.human.log import SessionLog
 
 PERIOD = 1 / FRAME_RATE
 LATE = 0.025
+FULL_SPEED = 0.95
+"""Below this share of the frame rate, the window says that it is slow."""
+STALLS = 2
+"""So many of the last second's longest frames are not counted: loading a ROM is not slowness."""
 
 
 def start_video() -> str:
@@ -56,6 +61,34 @@ class Metronome:
         time.sleep(self._due - now)
         began, self._began = self._began, time.perf_counter()
         return self._began - began
+
+
+class FrameClock:
+    """Fits a game's frames into the window's: a PAL game has five for every six."""
+
+    def __init__(self, frame_rate: int) -> None:
+        self._frame_rate, self._owed = frame_rate, 0.0
+
+    def due(self, speed: float) -> int:
+        """How many of the game's frames fall in this one of the window's."""
+        frames, self._owed = divmod(self._owed + speed * self._frame_rate, FRAME_RATE)
+        return int(frames)
+
+
+class Speedometer:
+    """Tells when the computer cannot keep the frame rate, so that play is slower than it seems."""
+
+    def __init__(self) -> None:
+        self._frames = deque([PERIOD] * FRAME_RATE, maxlen=FRAME_RATE)
+
+    def note(self, seconds: float) -> None:
+        self._frames.append(seconds)
+
+    @property
+    def warning(self) -> str:
+        usual = sorted(self._frames)[:-STALLS]
+        share = PERIOD * len(usual) / sum(usual)
+        return f"Computer too slow: {round(share * 20) / 20:.0%} speed" * (share < FULL_SPEED)
 
 
 class Lateness:

@@ -6,7 +6,9 @@ from typing import Protocol
 import pygame
 
 from rirl.agents.atari.deck import Deck
+from rirl.agents.atari.games import frame_rate
 from rirl.agents.specs.arrays import Bytes
+from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.agents.specs.worlds import Vector
 from rirl.agents.worlds.terrain import Terrain
 from rirl.app.ui import garden, widgets
@@ -17,11 +19,12 @@ from rirl.app.ui.theme import Colour
 
 class Film(Protocol):
     pace: int
-    """Window frames for each recorded input."""
+    """Frames for each recorded input."""
+    frame_rate: int
 
     @property
     def length(self) -> int:
-        """In window frames."""
+        """In frames."""
 
     def show(self, frame: int, budget: int) -> bool:
         """Work towards `frame`, emulating at most `budget` frames. Returns whether it got there."""
@@ -41,7 +44,7 @@ class TapeFilm:
     pace = 1
 
     def __init__(self, deck: Deck) -> None:
-        self.deck = deck
+        self.deck, self.frame_rate = deck, frame_rate(deck.emulator.cartridge.game)
         self.picture: pygame.Surface | None = None
 
     @property
@@ -62,7 +65,7 @@ class TapeFilm:
 
 
 class WalkFilm:
-    pace = 10
+    pace, frame_rate = 10, FRAME_RATE
 
     def __init__(
         self, terrain: Terrain, inputs: bytes, heat: Callable[[], Vector | None] = lambda: None

@@ -1,14 +1,16 @@
-"""A person at the joystick: the countdown, play at 60 Hz, pauses and the controls' legend."""
+"""A person at the joystick: the countdown, play at true speed, pauses and the controls' legend."""
 
 import math
 from collections.abc import Callable
 
 import pygame
 
+from rirl.agents.atari.games import frame_rate
 from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.app.ui import theme, widgets
 from rirl.app.ui.canvas import CENTRE, Canvas
 from rirl.app.ui.controls import cap, switches_of
+from rirl.app.ui.display import FrameClock
 from rirl.app.ui.films import surface_of
 from rirl.app.ui.layout import Box, Point
 from rirl.app.ui.scene import Target
@@ -31,7 +33,8 @@ class LivePlay:
         self._window, self._recorder, self._log = window, recorder, log
         self._game = self.deck.emulator.cartridge.game
         self._switches = switches_of(self._game, self.deck.emulator.actions)
-        self._owed = 0.0
+        self.frame_rate = frame_rate(self._game)
+        self._clock = FrameClock(self.frame_rate)
 
     @property
     def running(self) -> bool:
@@ -60,11 +63,10 @@ class LivePlay:
             self.countdown -= not self.paused
             self._window.controls.forget_taps()
             return
-        frames, self._owed = divmod(self._owed + self._window.speed, 1)
-        if frames:
+        if self._clock.due(self._window.speed):
             self._recorder.press(self.player())
             self.picture = surface_of(self.deck)
-            self._window.sound(self.deck.emulator.audio())
+            self._window.sound(self.deck.emulator.audio(), self.frame_rate)
 
     def mouse(self, box: Box) -> Target:
         """Holding the button away from the picture's middle pushes the joystick that way."""

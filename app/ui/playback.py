@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.app.ui import theme, widgets
 from rirl.app.ui.canvas import Canvas
+from rirl.app.ui.display import FrameClock
 from rirl.app.ui.films import Film
 from rirl.app.ui.layout import Box
 from rirl.app.ui.scene import Command
@@ -22,15 +22,16 @@ class Playback:
     def __init__(
         self, window: Window, films: Sequence[Film], first: int, *, loop: bool = True
     ) -> None:
-        """`first` counts recorded inputs. Everything else here counts window frames."""
+        """`first` counts recorded inputs. Everything else here counts the films' frames."""
         self.films, self.pace = films, films[0].pace
+        self.frame_rate = films[0].frame_rate
         self.frame = self.first = first * self.pace
         self.playing = True
         self.laps = 0
         """How often it has played to the end."""
         self._window, self._loop = window, loop
         self._shown: list[int | None] = [None] * len(films)
-        self._owed = self._rested = 0.0
+        self._clock, self._rested = FrameClock(self.frame_rate), 0.0
 
     @property
     def last(self) -> int:
@@ -80,7 +81,7 @@ class Playback:
             if self._shown[n] != goal and film.show(goal, SEEK_BUDGET // len(self.films)):
                 self._shown[n] = goal
                 if self.playing and len(self.films) == 1 and (samples := film.audio()) is not None:
-                    self._window.sound(samples)
+                    self._window.sound(samples, self.frame_rate)
 
     def draw(
         self,
@@ -98,17 +99,17 @@ class Playback:
         now, total = self.frame - self.first, self.last - self.first
         if self.pace > 1:
             return f"step {now // self.pace} of {total // self.pace}"
-        if total < 60 * FRAME_RATE:
-            return f"{now / FRAME_RATE:.1f} s of {total / FRAME_RATE:.1f} s"
-        return f"{minutes(now)} of {minutes(total)}"
+        rate = self.frame_rate
+        if total < 60 * rate:
+            return f"{now / rate:.1f} s of {total / rate:.1f} s"
+        return f"{minutes(now, rate)} of {minutes(total, rate)}"
 
     def _goal(self, n: int) -> int:
         return min(self.frame, self.films[n].length)
 
     def _advance(self) -> None:
         if self.frame < self.last:
-            frames, self._owed = divmod(self._owed + self._window.speed, 1)
-            self.frame = min(self.frame + int(frames), self.last)
+            self.frame = min(self.frame + self._clock.due(self._window.speed), self.last)
             self.laps, self._rested = self.laps + (self.frame == self.last), 0
         elif not self._loop:
             self.playing = False

@@ -72,6 +72,11 @@ class Scene:
         """Whether the person can only wait, or has paused their own play. A study's clock stops."""
         return False
 
+    @property
+    def typing(self) -> bool:
+        """Whether a text box takes the keys, so that `?` is text and only F1 opens the help."""
+        return False
+
     def commands(self) -> list[Command]:
         return []
 

@@ -29,10 +29,11 @@ class Speaker:
             self.trouble = str(error)
 
     def play(self, samples: Bytes, speed: float) -> None:
-        """Queue one frame's sound. Slow motion stretches it, and fast play is silent."""
+        """Queue one frame's sound, at a share of 60 frames a second. Faster play is silent."""
         if self.trouble or speed > 1:
             return
-        self._waiting.append(np.repeat(samples, round(1 / speed)))
+        length = round(len(samples) / speed)
+        self._waiting.append(samples[np.arange(length) * len(samples) // length])
         channel = pygame.mixer.Channel(0)
         if len(self._waiting) >= CHUNK_FRAMES * speed and channel.get_queue() is None:
             wave = np.concatenate(self._waiting).astype(np.float32)

@@ -10,10 +10,11 @@ import pygame
 from rirl.agents.remote.client import Status, Worker
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.errors import RirlError
+from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.app.ui import chrome, mouse, theme
 from rirl.app.ui.canvas import Canvas, forget_fonts
 from rirl.app.ui.controls import Controls
-from rirl.app.ui.display import Lateness, Metronome, open_window
+from rirl.app.ui.display import Lateness, Metronome, Speedometer, open_window
 from rirl.app.ui.help import HelpSheet
 from rirl.app.ui.layout import Box, Point
 from rirl.app.ui.preferences import Preferences
@@ -45,6 +46,7 @@ class Window:
         self._chore_words: list[str] = []
         self._mouse = mouse.Mouse(self.controls)
         self._held_frames, self._lateness = 0, Lateness()
+        self._speedometer = Speedometer()
         self._full_screen, self._warned_until = False, 0.0
 
     @cached_property
@@ -74,16 +76,16 @@ class Window:
     def say(self, text: str, colour: theme.Colour = theme.AGENT, *commands: Command) -> None:
         self.notice = chrome.Notice(text, colour, time.monotonic() + 2.5 + len(text) / 20, commands)
 
-    def sound(self, samples: Bytes) -> None:
+    def sound(self, samples: Bytes, frame_rate: int) -> None:
         if not self.preferences.muted:
-            self.speaker.play(samples, self.speed)
+            self.speaker.play(samples, self.speed * frame_rate / FRAME_RATE)
 
     def slow_motion(self, *, in_footer: bool = True) -> Command:
         def change() -> None:
             self.speed = next((speed for speed in SPEEDS if speed < self.speed), SPEEDS[0])
 
         label = f"Speed {self.speed:.0%}" if self.speed < 1 else "Slow"
-        free = next(key for key in "szxcvb" if key not in self.preferences.keys.values())
+        free = next(key for key in "szxcvb" if key not in self.controls.steering)
         withheld = not self.allows_slow_motion
         return Command((free, "pad ls"), label, change, in_footer, expert=withheld)
 
@@ -91,7 +93,8 @@ class Window:
         metronome = Metronome()
         while self.scenes:
             self.tick()
-            self._lateness.note(metronome.wait(), self.scenes[-1].log if self.scenes else None)
+            self._speedometer.note(seconds := metronome.wait())
+            self._lateness.note(seconds, self.scenes[-1].log if self.scenes else None)
 
     def tick(self) -> None:
         for event in pygame.event.get():
@@ -122,20 +125,24 @@ class Window:
 
     def _commands(self) -> list[Command]:
         sound = "Sound on" if self.preferences.muted else "Mute"
+        help_keys = ("f1",) if self.scenes[-1].typing else ("?", "f1")
         return [
             *(c for c in self.scenes[-1].commands() if not (c.expert and self.participant)),
             *(self.notice.commands if self.notice else ()),
             Command(("m",), sound, self._toggle_sound, in_footer=False),
             Command(("f11",), "Full screen", self._toggle_full_screen, in_footer=False),
-            Command(("?", "pad back"), "Help", self._show_help),
+            Command((*help_keys, "pad back"), "Help", self._show_help),
         ]
+
+    def _answers(self, key: str) -> bool:
+        return bool(self.scenes) and any(key in command.keys for command in self._commands())
 
     def _footer(self) -> list[tuple[Command, Box]]:
         box = chrome.regions(self.canvas)[2]
         return chrome.footer_places(self.canvas, box, self._commands(), self.controls.using_pad)
 
     def _handle(self, event: pygame.Event) -> None:
-        key = self.controls.translate(event)
+        key = self.controls.translate(event, self._answers)
         if self.scenes and not self.help:
             self.scenes[-1].handle(event)
         if not self.scenes:
@@ -208,7 +215,7 @@ class Window:
         words = [*self._chore_words, muted, scene.status, f"worker {self.worker.status.value}"]
         light = LIGHTS.get(self.worker.status, theme.BAD)
         status = "" if self.notice else "  ·  ".join(filter(None, words))
-        chrome.draw_header(canvas, header, scene, status, light)
+        chrome.draw_header(canvas, header, scene, status, light, self._speedometer.warning)
         chrome.draw_footer(canvas, self._footer(), self.controls.using_pad)
         if self.notice:
             chrome.draw_notice(canvas, header, self.notice)

@@ -10,9 +10,9 @@ from pathlib import Path
 import imageio_ffmpeg
 import numpy as np
 
+from rirl.agents.atari.games import frame_rate
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.errors import InputError, StorageError
-from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.human.episodes import Episode, episodes_in
 from rirl.human.exports import Request
 
@@ -28,10 +28,11 @@ ENCODINGS = {
 def write(request: Request, out: Path) -> None:
     if (encoding := ENCODINGS.get(Path(request.name).suffix.lower())) is None:
         raise InputError(f"a video's name ends in .mp4 or .gif, unlike {request.name}")
-    panes = max(map(len, scenes(request)), default=0)
-    if not panes:
+    shapes = {(len(scene), rate_of(scene)) for scene in scenes(request)}
+    if not shapes:
         raise InputError("these sessions hold no such Atari play to film")
-    source = f"-f rawvideo -pix_fmt rgb24 -s {panes * WIDTH}x{HEIGHT} -r {FRAME_RATE} -i -"
+    panes, rate = map(max, zip(*shapes, strict=True))
+    source = f"-f rawvideo -pix_fmt rgb24 -s {panes * WIDTH}x{HEIGHT} -r {rate} -i -"
     command = [imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", *source.split(), *encoding.split()]
     with subprocess.Popen(
         [*command, f"file:{out}"], bufsize=0, stdin=subprocess.PIPE, stderr=subprocess.PIPE
@@ -39,7 +40,7 @@ def write(request: Request, out: Path) -> None:
         assert ffmpeg.stdin is not None
         with suppress(OSError):  # if it has ended, its own message says why
             for scene in scenes(request):
-                for frame in frames(scene, panes, request.clip):
+                for frame in retimed(frames(scene, panes, request.clip), rate_of(scene), rate):
                     ffmpeg.stdin.write(frame.data)
         complaint = ffmpeg.communicate()[1].decode(errors="replace").strip()
     if ffmpeg.returncode or complaint:
@@ -53,6 +54,16 @@ def scenes(request: Request) -> Iterator[list[Episode]]:
         for number, together in groupby(filmed, lambda episode: episode.number):
             if request.clip is None or request.clip[0] == number:
                 yield list(together)
+
+
+def rate_of(scene: Sequence[Episode]) -> int:
+    return frame_rate(scene[0].tape.cartridge.game)
+
+
+def retimed(pictures: Iterator[Bytes], own_rate: int, rate: int) -> Iterator[Bytes]:
+    """A PAL game in one film with faster ones shows every fifth picture twice."""
+    for n, picture in enumerate(pictures):
+        yield from repeat(picture, (n + 1) * rate // own_rate - n * rate // own_rate)
 
 
 def frames(

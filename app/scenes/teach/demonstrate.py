@@ -74,7 +74,7 @@ class Demonstrating(Stage):
         words, track = bar.inset(20, 12).cut_bottom(8)
         self.live.draw_legend(canvas, words.cut_right(120)[0].columns(5))
         left = self._end - self.live.deck.position
-        canvas.text(f"{left / FRAME_RATE:.1f} s left", words, theme.QUIET, RIGHT)
+        canvas.text(f"{left / self.live.frame_rate:.1f} s left", words, theme.QUIET, RIGHT)
         widgets.progress_bar(canvas, track, 1 - left / (self._end - self._flag), theme.TEACHER)
         self.desk.belief.draw(canvas, side)
 

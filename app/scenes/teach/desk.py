@@ -29,11 +29,20 @@ class Desk:
         import_module("scipy.special")  # now, and not in the frame of the first verdict
         self.window, self.teaching, self.lesson = window, teaching, teaching.lesson
         self.features = self.lesson.setup.world.features
+        for offer in self._offers():
+            if tape := offer.proposal.tape:
+                shared_emulator(tape.cartridge)  # refuses now a tape that could not be drawn later
         self.belief = BeliefPanel(self.lesson, hidden=window.blind, hints=not window.participant)
         self.heat = False
         self._deck: Deck | None = None
         """The one used last. Its snapshots spare the next a replay from the ROM load."""
         self._tickets: dict[Query, Ticket] = {}
+
+    def _offers(self) -> list[Offer]:
+        lesson = self.lesson
+        attempts = filter(None, [*(done.attempt for done in lesson.rounds), lesson.attempt])
+        last = [lesson.summary.after] if lesson.summary else []
+        return [*(attempt.offer for attempt in attempts), *last]
 
     def heat_map(self) -> Vector | None:
         return self.lesson.belief.centre if self.heat else None

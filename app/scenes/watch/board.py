@@ -10,7 +10,6 @@ from rirl.agents.atari.emulator import Emulator
 from rirl.agents.atari.starts import FRAME_SKIP, Purpose, Start
 from rirl.agents.specs.attacks import Setting
 from rirl.agents.specs.steps import Moment, Sight
-from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.app.scenes.watch import charts
 from rirl.app.scenes.watch.arsenal import Arsenal
 from rirl.app.scenes.watch.glimpses import Glimpses
@@ -80,7 +79,9 @@ class Board:
             Command(("v", "pad rs"), view, self._switch_view),
             Command(("tab",), "Other pane", self._switch_focus, False),
             Command(("left", "pad left"), "A step back", lambda: jump(-FRAME_SKIP), False, True),
-            Command(("backspace", "pad lb"), "Rewind", lambda: jump(-FRAME_RATE), False, True),
+            Command(
+                ("backspace", "pad lb"), "Rewind", lambda: jump(-playback.frame_rate), False, True
+            ),
             *playback.commands()[3:],
         ]
 

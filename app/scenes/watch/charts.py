@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from rirl.agents.atari.deck import Deck
-from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.app.ui import theme, widgets
 from rirl.app.ui.canvas import CENTRE, RIGHT, Canvas
 from rirl.app.ui.layout import Box, Point
@@ -20,7 +19,7 @@ POINTS = 120
 
 
 def span(playback: Playback) -> int:
-    return max(playback.last - playback.first, 20 * FRAME_RATE)
+    return max(playback.last - playback.first, 20 * playback.frame_rate)
 
 
 def scrubber(box: Box, playback: Playback) -> Target:
@@ -100,7 +99,7 @@ def draw_scores(
             canvas.polygon([(x, room.y), (x + 9, room.y + 4), (x, room.y + 8)], theme.WARNING)
     chart.lines(*zip(map(score_line, decks), COLOURS, strict=True))
     for flag in flags:
-        if flag.note and abs(flag.frame - playback.frame) < 3 * FRAME_RATE:
+        if flag.note and abs(flag.frame - playback.frame) < 3 * playback.frame_rate:
             canvas.text(flag.note, room.cut_top(18)[0].inset(16, 0), theme.Style(14), CENTRE)
             break
 

@@ -69,7 +69,9 @@ class WatchReplay(Scene):
         playback = self.board.playback
 
         def clip() -> None:
-            save_clip(self._window, self._games.path, self._game + 1, playback.frame)
+            save_clip(
+                self._window, self._games.path, self._game + 1, playback.frame, playback.frame_rate
+            )
 
         def step() -> None:
             playback.seek(playback.frame + FRAME_SKIP)
@@ -100,8 +102,12 @@ class WatchReplay(Scene):
         words, change = widgets.card(canvas, side, "Perturbation").cut_bottom(300)
         now = board.now(board.focus)
         room = canvas.paragraph(str(now[1]) if now else "", words, theme.Style(15))
-        flags = self._viewing.flags[:8]
-        lines = [(x.note or "Flag", minutes(x.frame - board.playback.first)) for x in flags]
+        flags, first, rate = (
+            self._viewing.flags[:8],
+            board.playback.first,
+            board.playback.frame_rate,
+        )
+        lines = [(x.note or "Flag", minutes(x.frame - first, rate)) for x in flags]
         widgets.pairs(canvas, room, lines, theme.WARNING)
         board.draw_change(canvas, change)
 

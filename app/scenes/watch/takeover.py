@@ -1,7 +1,6 @@
 """A person plays on from a moment of an agent's game, and hands back."""
 
 from rirl.agents.atari.games import title
-from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.app.scenes.watch.live import LiveWatch
 from rirl.app.ui import theme, widgets
 from rirl.app.ui.canvas import Canvas
@@ -79,7 +78,7 @@ class TakeoverScene(Scene):
             widgets.banner(canvas, frame, "Game over" if over else "Paused")
         top, rest = side.cut_top(124)
         won = self._deck.score_at(self._deck.length) - self._deck.score_at(self._first)
-        played = f"{(self._deck.length - self._first) / FRAME_RATE:.1f} s"
+        played = f"{(self._deck.length - self._first) / self.play.frame_rate:.1f} s"
         lines = [("Played", played), ("Points", f"{won:+,}")]
         widgets.pairs(canvas, widgets.card(canvas, top, "This takeover"), lines, theme.TEACHER)
         controls, words = rest.cut_top(250)
