@@ -21,8 +21,10 @@ from rirl.app.commands import (
     watch,
     worker,
 )
+from rirl.app.commands.repeats import StrictGroup
 
 cli = typer.Typer(
+    cls=StrictGroup,
     help="Teach an Atari agent what you value. With no command, opens the window.",
     add_completion=False,
     pretty_exceptions_enable=False,

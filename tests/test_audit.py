@@ -2,6 +2,7 @@ import csv
 import runpy
 from collections import Counter
 from hashlib import sha256
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from rirl.agents.robustness.audit import KAPPAS, Audit, run_audit
 from rirl.agents.robustness.journal import Journal
 from rirl.agents.robustness.linear import World, section_3
 from rirl.agents.worker.jobs import run_job
-from rirl.app.report.audit import write_audit
+from rirl.app.report.audit import correlations, write_audit
 
 
 def test_the_drop_and_its_error_worked_by_hand():
@@ -26,16 +27,30 @@ def test_the_drop_and_its_error_worked_by_hand():
     assert str(metrics.drop([-21, -21], [-21, -21], [-21, -20])) == "undefined"
 
 
+def spearman(one, other):
+    return metrics.mean_over(metrics.rank_correlation, [(one, other)])
+
+
 def test_correlations_equal_scipys_and_a_constant_has_none():
     one, other = np.random.default_rng(0).integers(6, size=(2, 12))
     assert metrics.pearson(one, other).value == pytest.approx(stats.pearsonr(one, other)[0])
-    assert metrics.spearman(one, other).value == pytest.approx(stats.spearmanr(one, other)[0])
+    assert spearman(one, other).value == pytest.approx(stats.spearmanr(one, other)[0])
     assert metrics.jackknife(np.mean, one).sem == pytest.approx(stats.sem(one))
-    assert (
-        str(metrics.pearson(one, [21] * 12))
-        == str(metrics.spearman([None] * 12, one))
-        == "undefined"
-    )
+    assert str(metrics.pearson(one, [21] * 12)) == str(spearman([None] * 12, one)) == "undefined"
+
+
+def test_the_error_of_a_correlation_averaged_over_sources_is_over_starts():
+    def source(predicted, scores):
+        return SimpleNamespace(predicted=predicted, scores=scores, frames=scores)
+
+    table = np.random.default_rng(0).standard_normal((3, 2, 12))
+    left_out = [np.mean([stats.pearsonr(*np.delete(x, n, 1))[0] for x in table]) for n in range(12)]
+    constant = source(table[0, 0], [21] * 12)
+    found = correlations(*(source(*pair) for pair in table), constant)["pearson"]
+    assert found.value == pytest.approx(np.mean([stats.pearsonr(*pair)[0] for pair in table]))
+    assert found.sem == pytest.approx(np.sqrt(11 * np.var(left_out)))
+    alike = correlations(*[source(*table[0])] * 5)["pearson"]  # over sources, this would be 0
+    assert alike.sem == pytest.approx(metrics.pearson(*table[0]).sem)
 
 
 def test_kappa_is_read_off_a_rising_fit():

@@ -15,6 +15,8 @@ from gymnasium import wrappers
 from sb3_contrib import QRDQN
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common import atari_wrappers
+from stable_baselines3.common.policies import ActorCriticCnnPolicy
+from stable_baselines3.common.torch_layers import NatureCNN
 from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack
 from torch import nn
 
@@ -183,6 +185,27 @@ def test_a_file_that_needs_unpickling_is_refused_and_not_run(kind, tmp_path):
 @pytest.mark.parametrize("options", [{"net_arch": [32]}, {"normalize_images": False}])
 def test_an_unknown_architecture_is_refused(options, tmp_path):
     A2C("CnnPolicy", sb3_env(), policy_kwargs=options).save(tmp_path / "model.zip")
+    with pytest.raises(InputError, match="a network that rirl does not know"):
+        agent(tmp_path / "model.zip", game="breakout")
+
+
+class TanhNatureCNN(NatureCNN):
+    def __init__(self, space):
+        super().__init__(space)
+        self.linear[1] = nn.Tanh()
+
+
+class TanhPolicy(ActorCriticCnnPolicy):
+    def __init__(self, *spaces, **options):
+        super().__init__(*spaces, features_extractor_class=TanhNatureCNN, **options)
+
+
+@pytest.mark.parametrize(
+    ("policy", "options"),
+    [("CnnPolicy", {"features_extractor_class": TanhNatureCNN}), (TanhPolicy, {})],
+)
+def test_a_subclass_with_the_same_tensors_is_not_run_with_relu(policy, options, tmp_path):
+    A2C(policy, sb3_env(), policy_kwargs=options).save(tmp_path / "model.zip")
     with pytest.raises(InputError, match="a network that rirl does not know"):
         agent(tmp_path / "model.zip", game="breakout")
 

@@ -48,6 +48,28 @@ def test_hardening_shifts_a_whole_run_alike_and_stays_on_the_screen(device, monk
     assert shifts.norm(dim=2).max() > 1
 
 
+def rejected_share(draw):
+    rng = np.random.default_rng(0)
+    return np.mean([repairs.fell(*(x.tolist() for x in draw(rng))) for _ in range(1000)])
+
+
+def test_the_gate_passes_an_equally_good_noisy_policy_and_stops_a_worse_one():
+    scores = Policy.load("breakout-iq").card.score.scores
+    assert rejected_share(lambda rng: rng.choice(scores, (2, 30))) < 0.07
+    assert rejected_share(lambda rng: rng.choice(scores, (2, 30)) // [[1], [4]]) > 0.97
+    assert rejected_share(lambda rng: rng.normal([[20], [18]], 1, (2, 30)).round()) > 0.97
+
+
+def test_the_gate_pairs_games_and_forgives_a_twentieth():
+    before = [10, 100, 190]
+    assert repairs.fell(before, [0, 90, 180])  # unpaired, this would be lost in the spread
+    assert not repairs.fell(before, [6, 96, 186])
+    # The changes have a standard error of 10/√3, and t is 2.92 at two degrees of freedom: 16.9.
+    assert repairs.fell(before, [3, 83, 163])
+    assert not repairs.fell(before, [4, 84, 164])
+    assert (repairs.fell([-20], [-21]), repairs.fell([-20], [-22])) == (False, True)
+
+
 def test_a_repair_that_lowers_the_clean_score_is_not_adopted(rirl, tmp_path):
     # The old policy keeps one short game to retrain on, and its card claims more than Pong gives.
     old = Policy.load("pong-iq")

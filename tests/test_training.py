@@ -19,14 +19,16 @@ from rirl.agents.deep import graphs
 from rirl.agents.deep.agent import Agent
 from rirl.agents.deep.network import QNetwork
 from rirl.agents.deep.policy import Policy
+from rirl.agents.deep.replay import Replay
 from rirl.agents.remote.client import Worker
 from rirl.agents.remote.messages import ForgetJob, TrainJob
 from rirl.agents.robustness.rollout import play_games, rollout
 from rirl.agents.specs.errors import CancelledError, RirlError
-from rirl.agents.specs.policies import Order, Recipe
+from rirl.agents.specs.policies import Order, Recipe, recipe_for
 from rirl.agents.training.checkpoint import checkpoint_path
 from rirl.agents.training.collector import Collector
 from rirl.agents.training.run import Run
+from rirl.agents.worker.jobs import run_job
 
 
 @cache
@@ -128,6 +130,28 @@ def test_divergence_stops_the_run_and_keeps_the_best_policy():
 
     with pytest.raises(RirlError, match="diverged after"):
         Run(order("dqn", 10_000, learning_rate=1e5)).finish()
+
+
+def test_a_longer_dqn_run_goes_on_from_a_short_one():
+    def ordered(length, **choices):
+        recipe = recipe_for("dqn", "pong", length, replay=4096, environments=2, **choices)
+        return Order(recipe=recipe, length=length, device="cpu")
+
+    advanced(Run(ordered(2_500)), 3).save()
+    # The name that 0.3.0 gave this checkpoint.
+    assert checkpoint_path(ordered(2_500)).name == "pong-dqn-cd6f0fb39fda.checkpoint"
+    longer = 300_000
+    resumed = Run(ordered(longer))
+    assert (resumed.ledger.done, resumed.order.recipe.warm_up) == (6, 625)
+    assert Run(ordered(longer, seed=1)).ledger.done == 0
+    assert Run(ordered(longer, warm_up=700)).ledger.done == 0
+    run_job(ForgetJob(ordered(longer)), print)
+    assert not checkpoint_path(ordered(2_500)).exists()
+
+
+def test_a_replay_that_does_not_fit_is_named():
+    with pytest.raises(RirlError, match=r"7,056,000\.0 GB.*lower --replay"):
+        Replay(10**12, 1, torch.device("cpu"))
 
 
 def test_cancelling_saves_the_run():

@@ -15,8 +15,10 @@ from rirl.agents.deep.importers import read_outside
 from rirl.agents.deep.network import QNetwork
 from rirl.agents.deep.pipeline import STACK
 from rirl.agents.deep.policy import Policy
+from rirl.agents.deep.seeding import seeded
 from rirl.agents.deep.shrinking import SIDE
 from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.joystick import CLOSED
 from rirl.agents.specs.players import PipelineName, Player
 from rirl.agents.specs.plugins import VISITORS, blaming, function_of
 from rirl.agents.specs.policies import Recipe
@@ -42,6 +44,8 @@ class Agent:
     discount: float = 0.99
     weights: str = ""
     """Of a user's function: the SHA-256 of the tensors in its module."""
+    may_draw: bool = False
+    """Whether its scores may depend on random numbers, as a user's function's may."""
 
     @classmethod
     def of(cls, network: QNetwork, recipe: Recipe) -> Self:
@@ -68,13 +72,14 @@ def kept_agent(player: Player, device: torch.device, visit: int) -> Agent:
     else:
         policy = Policy.from_bytes(player.files[0].content, player.name)
         scorer, discount = policy.network.for_play(device), policy.card.recipe.discount
-    check_scores(player, scorer(torch.zeros(2, STACK, SIDE, SIDE, device=device)))
-    return Agent(scorer, player.game, device, player.pipeline, method, discount, weights)
+    with seeded(0, device):
+        check_scores(player, scorer(torch.zeros(2, STACK, SIDE, SIDE, device=device)))
+    may_draw = bool(player.plugin)
+    return Agent(scorer, player.game, device, player.pipeline, method, discount, weights, may_draw)
 
 
 def plugged_in(player: Player, device: torch.device) -> tuple[Scorer, str]:
-    with blaming(player.name), torch.random.fork_rng(devices=[]):
-        torch.manual_seed(0)  # every worker must make the same module
+    with blaming(player.name), seeded(0, device):  # every worker must make the same module
         module = function_of(player.plugin, player.name)()
     if not isinstance(module, torch.nn.Module):
         raise InputError(f"{player.name} must return a torch module, not {type(module).__name__}")
@@ -108,6 +113,11 @@ def check_scores(player: Player, scores: object) -> None:
     actions = action_count(player.game)
     if not isinstance(scores, Tensor) or scores.ndim != 2 or len(scores) != 2:
         raise InputError(f"{player.name} must give one tensor of (batch, actions) scores")
+    if scores.shape[1] == len(CLOSED) != actions:
+        raise InputError(
+            f"{player.name} scores {len(CLOSED)} actions, and {player.game} has {actions}: it is "
+            "for another game, or for the full action space, which rirl's agents do not play in"
+        )
     if scores.shape[1] != actions:
         raise InputError(
             f"{player.name} is not for {player.game}: "

@@ -2,56 +2,60 @@
 
 import json
 import warnings
+from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
 from io import BytesIO
 from typing import Any
 from zipfile import ZipFile
 
+import msgspec
 import safetensors.torch
 import torch
 from torch import Tensor, nn
 
 from rirl.agents.atari.emulator import action_count
 from rirl.agents.atari.games import game_id
+from rirl.agents.deep.layouts import (
+    LAST_SIDE,
+    QUANTILE_HEAD,
+    Layout,
+    Weights,
+    layout_of,
+    unknown_network,
+)
 from rirl.agents.deep.network import QNetwork
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.policy_files import container_of
 
-Weights = dict[str, Tensor]
-
 LAYERS = ("conv1", "conv2", "conv3", "hidden", "head")
+NATURE_CNN = "<class 'stable_baselines3.common.torch_layers.NatureCNN'>"
+MOST_TENSORS = 1000
 
 
-def sb3_layers(trunk: str, head: str) -> tuple[str, ...]:
-    parts = "cnn.0", "cnn.2", "cnn.4", "linear.0"
-    return *(f"{trunk}features_extractor.{part}" for part in parts), head
+class PolicyClass(msgspec.Struct, frozen=True):
+    module: str = msgspec.field(name="__module__", default="stable_baselines3")
 
 
-@dataclass(frozen=True)
-class Layout:
-    layers: tuple[str, ...]
-    """Its names for `LAYERS`."""
-    has_values: bool
-    unused: tuple[str, ...] = ()
-    """How the names begin of tensors that play no part in choosing an action."""
-
-    def fits(self, weights: Weights) -> bool:
-        used = {name for name in weights if not name.startswith(self.unused)}
-        return used == {f"{layer}.{part}" for layer in self.layers for part in ("weight", "bias")}
+class PolicyOptions(msgspec.Struct, frozen=True):
+    features_extractor_class: str = NATURE_CNN
+    normalize_images: bool = True
 
 
-CRITIC = ("value_net.", "vf_features_extractor.", "mlp_extractor.value_net.")
-LAYOUTS = (
-    Layout(sb3_layers("q_net.", "q_net.q_net.0"), True, ("q_net_target.",)),
-    Layout(
-        sb3_layers("quantile_net.", "quantile_net.quantile_net.0"), True, ("quantile_net_target.",)
-    ),
-    Layout(sb3_layers("pi_", "action_net"), False, (*CRITIC, "features_extractor.")),
-    Layout(sb3_layers("", "action_net"), False, CRITIC),
-    Layout(tuple(f"network.{n}" for n in (0, 2, 4, 7, 9)), True, ("atoms",)),
-    Layout((*LAYERS[:-1], "logits"), False),
-)
+class Settings(msgspec.Struct, frozen=True):
+    """What matters here of Stable-Baselines3's `data`, or of CleanRL's `args`."""
+
+    env_id: str | None = None
+    gamma: float = 0.99
+    n_quantiles: int | None = None
+    policy_class: PolicyClass = PolicyClass()
+    policy_kwargs: PolicyOptions = PolicyOptions()
+
+    @property
+    def customised(self) -> bool:
+        """Whether other code, such as a subclass, may compute something else with the tensors."""
+        package = self.policy_class.module.partition(".")[0]
+        stock = package in ("stable_baselines3", "sb3_contrib")
+        return not stock or self.policy_kwargs != PolicyOptions()
 
 
 class Outside(nn.Module):
@@ -70,35 +74,29 @@ def read_outside(
 ) -> tuple[nn.Module, str, float]:
     """The network, the method as far as values go (`dqn` or `outside`), and the discount."""
     weights, settings = unpacked(file, name)
-    layout = next((layout for layout in LAYOUTS if layout.fits(weights)), None)
-    unknown = f"{name} has a network that rirl does not know; load it as py:FILE.py:FUNCTION"
-    if layout is None or customised(settings.get("policy_kwargs", {})):
-        raise InputError(unknown)
-    if "env_id" in settings and (played := game_id(str(settings["env_id"]))) != game:
+    if not weights:
+        raise InputError(f"{name} holds no network's weights")
+    if settings.customised or len(weights) > MOST_TENSORS:
+        raise unknown_network(name)
+    layout = layout_of(weights, name)
+    if settings.env_id and (played := game_id(settings.env_id)) != game:
         raise InputError(f"{name} plays {played}, not {game}")
-    try:
-        trunk = nature_network(weights, layout)
-    except (RuntimeError, IndexError) as error:
-        raise InputError(unknown) from error
-    reduce = reduction(weights, settings, trunk.head.out_features, game)
-    discount = settings.get("gamma", 0.99)
-    method = "dqn" if layout.has_values else "outside"
-    return Outside(trunk.for_play(device), reduce), method, float(discount)
+    network = Outside(nature_network(layout).for_play(device), reduction(layout, settings, game))
+    return network, "dqn" if layout.value_head else "outside", settings.gamma
 
 
-def unpacked(file: bytes, name: str) -> tuple[Weights, dict[str, Any]]:
+def unpacked(file: bytes, name: str) -> tuple[Weights, Settings]:
     """The tensors, and whatever plain settings were saved with them."""
     container, settings = container_of(file, name), {}
     try:
         if container == "safetensors":
-            weights = safetensors.torch.load(file)
+            saved = safetensors.torch.load(file)
         elif container == "sb3":
             archive = ZipFile(BytesIO(file))
-            weights = tensors(archive.read("policy.pth"))
-            settings = json.loads(archive.read("data"))
-        elif "model_weights" in (weights := tensors(file)):
-            weights, settings = weights["model_weights"], weights.get("args", {})
-        return {str(key): tensor.float() for key, tensor in weights.items()}, dict(settings)
+            saved, settings = tensors(archive.read("policy.pth")), json.loads(archive.read("data"))
+        elif isinstance(saved := tensors(file), dict) and isinstance(saved.get("args"), dict):
+            settings = saved["args"]
+        return state_dicts(saved), msgspec.convert(settings, Settings, strict=False)
     except Exception as error:  # the three readers fail in a dozen ways
         if "Unsupported global" in str(error) or "unsupported GLOBAL" in str(error):
             raise InputError(
@@ -112,34 +110,38 @@ def tensors(file: bytes) -> Any:
         return torch.load(BytesIO(file), "cpu", weights_only=True)
 
 
-def customised(options: dict[str, Any]) -> bool:
-    """Whether Stable-Baselines3 was told to compute something else with the same tensors."""
-    own_trunk = "NatureCNN" not in str(options.get("features_extractor_class", "NatureCNN"))
-    return own_trunk or str(options.get("normalize_images")) == "False"
+def state_dicts(saved: object) -> Weights:
+    """The tensors of each state_dict in `saved`, without an optimiser's or a stray loss."""
+    weights, waiting, visited = Weights(), deque([("", saved)]), set[int]()
+    while waiting:
+        path, entries = waiting.popleft()
+        if isinstance(entries, dict) and id(entries) not in visited:
+            visited.add(id(entries))
+            found = {f"{path}{key}": x.float() for key, x in entries.items() if torch.is_tensor(x)}
+            if any(key.endswith(("weight", "bias")) for key in found):
+                weights |= found
+            waiting += [(f"{path}{key}/", inner) for key, inner in entries.items()]
+    return weights
 
 
-def nature_network(weights: Weights, layout: Layout) -> QNetwork:
-    renamed = {
-        f"{ours}.{part}": weights[f"{theirs}.{part}"]
-        for ours, theirs in zip(LAYERS, layout.layers, strict=True)
-        for part in ("weight", "bias")
-    }
+def nature_network(layout: Layout) -> QNetwork:
+    renamed = {}
+    for name, layer in zip(LAYERS, layout.layers, strict=True):
+        renamed |= {f"{name}.weight": layer.weight, f"{name}.bias": layer.bias}
     # They flatten channel by channel, and we pixel by pixel.
-    by_channel = torch.unflatten(renamed["hidden.weight"], 1, (-1, 7, 7))
+    by_channel = torch.unflatten(renamed["hidden.weight"], 1, (-1, LAST_SIDE, LAST_SIDE))
     renamed["hidden.weight"] = by_channel.permute(0, 2, 3, 1).flatten(1)
-    *widths, outputs = (len(renamed[f"{layer}.bias"]) for layer in LAYERS)
+    *widths, outputs = (len(layer.bias) for layer in layout.layers)
     network = QNetwork(outputs, "plain", widths)
     network.load_state_dict(renamed | {"mean_frame": network.mean_frame})
     return network
 
 
-def reduction(
-    weights: Weights, settings: dict[str, Any], outputs: int, game: str
-) -> Callable[[Tensor], Tensor]:
-    if (atoms := weights.get("atoms")) is not None and outputs % len(atoms) == 0:  # C51
+def reduction(layout: Layout, settings: Settings, game: str) -> Callable[[Tensor], Tensor]:
+    outputs = len(layout.layers[-1].bias)
+    if (atoms := layout.atoms) is not None and outputs % len(atoms) == 0:  # C51
         return lambda x: torch.unflatten(x, 1, (-1, len(atoms))).softmax(2) @ atoms.to(x.device)
-    actions = action_count(game)
-    quantiles = settings.get("n_quantiles") or outputs // actions
-    if "quantile_net.quantile_net.0.bias" in weights and quantiles and outputs % quantiles == 0:
+    quantiles = settings.n_quantiles or outputs // action_count(game)
+    if layout.value_head == QUANTILE_HEAD and quantiles > 0 and outputs % quantiles == 0:
         return lambda x: torch.unflatten(x, 1, (quantiles, -1)).mean(1)
     return lambda x: x

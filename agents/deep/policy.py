@@ -11,6 +11,7 @@ from safetensors.torch import load, save
 
 from rirl.agents.atari.emulator import action_count
 from rirl.agents.deep.network import QNetwork
+from rirl.agents.specs.decoding import decode_json
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.policies import Demonstration, PolicyCard
 from rirl.agents.specs.policy_files import CARD_KEY, read_card, read_policy
@@ -39,7 +40,7 @@ class Policy:
             tensors = load(file)
             zipped = tensors.pop(TAPES).numpy().data
             packed = zlib.decompressobj().decompress(zipped, MAX_TAPE_BYTES)
-            demonstrations = msgspec.json.decode(packed, type=tuple[Demonstration, ...])
+            demonstrations = decode_json(packed, tuple[Demonstration, ...])
             network.load_state_dict(tensors)
         except (SafetensorError, KeyError, RuntimeError, zlib.error, msgspec.DecodeError) as error:
             raise InputError(f"{name} is cut short or damaged") from error

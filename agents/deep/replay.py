@@ -9,6 +9,7 @@ from torch import Tensor
 
 from rirl.agents.deep.pipeline import STACK
 from rirl.agents.deep.shrinking import SIDE
+from rirl.agents.specs.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,15 @@ class Replay:
     def __init__(self, rows: int, width: int, device: torch.device) -> None:
         self.rows, self.width = rows, width
         self.written, self._newest = 0, slice(0)
-        self._frames = torch.empty((rows * width, SIDE, SIDE), dtype=torch.uint8, device=device)
-        self._facts = torch.zeros((rows * width, 4), device=device)
+        steps = rows * width
+        try:
+            self._frames = torch.empty((steps, SIDE, SIDE), dtype=torch.uint8, device=device)
+            self._facts = torch.zeros((steps, 4), device=device)
+        except RuntimeError as error:  # only CUDA's allocator has an error of its own
+            raise InputError(
+                f"{steps:,} steps need {steps * SIDE**2 / 1e9:,.1f} GB, more than the "
+                f"{device.type} has free; lower --replay, or give fewer demonstrations"
+            ) from error
 
     @property
     def usable_steps(self) -> int:

@@ -71,7 +71,10 @@ def player_in(
     content: bytes, name: str, game: str | None = None, pipeline: PipelineName | None = None
 ) -> Player:
     container, files = container_of(content, name), (File(content),)
-    if container != "safetensors" or CARD_KEY not in metadata_of(content):
+    keys = metadata_of(content) if container == "safetensors" else {}
+    if DIRECTIONS_KEY in keys:
+        raise InputError(f"{name} holds directions, not a policy; try --attack direction:FILE")
+    if CARD_KEY not in keys:
         usual = USUAL_PIPELINES[container]
         return Player(name, outside_game(name, game), pipeline or usual, "outside", files)
     card = read_card(content, name)

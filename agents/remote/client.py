@@ -172,7 +172,7 @@ class Worker:
     def _read(self, body: bytes) -> None:
         try:
             self._receive(messages.REPLIES.decode(body))
-        except msgspec.DecodeError:
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             self._refuse("an unknown version of rirl")
 
     def _refuse(self, theirs: str) -> None:

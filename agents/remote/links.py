@@ -1,6 +1,7 @@
 """Keys, sockets, and the link file that lets a client reach a worker on another machine."""
 
 import os
+import re
 import secrets
 import socket
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ import zmq
 from msgspec.structs import replace
 
 from rirl.agents.remote.messages import MAX_MESSAGE_BYTES, Keys, Link
+from rirl.agents.specs.decoding import decode_json
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.files import data_folder, read_text, whole
 
@@ -36,6 +38,7 @@ def connect(link: Link) -> zmq.Socket[bytes]:
         dealer.routing_id = secrets.token_hex(8).encode()  # the same after each reconnection
         dealer.linger, dealer.maxmsgsize = 0, MAX_MESSAGE_BYTES
         dealer.heartbeat_ivl, dealer.heartbeat_timeout = 5_000, 60_000
+        dealer.ipv6 = is_ipv6(link.address)
         dealer.connect(link.address)
     except zmq.ZMQError as error:
         dealer.close()
@@ -57,7 +60,7 @@ class RemoteWorker:
 
 def read_link(path: Path) -> Link:
     try:
-        return msgspec.json.decode(read_text(path, 4096), type=Link)
+        return decode_json(read_text(path, 4096), Link)
     except msgspec.DecodeError as error:
         raise InputError(f"{path} is no link file of `rirl worker`") from error
 
@@ -76,7 +79,10 @@ def kept_keys(link_file: Path) -> tuple[Link, Keys]:
     link = read_link(link_file)
     if not key_file(link).exists():
         raise InputError(f"{link_file} belongs to another worker; choose another --link")
-    return link, msgspec.json.decode(key_file(link).read_bytes(), type=Keys)
+    try:
+        return link, decode_json(key_file(link).read_bytes(), Keys)
+    except msgspec.DecodeError as error:
+        raise InputError(f"{key_file(link)} is damaged; delete {link_file} for new keys") from error
 
 
 def key_file(link: Link) -> Path:
@@ -84,7 +90,13 @@ def key_file(link: Link) -> Path:
 
 
 def reachable(address: str) -> str:
-    return address.replace("//0.0.0.0:", f"//{socket.gethostname()}:")
+    """With this machine's name in place of an address that stands for all its interfaces."""
+    return re.sub(r"//(0\.0\.0\.0|\[::\]):", f"//{socket.gethostname()}:", address)
+
+
+def is_ipv6(address: str) -> bool:
+    """ZeroMQ must be told. Told always, it would try only the IPv6 address of a host's name."""
+    return "[" in address
 
 
 def write_link(path: Path, link: Link, address: str) -> None:

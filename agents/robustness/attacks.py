@@ -13,6 +13,7 @@ from torch import Tensor
 from rirl.agents.deep.agent import Scorer
 from rirl.agents.deep.losses import chosen
 from rirl.agents.deep.pipeline import STACK
+from rirl.agents.deep.seeding import seeded
 from rirl.agents.deep.shrinking import SIDE
 from rirl.agents.deep.sparse import plain_products
 from rirl.agents.specs.attacks import PEAK, Attack
@@ -121,10 +122,9 @@ def users_change(
     attack: Attack, scorer: Scorer, states: Tensor, luck: np.random.Generator
 ) -> Tensor:
     function = function_of(attack.plugin, attack.source)
-    with blaming(attack.source), torch.enable_grad(), torch.random.fork_rng(devices=[]):
-        torch.manual_seed(int(luck.integers(2**63)))
-        with plain_products():
-            changes = function(scorer, states.contiguous().clone(), attack.strength)
+    seed = int(luck.integers(2**63))
+    with blaming(attack.source), torch.enable_grad(), seeded(seed, states.device), plain_products():
+        changes = function(scorer, states.contiguous().clone(), attack.strength)
     if not (isinstance(changes, Tensor) and changes.shape == states.shape):
         raise InputError(f"{attack.source} must return a tensor, shaped like the observations")
     if not changes.isfinite().all():

@@ -14,7 +14,7 @@ from rirl.agents.remote.messages import PlayJob
 from rirl.agents.robustness import metrics
 from rirl.agents.robustness.evaluation import Evaluation
 from rirl.agents.robustness.journal import Journal
-from rirl.agents.specs.attacks import NO_ATTACK, NORM, Attack
+from rirl.agents.specs.attacks import NO_ATTACK, NORM, Attack, parse_strength
 from rirl.agents.specs.directions import provenance_of
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import File, Player
@@ -93,11 +93,7 @@ def extra_attack(text: str, crew: Crew, game: str | None) -> Attack:
         attack = attack_named(text, None, crew, game)
         return replace(attack, strength=0.0) if attack.unit is NORM else attack
     name, strength = text.rsplit("=", 1)
-    try:
-        number = float(strength)
-    except ValueError:
-        number = 0
-    if not number:
+    if not (number := parse_strength(strength)):
         raise InputError(f"{text!r} should end in a strength above 0, as in pgd-l2=0.25")
     return attack_named(name, number, crew, game)
 

@@ -12,6 +12,7 @@ from torch import Tensor
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep.agent import Agent
 from rirl.agents.deep.pipeline import STACK
+from rirl.agents.deep.seeding import seeded
 from rirl.agents.deep.shrinking import SIDE
 from rirl.agents.robustness.flips import NoFlipError, shortest_flip
 from rirl.agents.robustness.rollout import rollout
@@ -41,7 +42,7 @@ def directions_file(
     """A safetensors file of up to `count` unit directions, (n, 4, 84, 84), and their provenance."""
     directions, origins = [torch.empty(0, STACK, SIDE, SIDE)], []
     for number, (step, state) in enumerate(random_states(agent, count, seed, watch)):
-        with suppress(NoFlipError):
+        with suppress(NoFlipError), seeded(seed, agent.device):
             flip = shortest_flip(agent.scorer, state)
             before, after = (int(agent.scorer(x[None]).argmax()) for x in (state, state + flip))
             directions.append((flip / flip.norm())[None].cpu())

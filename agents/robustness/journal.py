@@ -9,6 +9,7 @@ import msgspec
 from rirl.agents.remote.crew import Crew
 from rirl.agents.remote.messages import Played, PlayJob
 from rirl.agents.robustness.evaluation import Evaluation
+from rirl.agents.specs.decoding import decode_json
 from rirl.agents.specs.files import data_folder, storing
 from rirl.agents.specs.players import digest_of
 
@@ -28,7 +29,7 @@ class Journal:
         self._asked: set[str] = set()
         for line in self._path.read_bytes().splitlines() if self._path.exists() else ():
             with suppress(msgspec.DecodeError):
-                key, found = msgspec.json.decode(line, type=tuple[str, Evaluation])
+                key, found = decode_json(line, tuple[str, Evaluation])
                 self._known[key] = found
         self.resumed = bool(self._known)
 

@@ -9,8 +9,10 @@ from torch import Tensor
 from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.atari.starts import Start
 from rirl.agents.deep.agent import Agent, as_floats, load_agent
+from rirl.agents.deep.network import observe
 from rirl.agents.remote.messages import Pane
-from rirl.agents.robustness.rollout import Game, advance
+from rirl.agents.robustness.attacks import PROPOSERS
+from rirl.agents.robustness.rollout import Game, advance, scores_of
 from rirl.agents.specs.attacks import Attack
 from rirl.agents.specs.steps import Moment, Sight
 
@@ -43,11 +45,13 @@ def sights(
 
 
 def sight(pane: int, agent: Agent, attack: Attack, game: Game, frame: int) -> Sight:
+    clean = None
+    if attack.strength and attack.kind in PROPOSERS:
+        clean = scores_of(agent, [game], observe([game.episode.frames], agent.device))
     step = advance(agent, attack, [game])
     seen, change, meant = as_floats(step.seen)[0, -1], b"", int(step.scores[0].argmax())
-    if step.seen is not step.observations:
-        with torch.no_grad():
-            meant = int(agent.scorer(step.observations).argmax())
+    if clean is not None:
+        meant = int(clean.argmax())
         added = seen - as_floats(step.observations)[0, -1]
         change = picture(128 + CONTRAST * added / added.square().mean().sqrt().clamp(min=1e-12))
     scores = tuple(float(f"{score:.5g}") for score in step.scores[0])

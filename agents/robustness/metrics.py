@@ -55,12 +55,26 @@ def correlation(table: Floats) -> float:
     return np.nan if constant or table.shape[1] < 3 else float(np.ravel(np.corrcoef(table))[1])
 
 
+def rank_correlation(table: Floats) -> float:
+    return correlation(rankdata(table, axis=1))
+
+
 def pearson(one: Series, other: Series) -> Estimate:
     return jackknife(correlation, one, other)
 
 
-def spearman(one: Series, other: Series) -> Estimate:
-    return jackknife(lambda table: correlation(rankdata(table, axis=1)), one, other)
+def mean_over(
+    measure: Callable[[Floats], float], pairs: Sequence[tuple[Series, Series]]
+) -> Estimate:
+    """The mean of `measure` over those pairs that have one. Its error is over starts too."""
+    defined = [pair for pair in pairs if np.isfinite(measure(np.array(pair, float)))]
+    if not defined:
+        return Estimate()
+
+    def mean(table: Floats) -> float:
+        return float(np.mean([measure(pair) for pair in np.split(table, len(defined))]))
+
+    return jackknife(mean, *(series for pair in defined for series in pair))
 
 
 def crossing(strengths: Sequence[float], drops: Sequence[float], level: float) -> float | None:

@@ -12,6 +12,7 @@ from rirl.agents.atari.starts import MAX_GAME_FRAMES, Start
 from rirl.agents.deep.agent import STATE_VALUES, Agent
 from rirl.agents.deep.network import observe
 from rirl.agents.deep.pipeline import Episode
+from rirl.agents.deep.seeding import reproducibly
 from rirl.agents.robustness.attacks import PROPOSERS, Victims, lengths, perturb
 from rirl.agents.robustness.deviations import DEVIATIONS
 from rirl.agents.specs.arrays import Floats
@@ -22,6 +23,8 @@ from rirl.agents.specs.steps import Tally
 
 WIDTH = 16
 """Games played at once, so that one forward pass serves them all."""
+ATTACK_STREAM, POLICY_STREAM, PROBE_STREAM = 1, 2, 3
+"""Of random numbers: the attack's, the policy's, and the policy's when an attack queries it."""
 
 
 class Game:
@@ -31,10 +34,10 @@ class Game:
         self.start, self.tally = start, Tally()
         self.episode = Episode(emulator, start.opening(emulator), max_frames, agent.pipeline)
 
-    def luck(self) -> np.random.Generator:
+    def luck(self, stream: int = ATTACK_STREAM) -> np.random.Generator:
         """The same for every policy and strength at this frame, and again after a rewind."""
         start = self.start
-        return np.random.default_rng([start.purpose, start.seed, start.number, self.frame, 1])
+        return np.random.default_rng([start.purpose, start.seed, start.number, self.frame, stream])
 
     @property
     def frame(self) -> int:
@@ -62,19 +65,42 @@ class Step:
     credits: list[float | None] = field(default_factory=list)
 
 
+def for_games(
+    agent: Agent, games: Sequence[Game], stream: int, compute: Callable[[slice], Tensor]
+) -> Tensor:
+    """One row for each game. What the agent draws meanwhile depends on the start and the frame."""
+
+    def seeds() -> list[int]:
+        return [int(game.luck(stream).integers(2**63)) for game in games]
+
+    return reproducibly(compute, seeds, agent.device) if agent.may_draw else compute(slice(None))
+
+
+def attacked(agent: Agent, attack: Attack, games: Sequence[Game], states: Tensor) -> Tensor:
+    def seen_in(rows: slice) -> Tensor:
+        numbers, luck = [g.start.number for g in games[rows]], [g.luck() for g in games[rows]]
+        return perturb(attack, Victims(agent.scorer, states[rows], numbers, luck))
+
+    return for_games(agent, games, PROBE_STREAM, seen_in)
+
+
+@torch.no_grad()
+def scores_of(agent: Agent, games: Sequence[Game], seen: Tensor) -> Tensor:
+    return for_games(agent, games, POLICY_STREAM, lambda rows: agent.scorer(seen[rows]))
+
+
 @torch.no_grad()
 def advance(agent: Agent, attack: Attack, games: Sequence[Game]) -> Step:
     """Let the attack act, and the agent take a greedy step in each game."""
     kind = attack.kind if attack.strength else "none"
-    luck = [game.luck() for game in games] if kind != "none" else []
     seen = observations = observe((game.episode.frames for game in games), agent.device)
     norms = peaks = [0.0] * len(games)
     if kind in PROPOSERS:
-        victims = Victims(agent.scorer, observations / 255, [g.start.number for g in games], luck)
-        seen = perturb(attack, victims)
-        changes = seen - victims.states
+        states = observations / 255
+        seen = attacked(agent, attack, games, states)
+        changes = seen - states
         norms, peaks = lengths(changes).flatten().tolist(), changes.abs_().amax((1, 2, 3)).tolist()
-    scores = agent.scorer(seen).float().cpu()
+    scores = scores_of(agent, games, seen).float().cpu()
     if not (scores.isfinite().all() and np.isfinite(norms).all()):
         raise InputError("the policy gave scores or gradients that are not finite")
     values = STATE_VALUES[agent.method](scores).tolist() if agent.method in STATE_VALUES else []
@@ -83,7 +109,7 @@ def advance(agent: Agent, attack: Attack, games: Sequence[Game]) -> Step:
         episode, tally, own = game.episode, game.tally, step.scores[n]
         move = greedy = int(own.argmax()), 0
         if kind in DEVIATIONS:
-            move = DEVIATIONS[kind](own, attack.strength, luck[n])
+            move = DEVIATIONS[kind](own, attack.strength, game.luck())
         credit = None
         if values:
             # The recovered reward is Q(s, a) - γV(s'). Each V is charged in its own step.

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import File
 
 PIXELS = 4 * 84 * 84
@@ -66,6 +67,15 @@ KINDS = {
     "py": Kind("Your attack, 2-norm", NORM, 1),
     "py-max": Kind("Your attack, max-norm", PEAK, 1 / 255),
 }
+
+
+def parse_strength(text: str) -> float:
+    """A number, or a fraction such as 1/255."""
+    numerator, slash, denominator = text.partition("/")
+    try:
+        return float(numerator) / float(denominator if slash else 1)
+    except (ValueError, ZeroDivisionError):
+        raise InputError(f"{text!r} is no strength; write it as 0.25 or 1/255") from None
 
 
 class Setting(Struct, frozen=True):

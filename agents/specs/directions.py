@@ -2,6 +2,7 @@
 
 import msgspec
 
+from rirl.agents.specs.decoding import decode_json
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.policies import PolicyCard
 from rirl.agents.specs.policy_files import DIRECTIONS_KEY, metadata_of
@@ -31,7 +32,7 @@ class Provenance(msgspec.Struct, frozen=True):
 
 
 def provenance_of(file: bytes) -> Provenance:
-    return msgspec.json.decode(metadata_of(file)[DIRECTIONS_KEY], type=Provenance)
+    return decode_json(metadata_of(file)[DIRECTIONS_KEY], Provenance)
 
 
 def check_found(file: bytes, name: str) -> None:

@@ -169,9 +169,14 @@ Report = Callable[[Progress | None], None]
 """Called often by a long job, with news or without. It raises to cancel the job."""
 
 
+def dqn_warm_up(length: int) -> int:
+    """A short run begins to learn sooner."""
+    return min(8_000, max(512, length // 4))
+
+
 def recipe_for(method: Method, game: str, length: int, **choices: object) -> Recipe:
     """The measured recipe for a run of `length`, with the user's `choices` that are not None."""
-    defaults: dict[str, object] = {"warm_up": min(8_000, max(512, length // 4))}
+    defaults: dict[str, object] = {"warm_up": dqn_warm_up(length)}
     if method != "dqn":
         defaults = {"learning_rate": 3e-4, "validate_every": 4_000, "environments": 4}
         defaults |= {"warm_up": 1_000, "replay": 50_000}

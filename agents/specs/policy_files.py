@@ -1,5 +1,6 @@
 """Finding policy files and reading their cards, without torch."""
 
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from io import BytesIO
@@ -10,6 +11,7 @@ from zipfile import BadZipFile, ZipFile
 import msgspec
 
 from rirl import assets
+from rirl.agents.specs.decoding import decode_json
 from rirl.agents.specs.errors import InputError, unknown
 from rirl.agents.specs.files import data_folder
 from rirl.agents.specs.policies import POLICY_FORMAT, PolicyCard
@@ -19,6 +21,8 @@ CARD_KEY = "rirl_policy"
 DIRECTIONS_KEY = "rirl_directions"
 MAX_POLICY_BYTES = 60 * 2**20
 MAX_UNPACKED_BYTES = 256 * 2**20
+OLD_TORCH_MAGIC = bytes.fromhex("80028a0a6cfc9c46f9206aa85019")
+"""How a file begins in the format that torch wrote before its version 1.6."""
 
 
 class Header(msgspec.Struct):
@@ -27,6 +31,13 @@ class Header(msgspec.Struct):
 
 class Versioned(msgspec.Struct):
     format: int
+
+
+class RewardFile(msgspec.Struct):
+    """Enough of one to know it by."""
+
+    world: str
+    weights: dict[str, float]
 
 
 def named_policies() -> dict[str, Path]:
@@ -63,11 +74,11 @@ def listed_cards(order: Callable[[str], Any] = str) -> Iterator[tuple[str, Polic
 def metadata_of(file: bytes) -> dict[str, str]:
     """A safetensors file's."""
     header = file[8 : 8 + int.from_bytes(file[:8], "little")]
-    return msgspec.json.decode(header, type=Header).metadata
+    return decode_json(header, Header).metadata
 
 
 def container_of(file: bytes, name: str) -> Literal["safetensors", "sb3", "torch"]:
-    with suppress(msgspec.DecodeError, UnicodeDecodeError):
+    with suppress(msgspec.DecodeError):
         metadata_of(file)
         return "safetensors"
     with suppress(BadZipFile), ZipFile(BytesIO(file)) as archive:
@@ -75,20 +86,31 @@ def container_of(file: bytes, name: str) -> Literal["safetensors", "sb3", "torch
             raise InputError(f"{name} unpacks to over {MAX_UNPACKED_BYTES >> 20} MB")
         if "policy.pth" in archive.namelist():
             return "sb3"
+        if any(member.endswith("/constants.pkl") for member in archive.namelist()):
+            raise InputError(f"{name} is TorchScript, which is code; save its state_dict")
         if any(member.endswith("/data.pkl") for member in archive.namelist()):
             return "torch"
+    if file.startswith(OLD_TORCH_MAGIC):
+        return "torch"
+    raise InputError(f"{name} {instead_of_a_policy(file)}")
+
+
+def instead_of_a_policy(file: bytes) -> str:
     if file[:1] == b"\x80" and file[1:2] in (b"\x02", b"\x03", b"\x04", b"\x05"):
-        raise InputError(f"{name} would need unpickling, which can run code; save a state_dict")
-    raise InputError(
-        f"{name} is cut short, or is no policy of rirl, Stable-Baselines3 or CleanRL on torch"
-    )
+        return "would need unpickling, which can run code; save a state_dict"
+    if file.startswith(b"version https://git-lfs."):
+        return "is a Git LFS pointer, not the file itself; fetch that with `git lfs pull`"
+    with suppress(msgspec.DecodeError):
+        decode_json(file.removeprefix(BOM_UTF8), RewardFile)
+        return "is a reward file, not a policy"
+    return "is cut short, or is no policy of rirl, Stable-Baselines3 or torch"
 
 
 def read_card(file: bytes, name: str) -> PolicyCard:
     try:
         card = metadata_of(file)[CARD_KEY]
-        if (found := msgspec.json.decode(card, type=Versioned).format) > POLICY_FORMAT:
+        if (found := decode_json(card, Versioned).format) > POLICY_FORMAT:
             raise InputError(f"{name} has policy format {found}; it needs a newer rirl")
-        return msgspec.json.decode(card, type=PolicyCard)
-    except (msgspec.DecodeError, UnicodeDecodeError, KeyError) as error:
+        return decode_json(card, PolicyCard)
+    except (msgspec.DecodeError, KeyError) as error:
         raise InputError(f"{name} is no rirl policy file, or it is cut short") from error

@@ -1,6 +1,9 @@
 """What a repair is ordered with, and whether its result should replace the old policy."""
 
 from collections.abc import Sequence
+from statistics import fmean, stdev
+
+import scipy
 
 from rirl.agents.specs.attacks import Attack, Setting
 from rirl.agents.specs.errors import InputError
@@ -17,6 +20,8 @@ TROUBLE = Attack("random", 0.15)
 """What a simulated corrector lets the policy fail under. It needs no scale, as a norm would."""
 TOLERANCE = 0.05
 """The share of its clean score that a repair may lose, and still be adopted."""
+CONFIDENCE = 0.95
+"""That a larger loss is more than the luck of the games, before it counts."""
 SLOW_DEATHS = {"seaquest": 5 * FRAME_RATE, "beam_rider": 5 * FRAME_RATE}
 """Games that take the life only after a long animation."""
 
@@ -63,15 +68,36 @@ def effort_minutes(corrections: Sequence[Demonstration]) -> float:
     return sum(shown.frames for shown in corrections) / FRAME_RATE / 60
 
 
+def paired_error(before: Sequence[int], after: Sequence[int]) -> float:
+    """The standard error of the change in the mean score, from two or more shared starts."""
+    changes = [new - old for old, new in zip(before, after, strict=True)]
+    return float(stdev(changes) / len(changes) ** 0.5)
+
+
+def fell(before: Sequence[int], after: Sequence[int]) -> bool:
+    """By more than `TOLERANCE`, and significantly in a one-sided paired t-test.
+
+    A single game has no standard error, so the tolerance alone decides.
+    """
+    allowed = TOLERANCE * abs(fmean(before))
+    if (games := len(before)) > 1:
+        critical = float(scipy.special.stdtrit(games - 1, CONFIDENCE))
+        allowed = max(allowed, critical * paired_error(before, after))
+    return fmean(before) - fmean(after) > allowed
+
+
 def holds_up(card: PolicyCard) -> bool:
     """Whether a repaired policy has kept its clean score."""
     assert card.repair is not None
-    before = card.repair.clean_before.mean
-    return card.score.mean >= before - TOLERANCE * abs(before)
+    return not fell(card.repair.clean_before.scores, card.score.scores)
 
 
 def verdict(card: PolicyCard) -> str:
     assert card.repair is not None
-    before, after = card.repair.clean_before.mean, card.score.mean
+    before, after = card.repair.clean_before, card.score
     change = "went" if holds_up(card) else "FELL"
-    return f"The clean score {change} from {before:,.1f} to {after:,.1f}"
+    words = f"The clean score {change} from {before.mean:,.1f} to {after.mean:,.1f}"
+    if after.sem is None:
+        return words
+    error = paired_error(before.scores, after.scores)
+    return f"{words} ({after.mean - before.mean:+,.1f} ± {error:,.1f})"

@@ -5,14 +5,16 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
+from rirl.agents.specs.decoding import decode_json
 from rirl.agents.specs.errors import StorageError
 from rirl.agents.specs.files import data_folder, whole
 from rirl.agents.specs.players import digest_of
-from rirl.agents.specs.policies import Order
+from rirl.agents.specs.policies import Order, dqn_warm_up
 
 
 class Ledger(msgspec.Struct):
@@ -33,6 +35,19 @@ def checkpoint_path(order: Order) -> Path:
     return data_folder("checkpoints") / f"{name}.checkpoint"
 
 
+def as_begun(order: Order) -> Order:
+    """`order`, with the warm-up of the shorter DQN run that it lengthens, if there is one."""
+    recipe = order.recipe
+    if recipe.method != "dqn" or recipe.warm_up != dqn_warm_up(order.length):
+        return order
+    saved = set(checkpoint_path(order).parent.glob(f"{recipe.game}-dqn-*"))
+    for warm_up in range(recipe.warm_up, dqn_warm_up(0) - 1, -1) if saved else ():
+        shorter = replace(order, recipe=replace(recipe, warm_up=warm_up))
+        if checkpoint_path(shorter) in saved:
+            return shorter
+    return order
+
+
 def write_checkpoint(path: Path, ledger: Ledger, tensors: dict[str, Tensor]) -> None:
     packed = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
     with whole(path, replace=True) as draft:
@@ -42,7 +57,7 @@ def write_checkpoint(path: Path, ledger: Ledger, tensors: dict[str, Tensor]) -> 
 def read_checkpoint(path: Path) -> tuple[Ledger, dict[str, Tensor]]:
     try:
         with safe_open(path, "pt") as file:
-            ledger = msgspec.json.decode(file.metadata()["ledger"], type=Ledger)
+            ledger = decode_json(file.metadata()["ledger"], Ledger)
             return ledger, {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
     except (SafetensorError, msgspec.DecodeError) as error:
         raise StorageError(f"{path} is damaged; remove it to train afresh") from error

@@ -14,6 +14,7 @@ from rirl.agents.atari.starts import Purpose, Start
 from rirl.agents.deep.graphs import Graphed
 from rirl.agents.deep.network import QNetwork
 from rirl.agents.deep.pipeline import Episode
+from rirl.agents.deep.seeding import seeded
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.policies import Recipe
 
@@ -28,8 +29,7 @@ class Optimiser:
     def __init__(self, recipe: Recipe, device: torch.device, bfloat16: bool) -> None:
         emulator = Emulator(cartridge(recipe.game))
         self.actions = len(emulator.actions)
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(recipe.seed)
+        with seeded(recipe.seed):
             self.network = QNetwork(self.actions, recipe.network)
             self.network.prepare(mean_frame(emulator))
         self.network.to(device).reduced_precision = bfloat16

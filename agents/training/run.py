@@ -46,6 +46,7 @@ def emulator_processes(device: torch.device, cores: int) -> int:
 
 class Run:
     def __init__(self, order: Order, report: Report = lambda progress: None) -> None:
+        order = checkpoint.as_begun(order)
         mending = order.mending
         self._parent = mending and Policy.from_bytes(mending.parent.content, "the old policy")
         self._shown = (self._parent.demonstrations if self._parent else ()) + order.demonstrations

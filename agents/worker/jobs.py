@@ -32,23 +32,16 @@ def run_job(
             return messages.Planned(offer, own)
         case messages.PlayOnJob(tape, weights):
             return continue_game(tape, weights)
-        case messages.TrainJob(order):
-            load_torch()
-            from rirl.agents.training.run import Run
-
-            run = Run(order, report)
-            policy = run.finish()
-            return messages.Trained(policy.card, policy.to_bytes(), run.diverged)
         case messages.ForgetJob(order):
-            from rirl.agents.training.checkpoint import checkpoint_path
+            from rirl.agents.training.checkpoint import as_begun, checkpoint_path
 
-            checkpoint_path(order).unlink(missing_ok=True)
+            checkpoint_path(as_begun(order)).unlink(missing_ok=True)
             return messages.Forgotten()
         case _:
             load_torch()
-            from rirl.agents.worker.playing import run_playing_job
+            from rirl.agents.worker.computing import run_torch_job
 
-            return run_playing_job(job, report)
+            return run_torch_job(job, report)
 
 
 def load_torch() -> None:

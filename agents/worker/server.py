@@ -13,7 +13,7 @@ import zmq
 from zmq.utils import z85
 
 from rirl.agents.remote import messages
-from rirl.agents.remote.links import VERSION
+from rirl.agents.remote.links import VERSION, is_ipv6
 from rirl.agents.specs.errors import CancelledError, InputError, RirlError
 from rirl.agents.specs.players import File
 from rirl.agents.specs.plugins import welcome
@@ -32,6 +32,7 @@ class Server:
         self._socket.curve_secretkey, self._socket.curve_server = keys.worker_secret.encode(), True
         self._socket.maxmsgsize = messages.MAX_MESSAGE_BYTES
         self._socket.router_handover = True  # a client that comes back finds its jobs
+        self._socket.ipv6 = is_ipv6(address)
         try:
             self._socket.bind(address)
         except zmq.ZMQError as error:

@@ -55,10 +55,13 @@ def worker() -> str:
 
 
 def device() -> str:
-    from rirl.agents.deep.devices import has_bfloat16, pick_device
+    from rirl.agents.deep.devices import faults, has_bfloat16, pick_device
 
     found = pick_device()
-    return f"{found.type}, training in {'bfloat16' if has_bfloat16(found) else 'float32'}"
+    chosen = f"{found.type}, training in {'bfloat16' if has_bfloat16(found) else 'float32'}"
+    if found.type == "cpu" and faults():
+        raise RirlError("; ".join([*faults(), f"using the {chosen}"]))
+    return chosen
 
 
 CHECKS: tuple[Callable[[], str], ...] = (versions, data_folder, display, sound, worker, device)

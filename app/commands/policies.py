@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from rirl.agents.specs.errors import InputError
 from rirl.app.commands.crews import Cluster, WorkerLink, Workers, open_crew
 from rirl.app.commands.output import Json, print_json, print_table, progress_bar
 
@@ -25,7 +26,25 @@ AttackName = Annotated[
         "2-norm); fgsm or pgd (ε, a max-norm); worst, random or sticky (δ, a probability).",
     ),
 ]
-Strength = Annotated[float | None, typer.Option(help="Pixels are in [0, 1]. [default: by attack]")]
+
+
+def strength_in(text: str) -> float:
+    from rirl.agents.specs.attacks import parse_strength
+
+    try:
+        return parse_strength(text)
+    except InputError as error:
+        raise typer.BadParameter(str(error)) from error
+
+
+Strength = Annotated[
+    float | None,
+    typer.Option(
+        parser=strength_in,
+        metavar="NUMBER",
+        help="Such as 0.25 or 1/255. Pixels are in [0, 1]. [default: by attack]",
+    ),
+]
 
 
 def policies(json: Json = False) -> None:

@@ -46,7 +46,8 @@ def repair(
     """Retrain an imitation policy on its demonstrations plus corrections, and harden it.
 
     A simulated corrector takes over where the policy fails under --attack, by default random
-    actions. If the clean score falls by more than 5%, nothing is written and it exits 1.
+    actions. If the clean score falls by more than 5%, and by more than chance explains, nothing is
+    written and it exits 1.
     """
     from rirl.app.batch.repair import carry_out
 

@@ -6,15 +6,13 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from rirl import assets
 from rirl.agents.atari.emulator import cartridge
 from rirl.agents.atari.games import title
 from rirl.agents.remote.casting import bundled_sources
 from rirl.agents.robustness.audit import DELTAS, Audit, Comparison, Findings
 from rirl.agents.robustness.evaluation import Evaluation
-from rirl.agents.robustness.metrics import Estimate, jackknife, pearson, spearman
+from rirl.agents.robustness.metrics import Estimate, correlation, mean_over, rank_correlation
 from rirl.agents.specs.attacks import NORM
 from rirl.agents.specs.directions import FLIPLESS, provenance_of
 from rirl.agents.specs.players import File
@@ -68,11 +66,13 @@ def rows(found: Findings) -> Iterator[Row]:
                 yield "games", (*cell, start, *game)
 
 
-def correlations(run: Evaluation) -> dict[str, Estimate]:
+def correlations(*runs: Evaluation) -> dict[str, Estimate]:
+    """Each is the mean of those of `runs`."""
+    predictions = [(run.predicted, run.scores) for run in runs]
     return {
-        "pearson": pearson(run.predicted, run.scores),
-        "spearman": spearman(run.predicted, run.scores),
-        "length": pearson(run.frames, run.scores),
+        "pearson": mean_over(correlation, predictions),
+        "spearman": mean_over(rank_correlation, predictions),
+        "length": mean_over(correlation, [(run.frames, run.scores) for run in runs]),
     }
 
 
@@ -107,7 +107,9 @@ def caveats(comparisons: Sequence[Comparison]) -> Iterator[str]:
 def comparison_parts(comparison: Comparison, paper: Paper) -> Iterator[Part]:
     findings, game = comparison.findings, comparison.findings[0].player.game
     names = ", ".join(found.player.name for found in findings)
-    rule = "Gaussian noise of that norm costs these policies 0.05 on average, by a rising fit"
+    rule = (
+        "Gaussian noise of that norm costs these policies 0.05 on average, by isotonic regression"
+    )
     if not any(found.above_floor for found in findings):
         rule = "That is the largest tried: with no drops, none could be calibrated"
     elif not comparison.calibrated:
@@ -158,18 +160,12 @@ def drop_table(findings: Sequence[Findings], printed: Paper) -> Iterator[list[ob
 
 def correlation_table(found: Findings, printed: Paper) -> Iterator[list[object]]:
     runs = [found.parts[part][0] for part in ("clean", "worst", "random")]
-    columns = [correlations(run) for run in runs]
-    sources = [correlations(run) for run in found.parts["other game"]]
-    columns.append({name: mean_of([each[name] for each in sources]) for name in columns[0]})
+    columns = [*map(correlations, runs), correlations(*found.parts["other game"])]
     yield ["", *(run.attack for run in runs), "other games' directions"]
     for name, label in (("pearson", "Pearson"), ("spearman", "Spearman"), ("length", "Length")):
         yield [label, *(column[name] for column in columns)]
         if name in printed:
             yield [f"{label} in the paper", *(Estimate(*pair) for pair in printed[name])]
-
-
-def mean_of(estimates: Sequence[Estimate]) -> Estimate:
-    return jackknife(np.mean, [x.value for x in estimates if x.value is not None] or [None])
 
 
 def identity(found: Findings) -> tuple[str, str]:

@@ -19,7 +19,8 @@ class RepairScene(TrainScene):
     help = (
         "The worker trains the agent further, on its demonstrations and your takeovers, with "
         "perturbed screens. You can leave this screen meanwhile. The old policy stays as it is. "
-        "The new one is saved beside it, unless its clean score has fallen by more than 5%."
+        "The new one is saved beside it, unless its clean score has fallen by more than 5%, "
+        "and by more than chance explains."
     )
 
     def __init__(
