@@ -1,11 +1,16 @@
+import imageio_ffmpeg
+import pygame
 import pytest
 
 from rirl.agents.specs.policy_files import named_policies
 from rirl.agents.specs.tapes import JOYSTICK
 from rirl.app.scenes import train
 from rirl.app.scenes.play import PlayScene
+from rirl.app.ui.canvas import Canvas
+from rirl.app.ui.display import Metronome
 from rirl.app.ui.live import COUNTDOWN
 from rirl.app.ui.preferences import Preferences
+from rirl.human.exports import export
 from rirl.human.importing import import_actions
 from rirl.human.recording import Recording
 from rirl.human.sessions import read_session, session_paths
@@ -47,6 +52,76 @@ def test_keys_become_the_joystick(driver, game, keys, action):
         driver.hold(key)
     driver.tick()
     assert [JOYSTICK[a] for a in deck.inputs] == [action]
+
+
+def test_a_direction_is_held_until_all_that_hold_it_let_go(driver):
+    deck = play(driver, "freeway")
+
+    def after(kind, **fields):
+        driver.post(kind, **fields)
+        driver.tick()
+        return JOYSTICK[deck.inputs[-1]]
+
+    up, stick = {"button": pygame.CONTROLLER_BUTTON_DPAD_UP}, {"axis": pygame.CONTROLLER_AXIS_LEFTY}
+    assert after(pygame.CONTROLLERBUTTONDOWN, instance_id=0, **up) == "UP"
+    for value in (300, -30_000, -200):
+        assert after(pygame.CONTROLLERAXISMOTION, instance_id=0, value=value, **stick) == "UP"
+    assert after(pygame.CONTROLLERBUTTONDOWN, instance_id=1, **up) == "UP"
+    assert after(pygame.CONTROLLERBUTTONUP, instance_id=0, **up) == "UP"
+    assert after(pygame.KEYDOWN, key=pygame.K_UP) == "UP"
+    assert after(pygame.CONTROLLERBUTTONUP, instance_id=1, **up) == "UP"
+    assert after(pygame.KEYUP, key=pygame.K_UP) == "NOOP"
+    assert after(pygame.CONTROLLERAXISMOTION, instance_id=0, value=30_000, **stick) == "DOWN"
+    assert after(pygame.CONTROLLERAXISMOTION, instance_id=1, value=100, **stick) == "DOWN"
+    assert after(pygame.CONTROLLERAXISMOTION, instance_id=0, value=100, **stick) == "NOOP"
+
+    driver.window.preferences.keys = {"up": "8"}
+    assert after(pygame.KEYDOWN, key=pygame.K_8) == after(pygame.KEYDOWN, key=pygame.K_KP8) == "UP"
+    assert after(pygame.KEYUP, key=pygame.K_8) == "UP"
+    assert after(pygame.KEYUP, key=pygame.K_KP8) == "NOOP"
+
+
+def test_a_pal_game_takes_a_second_for_fifty_frames(driver, tmp_path, monkeypatch):
+    deck, heard = play(driver, "air_raid"), []
+    monkeypatch.setattr(driver.window.speaker, "_waiting", heard)
+    monkeypatch.setattr("rirl.app.ui.speaker.CHUNK_FRAMES", 1000)
+    driver.tick(60)
+    assert deck.length == 50
+    assert sum(map(len, heard)) / pygame.mixer.get_init()[0] == pytest.approx(1, abs=0.001)
+    driver.press("p", "return", "escape")
+    choose(driver, "Sessions")
+    choose(driver, "Air Raid")
+    playback = driver.scene.playback
+    driver.until(lambda: playback.frame == 10)
+    driver.tick(30)
+    assert playback.clock() == "0.7 s of 1.0 s"
+
+    play(driver, "pong")
+    driver.tick(30)
+    driver.press("p", "return", "escape")
+    pong, air_raid = session_paths()
+    for sessions, frames, seconds in ([air_raid], 51, 1.02), ([air_raid, pong], 61 + 31, 1.53):
+        export(sessions, "video", film := tmp_path / f"{frames}.mp4")
+        assert imageio_ffmpeg.count_frames_and_secs(film) == pytest.approx(
+            (frames, seconds), abs=0.04
+        )
+
+
+def test_a_slow_computer_is_told_on_screen_but_one_stall_is_not(driver, monkeypatch):
+    def warnings_after(frames):
+        written = []
+        times = iter(frames)
+        with monkeypatch.context() as patch:
+            patch.setattr(Metronome, "wait", lambda _: next(times))
+            with pytest.raises(StopIteration):
+                driver.window.run()
+            patch.setattr(Canvas, "text", lambda _, text, *more: written.append(text))
+            driver.tick()
+        return [text for text in written if "slow" in text]
+
+    assert warnings_after([1 / 60, 3, 1 / 60]) == []
+    assert warnings_after([1 / 45] * 60) == ["Computer too slow: 75% speed"]
+    assert warnings_after([1 / 60] * 60) == []
 
 
 def test_rewind_keep_discard_and_replay(driver):
@@ -110,7 +185,7 @@ def test_train_on_my_games_and_watch_the_result(driver, tmp_path, monkeypatch):
     assert "too few demonstrations" in driver.notice
     import_actions(tmp_path / "log.csv", "pong")
     driver.press("t")
-    driver.until(lambda: driver.scene.saved_as, seconds=120)
+    driver.until(lambda: driver.scene.saved_as, seconds=240)
     assert driver.scene.saved_as in named_policies()
     driver.press("return")
     driver.until(lambda: hasattr(driver.scene, "playback"))

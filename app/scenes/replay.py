@@ -55,14 +55,8 @@ class ReplayScene(Scene):
         extra: Sequence[Command] = (),
     ) -> None:
         self._window, self._name, self._games, self._extra = window, name, games, extra
-        self._frame_rate = rate = frame_rate(games[0].tape.cartridge.game)
-        self._rows = [
-            (
-                f"{game.name.replace('-', ' ').capitalize()}  ·  {minutes(game.tape.play.end, rate)}",
-                f"{game.tape.play.score:,}",
-            )
-            for game in games
-        ]
+        self._frame_rate = frame_rate(games[0].tape.cartridge.game)
+        self._rows = [self._row(game) for game in games]
         self._show(0)
 
     @property
@@ -105,6 +99,10 @@ class ReplayScene(Scene):
             for n, (name, score) in enumerate(self._rows[first : first + LISTED], first)
         ]
         widgets.pairs(canvas, widgets.card(canvas, games, "Games"), lines, theme.MUTED)
+
+    def _row(self, game: Episode) -> tuple[str, str]:
+        name, play = game.name.replace("-", " ").capitalize(), game.tape.play
+        return f"{name}  ·  {minutes(play.end, self._frame_rate)}", f"{play.score:,}"
 
     def _show(self, number: int) -> None:
         self._number = number % len(self._games)

@@ -21,7 +21,8 @@ QUESTION_MARKS = {
     (",", pygame.KSCAN_COMMA),  # Czech, Slovak, Hungarian
 }
 """The keys that type one with Shift."""
-POSITIONS = pygame.key.ScancodeWrapper(range(512))
+POSITIONS = pygame.key.ScancodeWrapper(range(512))  # type: ignore[arg-type]
+"""Pygame looks a key up in this by its scancode, so it gives back the scancode."""
 
 
 def position_of(character: str) -> int:

@@ -74,8 +74,8 @@ class Scene:
 
     @property
     def typing(self) -> bool:
-        """Whether a text box takes the keys, so that `?` is text and only F1 opens the help."""
-        return False
+        """Whether it may take `?` as text, so that the footer offers F1 for the help."""
+        return type(self).handle is not Scene.handle
 
     def commands(self) -> list[Command]:
         return []
@@ -89,9 +89,6 @@ class Scene:
     def claim(self, key: str) -> bool:
         """Take a key before any command sees it."""
         return False
-
-    def type(self, text: str) -> None:
-        """Take text as the keyboard's layout makes it."""
 
     def update(self) -> None:
         """Move on by one frame."""

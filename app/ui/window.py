@@ -125,7 +125,7 @@ class Window:
 
     def _commands(self) -> list[Command]:
         sound = "Sound on" if self.preferences.muted else "Mute"
-        help_keys = ("f1",) if self.scenes[-1].typing else ("?", "f1")
+        help_keys = ("f1", "?") if self.scenes[-1].typing else ("?", "f1")
         return [
             *(c for c in self.scenes[-1].commands() if not (c.expert and self.participant)),
             *(self.notice.commands if self.notice else ()),
@@ -157,8 +157,6 @@ class Window:
             self._held_frames = 0
             if not self.scenes[-1].claim(key):
                 self._press(key)
-        elif event.type == pygame.TEXTINPUT:
-            self.scenes[-1].type(event.text)
         elif event.type == pygame.MOUSEWHEEL and event.y:
             self._press("up" if event.y > 0 else "down")
         elif event.type in mouse.EVENTS:
