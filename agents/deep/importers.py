@@ -88,6 +88,7 @@ def read_outside(
 def unpacked(file: bytes, name: str) -> tuple[Weights, Settings]:
     """The tensors, and whatever plain settings were saved with them."""
     container, settings = container_of(file, name), {}
+    saved: Any
     try:
         if container == "safetensors":
             saved = safetensors.torch.load(file)
@@ -125,7 +126,7 @@ def state_dicts(saved: object) -> Weights:
 
 
 def nature_network(layout: Layout) -> QNetwork:
-    renamed = {}
+    renamed = Weights()
     for name, layer in zip(LAYERS, layout.layers, strict=True):
         renamed |= {f"{name}.weight": layer.weight, f"{name}.bias": layer.bias}
     # They flatten channel by channel, and we pixel by pixel.
