@@ -36,6 +36,7 @@ def study(
     from contextlib import closing
 
     from rirl.agents.specs.files import whole
+    from rirl.app.scenes.study.legibility import check_legible
     from rirl.human.studies.enrolment import Enrolment, check_unchanged, participant_path
     from rirl.human.studies.file import name_in
     from rirl.human.studies.pilot import pilot
@@ -54,6 +55,7 @@ def study(
             draft.write_bytes(found.path.read_bytes())
         typer.echo(f"Wrote {copy_to}")
         return
+    check_legible(found)
     with closing(open_crew(workers, cluster)) as crew, progress_bar() as bar:
         found.try_blocks(crew)
         if simulate:

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
+import pygame
+
 from rirl.app.ui import theme, widgets
 from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.layout import Box
-from rirl.app.ui.scene import Command, Scene
+from rirl.app.ui.scene import Command, Scene, Target
 from rirl.app.ui.typing import Typing
 from rirl.app.ui.window import Window
 
@@ -18,17 +20,20 @@ class NoteScene(Scene):
     def __init__(
         self, window: Window, under: Scene, text: str, save: Callable[[str], object]
     ) -> None:
-        self._window, self._under, self._typing = window, under, Typing(text, save)
+        self._window, self._under = window, under
+        self._typing = Typing(window, WIDTH - 2 * theme.PADDING, text, save)
 
     def commands(self) -> list[Command]:
-        done = Command(("enter", "escape", "pad a", "pad b"), "Done", self._window.back)
-        return [done, self._typing.erase]
+        return [Command(("enter", "escape", "pad a", "pad b"), "Done", self._window.back)]
+
+    def targets(self, area: Box) -> list[Target]:
+        return [self._typing.target(widgets.card_layout(self._card(area))[1])]
 
     def claim(self, key: str) -> bool:
         return self._typing.claims(key)
 
-    def type(self, text: str) -> None:
-        self._typing.add(text)
+    def handle(self, event: pygame.Event) -> None:
+        self._typing.handle(event)
 
     def update(self) -> None:
         self._typing.update()
@@ -39,7 +44,7 @@ class NoteScene(Scene):
     def draw(self, canvas: Canvas, area: Box) -> None:
         self._under.draw(canvas, area)
         canvas.veil(area.inset(-4))
-        height = canvas.height_of(self._typing.shown, WIDTH - 2 * theme.PADDING, theme.LARGE)
-        box = area.centred(WIDTH, max(140, height + 60))
-        room = widgets.card(canvas, box, "What happened here?")
-        canvas.paragraph(self._typing.shown, room, theme.LARGE)
+        self._typing.draw(canvas, widgets.card(canvas, self._card(area), "What happened here?"))
+
+    def _card(self, area: Box) -> Box:
+        return area.centred(WIDTH, max(140, self._typing.height + 60))

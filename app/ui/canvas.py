@@ -1,41 +1,61 @@
 """Drawing in design units on a window of any size."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
-from importlib.util import find_spec
-from pathlib import Path
 
 import pygame
 
 from rirl.app.ui import theme
+from rirl.app.ui.fonts import close_fonts, font
 from rirl.app.ui.layout import Box, Point
 from rirl.app.ui.theme import Colour, Style
+from rirl.app.ui.typesetting import NOT_PLAIN, Line
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
-
-
-@lru_cache(maxsize=128)
-def font(face: str, pixels: int) -> pygame.Font:
-    package = find_spec("pygame_gui")  # only its fonts are needed, and importing it is slow
-    assert package
-    assert package.origin
-    return pygame.Font(Path(package.origin).parent / "data" / f"{face}.ttf", pixels)
+TIGHT = 1.3
+"""The least distance between lines, in font sizes."""
 
 
 @lru_cache(maxsize=1024)
-def lettering(text: str, face: str, pixels: int, colour: Colour, room: int) -> pygame.Surface:
-    """One line of text, shrunk a little and then cut short if it is wider than `room`."""
+def line_of(text: str, face: str) -> Line:
+    return Line.of(text, face)
+
+
+@lru_cache(maxsize=1024)
+def measured(text: str, face: str, pixels: int) -> int:
+    if NOT_PLAIN.search(text):
+        return line_of(text, face).width(pixels)
+    return font(face, pixels).size(text)[0]
+
+
+@lru_cache(maxsize=1024)
+def lettering(
+    text: str, face: str, pixels: int, colour: Colour, room: int
+) -> tuple[pygame.Surface, float]:
+    """One line, shrunk a little and then cut short to fit `room`, and the side where it starts."""
     smallest = round(pixels * 0.8)
-    while pixels > smallest and font(face, pixels).size(text)[0] > room:
+    while pixels > smallest and measured(text, face, pixels) > room:
         pixels -= 1
-    while len(text) > 1 and font(face, pixels).size(text)[0] > room:
+    while len(text) > 1 and measured(text, face, pixels) > room:
         text = text[:-2] + "…"
-    return font(face, pixels).render(text, True, colour)
+    if NOT_PLAIN.search(text):
+        line = line_of(text, face)
+        return line.render(pixels, colour), RIGHT if line.rtl else LEFT
+    return font(face, pixels).render(text, True, colour), LEFT
 
 
 @lru_cache(maxsize=128)
 def wrapped(text: str, face: str, pixels: int, colour: Colour, room: int) -> pygame.Surface:
     return font(face, pixels).render(text, True, colour, wraplength=room)
+
+
+@lru_cache(maxsize=128)
+def broken(text: str, face: str, pixels: int, room: int) -> list[Line]:
+    return [line for part in text.split("\n") for line in line_of(part, face).wrap(pixels, room)]
+
+
+rendered = lru_cache(maxsize=256)(Line.render)
 
 
 @lru_cache(maxsize=128)
@@ -49,7 +69,8 @@ def disc(radius: int, colour: Colour) -> pygame.Surface:
 
 def forget_fonts() -> None:
     """Fonts die with `pygame.quit`, and using one after that crashes the process."""
-    for cached in (font, lettering, wrapped):
+    close_fonts()
+    for cached in (lettering, wrapped, rendered):
         cached.cache_clear()
 
 
@@ -96,27 +117,58 @@ class Canvas:
                 pygame.draw.aalines(self.surface, colour, False, shifted)
         self.surface.set_clip(None)
 
-    def text(self, text: str, box: Box, style: Style = theme.BODY, align: float = LEFT) -> None:
-        """One line, centred between the top and the bottom of `box`."""
-        rect = self._rect(box)
-        image = lettering(text, style.face, self._pixels(style), style.colour, rect.width + 1)
-        spare = rect.width - image.get_width()
-        self.surface.blit(image, (rect.x + spare * align, rect.centery - image.get_height() // 2))
+    def text(
+        self, text: str, box: Box, style: Style = theme.BODY, align: float | None = None
+    ) -> None:
+        """One line, centred between the top and the bottom of `box`.
+
+        Without `align`, it is at the side where its script starts.
+        """
+        room = self._rect(box).width + 1
+        image, side = lettering(text, style.face, self.pixels(style), style.colour, room)
+        self._place(image, box, side if align is None else align)
+
+    def row(self, line: Line, box: Box, style: Style) -> None:
+        """A line of a paragraph that is wrapped already. It is neither shrunk nor cut."""
+        image = rendered(line, self.pixels(style), style.colour)
+        self._place(image, box, RIGHT if line.rtl else LEFT)
+
+    def lines(self, text: str, width: float, style: Style) -> list[Line]:
+        return broken(text, style.face, self.pixels(style), max(1, round(width * self.scale)))
 
     def paragraph(self, text: str, box: Box, style: Style = theme.BODY) -> Box:
         """Wrapped text from the top of `box`. Returns the room left below it."""
-        rect = self._rect(box)
-        image = wrapped(text, style.face, self._pixels(style), style.colour, rect.width)
-        self.surface.blit(image, rect)
-        return box.cut_top(image.get_height() / self.scale)[1]
+        height = self.height_of(text, box.width, style)
+        if NOT_PLAIN.search(text):
+            lines = self.lines(text, box.width, style)
+            for line, row in zip(lines, box.cut_top(height)[0].rows(len(lines), 0), strict=True):
+                self.row(line.stripped(), row, style)
+        else:
+            self.surface.blit(self._wrapped(text, box.width, style), self._rect(box))
+        return box.cut_top(height)[1]
+
+    def fitted(self, text: str, box: Box, style: Style, *, rtl: bool | None = None) -> None:
+        """Wrapped text in the middle of the height of `box`, as large as lets all of it show.
+
+        `rtl` sets the side that it is on, and not the order of its words.
+        """
+        for size in range(style.size, 5, -1):
+            style = replace(style, size=size)
+            lines = self.lines(text, box.width, style)
+            if (height := len(lines) * size * TIGHT) <= box.height:
+                break
+        for line, row in zip(
+            lines, box.centred(box.width, height).rows(len(lines), 0), strict=True
+        ):
+            self.row(replace(line.stripped(), rtl=line.rtl if rtl is None else rtl), row, style)
 
     def height_of(self, text: str, width: float, style: Style = theme.BODY) -> float:
-        room = round(width * self.scale)
-        image = wrapped(text, style.face, self._pixels(style), style.colour, room)
-        return image.height / self.scale
+        if NOT_PLAIN.search(text):
+            return len(self.lines(text, width, style)) * style.line
+        return self._wrapped(text, width, style).height / self.scale
 
     def width_of(self, text: str, style: Style) -> float:
-        return font(style.face, self._pixels(style)).size(text)[0] / self.scale + 1
+        return measured(text, style.face, self.pixels(style)) / self.scale + 1
 
     def picture(self, image: pygame.Surface, box: Box) -> None:
         rect = self._rect(box)
@@ -129,8 +181,17 @@ class Canvas:
     def unscaled(self, pixel: Point) -> Point:
         return pixel[0] / self.scale, pixel[1] / self.scale
 
-    def _pixels(self, style: Style) -> int:
+    def pixels(self, style: Style) -> int:
         return max(6, round(style.size * self.scale))
+
+    def _wrapped(self, text: str, width: float, style: Style) -> pygame.Surface:
+        room = max(1, round(width * self.scale))
+        return wrapped(text, style.face, self.pixels(style), style.colour, room)
+
+    def _place(self, image: pygame.Surface, box: Box, align: float) -> None:
+        rect = self._rect(box)
+        spare = rect.width - image.get_width()
+        self.surface.blit(image, (rect.x + spare * align, rect.centery - image.get_height() // 2))
 
     def _point(self, point: Point) -> tuple[int, int]:
         return round(point[0] * self.scale), round(point[1] * self.scale)

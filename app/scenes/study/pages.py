@@ -1,7 +1,6 @@
 """Text for a participant to read, a page at a time."""
 
 import re
-import textwrap
 from collections.abc import Sequence
 from functools import partial
 
@@ -9,8 +8,11 @@ from rirl.app.ui import theme
 from rirl.app.ui.canvas import RIGHT, Canvas
 from rirl.app.ui.layout import Box
 from rirl.app.ui.scene import Command, Scene
+from rirl.app.ui.typesetting import Line, unspaced
 
-WIDTH, LETTERS, LINES = 900, 82, 18
+WIDTH, LINES = 900, 18
+MEASURE = 750
+"""The widest line. Pages break alike in any window, so this leaves room for rounded font sizes."""
 GLANCE = 20
 """Frames for which keys do nothing, so that one meant for the screen before skips no page."""
 
@@ -19,18 +21,27 @@ def sheet(canvas: Canvas, area: Box, heading: str) -> Box:
     """Returns the room under the heading."""
     canvas.panel(box := area.centred(WIDTH, area.height))
     top, rest = box.inset(48, 32).cut_top(48)
-    canvas.text(heading, top, theme.FIGURE)
+    canvas.fitted(heading, top, theme.FIGURE)
     return rest
 
 
-def lines_of(text: str) -> list[str]:
+def lines_of(text: str) -> list[Line]:
     """A blank line ends a paragraph, and a dash or a number begins an item of a list."""
-    lines: list[str] = []
+    lines: list[Line] = []
+    style = theme.LARGE
     for paragraph in re.split(r"\n\s*\n", text.strip()):
-        for item in re.split(r"\n\s*(?=[-*•] |\d+[.)] )", paragraph):
-            lines += textwrap.wrap(" ".join(item.split()), LETTERS)
-        lines.append("")
-    return lines[:-1]
+        for item in [*re.split(r"\n\s*(?=[-*•] |・|\d+[.)] )", paragraph), ""]:
+            lines += Line.of(unwrapped(item), style.face).wrap(style.size, MEASURE)
+    return [line.stripped() for line in lines[:-1]]
+
+
+def unwrapped(text: str) -> str:
+    """The file's line breaks become spaces, except within Chinese or Japanese."""
+    joined = ""
+    for part in filter(None, (re.sub(r"[ \t]+", " ", x.strip()) for x in text.splitlines())):
+        spaced = joined and not (unspaced(joined[-1]) and unspaced(part[0]))
+        joined += f" {part}" if spaced else part
+    return joined
 
 
 class Pages(Scene):
@@ -58,7 +69,7 @@ class Pages(Scene):
             canvas.text(f"{self._page + 1} of {self._count}", corner, theme.SMALL, RIGHT)
         for line in self._lines[self._page * LINES :][:LINES]:
             row, room = room.cut_top(theme.LARGE.line + 1, gap=0)
-            canvas.text(line, row, theme.LARGE)
+            canvas.row(line, row, theme.LARGE)
 
     def _turn(self, pages: int) -> None:
         self._page, self._frames = self._page + pages, 0

@@ -4,21 +4,43 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+import pygame
+
 from rirl.app.scenes.study.pages import GLANCE, sheet
 from rirl.app.ui import theme, widgets
-from rirl.app.ui.canvas import RIGHT, Canvas
+from rirl.app.ui.canvas import RIGHT, Canvas, line_of
 from rirl.app.ui.layout import Box, Point
 from rirl.app.ui.scene import Command, Scene, Target
 from rirl.app.ui.typing import Typing
+from rirl.app.ui.window import Window
 from rirl.human.studies.design import Questions
 from rirl.human.studies.enrolment import Enrolment
 
-ROW = 42
+WIDTH, ROW = 804, 42
+QUESTION = theme.Style(22)
+
+
+def answer_room(area: Box) -> Box:
+    return area.centred(WIDTH, area.height).cut_top(196)[1]
+
+
+def text_box(area: Box, typing: Typing) -> Box:
+    return answer_room(area).cut_top(max(280, typing.height + 2 * theme.PADDING))[0]
+
+
+def draw_choice(canvas: Canvas, row: Box, key: str, words: str, *, rtl: bool) -> None:
+    """Its key is at the side where the question starts."""
+    width = widgets.keycap_width(canvas, key)
+    cap, rest = row.cut_right(width, gap=8)[::-1] if rtl else row.cut_left(width, gap=8)
+    widgets.keycap(canvas, key, cap)
+    canvas.fitted(words, rest, theme.LARGE, rtl=rtl)
 
 
 class Questionnaire(Scene):
-    def __init__(self, enrolment: Enrolment, block: Questions, done: Callable[[], None]) -> None:
-        self._enrolment, self._block, self._done = enrolment, block, done
+    def __init__(
+        self, window: Window, enrolment: Enrolment, block: Questions, done: Callable[[], None]
+    ) -> None:
+        self._window, self._enrolment, self._block, self._done = window, enrolment, block, done
         self._typing: Typing | None = None
         self._chosen: int | None = None
         answered = [n for step, n in enrolment.state.answers if step == enrolment.state.step]
@@ -29,12 +51,7 @@ class Questionnaire(Scene):
         back = [Command(("page up", "pad lb"), "Question before", self._back)][: self._number]
         skip = Command(("tab", "pad rb"), "Rather not say", partial(self._answer, None))
         if self._typing:
-            return [
-                Command(("enter", "pad a"), "Next", self._confirm),
-                self._typing.erase,
-                skip,
-                *back,
-            ]
+            return [Command(("enter", "pad a"), "Next", self._confirm), skip, *back]
         return [
             Command(
                 ("down", "pad down"), "Choose", partial(self._move, 1), shown=f"1-{len(answers)}"
@@ -52,11 +69,13 @@ class Questionnaire(Scene):
             self._chosen = int(key) - 1
         return picked
 
-    def type(self, text: str) -> None:
+    def handle(self, event: pygame.Event) -> None:
         if self._typing:
-            self._typing.add(text)
+            self._typing.handle(event)
 
     def targets(self, area: Box) -> list[Target]:
+        if self._typing:
+            return [self._typing.target(text_box(area, self._typing).inset(theme.PADDING))]
         return [Target(row, partial(self._click, n)) for n, row in enumerate(self._rows(area))]
 
     def update(self) -> None:
@@ -73,18 +92,19 @@ class Questionnaire(Scene):
         question, count = self._question, len(self._block.question)
         room = sheet(canvas, area, self._block.title or "Questions")
         canvas.text(f"{self._number + 1} of {count}", room.cut_bottom(14)[1], theme.SMALL, RIGHT)
-        canvas.paragraph(question.text, room, theme.Style(22))
+        canvas.fitted(question.text, room.cut_top(96)[0], QUESTION)
         if self._typing:
-            canvas.panel(box := room.cut_top(104)[1].cut_top(280)[0], theme.BACKGROUND)
-            canvas.paragraph(self._typing.shown, box.inset(theme.PADDING), theme.LARGE)
+            canvas.panel(box := text_box(area, self._typing), theme.BACKGROUND)
+            self._typing.draw(canvas, box.inset(theme.PADDING))
         ends = {0: question.low, len(question.answers) - 1: question.high}
+        rtl = line_of(question.text, QUESTION.face).rtl
         for n, row in enumerate(self._rows(area)):
             canvas.panel(row, theme.AGENT_DIM if n == self._chosen else theme.BACKGROUND, radius=6)
             words = question.choices[n] if question.choices else ends.get(n, "")
-            canvas.text(words, widgets.keycap(canvas, str(n + 1), row.inset(8, 0)), theme.LARGE)
+            draw_choice(canvas, row.inset(8, 0), str(n + 1), words, rtl=rtl)
 
     def _rows(self, area: Box) -> list[Box]:
-        count, room = len(self._question.answers), area.centred(804, area.height).cut_top(196)[1]
+        count, room = len(self._question.answers), answer_room(area)
         return room.cut_top(count * (ROW + 4))[0].rows(count, gap=4) if count else []
 
     def _show(self, number: int) -> None:
@@ -96,7 +116,9 @@ class Questionnaire(Scene):
         self._chosen = answers.index(before) if before in answers else None
         draft = self._enrolment.draft(number)
         keep = partial(self._enrolment.keep_draft, number)
-        self._typing = None if answers else Typing(draft or before or "", keep)
+        if not answers:
+            width = WIDTH - 2 * theme.PADDING
+            self._typing = Typing(self._window, width, draft or before or "", keep)
 
     def _move(self, rows: int) -> None:
         unchosen = -1 if rows > 0 else 0

@@ -3,6 +3,8 @@
 import time
 from functools import partial
 
+import pygame
+
 from rirl.app.scenes.study.blocks import Clock, briefing, open_block
 from rirl.app.scenes.study.pages import Pages
 from rirl.app.scenes.study.questionnaire import Questionnaire
@@ -54,8 +56,8 @@ class StudyScene(Scene):
     def claim(self, key: str) -> bool:
         return self.screen.claim(key)
 
-    def type(self, text: str) -> None:
-        self.screen.type(text)
+    def handle(self, event: pygame.Event) -> None:
+        self.screen.handle(event)
 
     def update(self) -> None:
         self.screen.update()
@@ -107,7 +109,7 @@ class StudyScene(Scene):
                 go_on = Command(ENTER, "Go on", self._complete)
                 self.screen = Pages(block.title or "Instructions", text, [go_on])
             case design.Questions():
-                self.screen = Questionnaire(enrolment, block, self._complete)
+                self.screen = Questionnaire(self._window, enrolment, block, self._complete)
             case _:
                 practice = " This is practice, and does not count." * block.practice
                 words = f"{briefing(block)}{practice}\n\n? shows help, and stops the clock."
