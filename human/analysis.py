@@ -1,7 +1,7 @@
 """The Python API for reading sessions, and for giving their evidence to another learner."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from rirl.agents.specs.errors import InputError, unknown
@@ -14,6 +14,7 @@ from rirl.human.listing import Listing, describe
 from rirl.human.log import Entry, read_log
 from rirl.human.selection import sessions_named
 from rirl.human.sessions import read_session, session_paths
+from rirl.human.studies.cohorts import Designs
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Reanalysis:
 @dataclass(frozen=True)
 class Session:
     path: Path
+    design: int | None = field(default=None, compare=False)
+    """Tells apart the designs of one study, among the sessions that were opened together."""
 
     @property
     def about(self) -> Listing:
@@ -45,7 +48,7 @@ class Session:
         """The rows of one of the CSV export's tables."""
         if name not in COLUMNS:
             raise unknown("table", name, COLUMNS)
-        found = (cells for table, cells in rows(self.path) if table == name)
+        found = (cells for table, cells in rows(self.path, self.design) if table == name)
         return [dict(zip(COLUMNS[name].split(), cells, strict=True)) for cells in found]
 
     def episodes(self) -> Iterator[Episode]:
@@ -75,4 +78,5 @@ class Session:
 def open_sessions(*names: str | Path) -> list[Session]:
     """Any names that `rirl export` takes. With none, every session in the data folder."""
     paths = sessions_named(map(str, names)) if names else session_paths()
-    return [Session(path) for path in paths]
+    designs = Designs(paths)
+    return [Session(path, designs.number(path)) for path in paths]

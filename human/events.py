@@ -1,4 +1,4 @@
-"""What a session log holds. Events are only ever appended; docs/formats.md lists them."""
+"""What a session log holds. docs/formats.md lists the events."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -184,13 +184,15 @@ class Cut(Tagged, frozen=True):
     frame: int
 
 
-class Noted(Tagged, frozen=True):
-    """Flags a moment of a watched game."""
+class Noted(Tagged, frozen=True, omit_defaults=True):
+    """Flags a moment of a watched game. Its note is blanked once a later one replaces it."""
 
     pane: int
     frame: int
     note: Annotated[str, Meta(max_length=NOTE_LENGTH)]
     attack: Setting
+    erased: bool | None = None
+    """Whether an empty note erases the flag's own, or leaves it. None in older logs."""
 
 
 class TookOver(Tagged, frozen=True):
@@ -231,6 +233,8 @@ class Enrolled(Tagged, frozen=True, kw_only=True):
     design: dict[str, Any]
     """The study file as it was then."""
     versions: dict[str, str]
+    files: dict[str, str] = {}
+    """The SHA-256 of each map, policy and directions file, by its place in the design."""
 
 
 class Spent(Tagged, frozen=True):
@@ -248,7 +252,7 @@ class Answered(Tagged, frozen=True):
     """Of the question in its block."""
     question: str
     answer: str | None
-    """None if it was skipped."""
+    """None if it was skipped, and empty once it has been replaced."""
     seconds: float
 
 

@@ -2,19 +2,18 @@
 
 from collections import Counter, deque
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
 from msgspec import Struct
 
+from rirl.agents.atari.games import frame_rate
 from rirl.agents.specs.errors import StorageError
-from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.human import events
 from rirl.human.lesson import Lesson, Phase
-from rirl.human.log import read_log
+from rirl.human.log import LockedError, blaming, read_log
 from rirl.human.participation import Participation, owner_of
-from rirl.human.sessions import KINDS, Session, finished_parts, opening_event
+from rirl.human.sessions import GLANCE_SECONDS, KINDS, Session, finished_parts, opening_event
 from rirl.human.takes import Takes
 from rirl.human.viewing import Viewing
 from rirl.human.words import counted
@@ -26,7 +25,7 @@ class Listing(Struct):
     session: str
     path: str
     kind: str = "damaged"
-    """`teaching`, `simulated`, `recording`, `watching`, `participant` or `damaged`."""
+    """`teaching`, `simulated`, `recording`, `watching`, `participant`, `locked` or `damaged`."""
     world: str = ""
     started: str = ""
     summary: str = ""
@@ -49,25 +48,37 @@ class Listing(Struct):
 
 
 def describe(path: Path) -> Listing:
-    listing = Listing(path.stem, str(path))
+    """Never fails, and does not wait long: what cannot be read is `locked` or `damaged`."""
     try:
-        deque(described_parts(listing), maxlen=0)
+        opening_event(path, GLANCE_SECONDS)
+        return listing_of(path)
     except StorageError as error:
-        return Listing(path.stem, str(path), summary=str(error))
+        kind = "locked" if isinstance(error, LockedError) else "damaged"
+        return Listing(path.stem, str(path), kind, summary=str(error))
+
+
+def listing_of(path: Path) -> Listing:
+    listing = Listing(path.stem, str(path))
+    deque(described_parts(listing), maxlen=0)
     return listing
 
 
 def described_parts(listing: Listing) -> Iterator[tuple[int, Session]]:
     """The `finished_parts` of a listing's session. Once they are all read, it is filled in."""
     path, late, totals = Path(listing.path), list[int](), Counter[str]()
-    for first, part in finished_parts(path, late=late):
-        summarise(listing, part, totals)
-        yield first, part
-    began = datetime.fromtimestamp(next(read_log(path)).time).astimezone()
-    listing.started, listing.late_frames = began.isoformat(timespec="seconds"), sum(late)
+    with blaming(path):
+        for first, part in finished_parts(path, late=late):
+            summarise(listing, part, totals)
+            yield first, part
+        began = datetime.fromtimestamp(next(read_log(path)).time).astimezone()
+        listing.started, listing.late_frames = began.isoformat(timespec="seconds"), sum(late)
     if owner := owner_of(path):
-        with suppress(StorageError):  # the participant's own line names that
+        try:
             place_in_study(listing, opening_event(owner[0]), owner[1])
+        except LockedError:
+            raise
+        except StorageError:  # the participant's own line names that
+            return
 
 
 def place_in_study(listing: Listing, setup: events.Event, step: int) -> None:
@@ -84,7 +95,7 @@ def summarise(listing: Listing, part: Session, totals: Counter[str]) -> None:
     match part:
         case Takes():
             totals.update(games=len(part.lengths), frames=sum(part.lengths))
-            minutes = round(totals["frames"] / FRAME_RATE / 60, 2)
+            minutes = round(totals["frames"] / frame_rate(part.setup.cartridge.game) / 60, 2)
             listing.summary = f"{counted(totals['games'], 'game')}, {minutes:g} min"
             listing.world, listing.unfinished = part.setup.cartridge.game, bool(part.open)
         case Viewing():

@@ -1,4 +1,4 @@
-"""The session log: one append-only SQLite file."""
+"""The session log: one SQLite file. Events are appended, and only text is ever taken back."""
 
 import secrets
 import sqlite3
@@ -16,7 +16,8 @@ from filelock import FileLock, Timeout
 
 from rirl.agents.specs.errors import InputError, StorageError
 from rirl.agents.specs.files import data_folder, storing, whole
-from rirl.human.events import SESSION_FORMAT, Event
+from rirl.human.events import SESSION_FORMAT, Answered, Event, Noted
+from rirl.human.superseded import revisions
 
 SUFFIX = ".sqlite"
 APPLICATION_ID = int.from_bytes(b"rirl")
@@ -29,6 +30,22 @@ SCHEMA = f"""
 """
 INSERT = "INSERT INTO events (time, body) VALUES (?, ?)"
 DECODER: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
+TEXT_ROWS = """
+    SELECT * FROM events
+    WHERE instr(body, '"noted"') OR instr(body, '"answered"') OR instr(body, '"begun"')
+    ORDER BY number
+"""
+LOCK_SECONDS = 5.0
+"""How long a reader waits for another program to let go of a file."""
+LAST_TIME = 2.5e11
+"""Nearly the year 10000, where calendars end."""
+NONSENSE = (
+    ArithmeticError, AttributeError, LookupError, OSError, RecursionError, TypeError, ValueError,
+)  # fmt: skip
+
+
+class LockedError(StorageError):
+    """Another program holds a session's file, which may be quite sound."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +64,7 @@ class SessionLog:
         self.failure: StorageError | None = None
         """Why the events given to `append_soon` are not yet on disk."""
         self._lock = claim(path)
-        self._pending: list[tuple[float, str]] = []
+        self._pending: list[tuple[float, Event]] = []
         self._thread = ThreadPoolExecutor(1)
         with writing(path):
             self._database = sqlite3.connect(path, check_same_thread=False)
@@ -61,15 +78,20 @@ class SessionLog:
 
     def append(self, event: Event) -> None:
         """Return once `event` is on disk. If that fails, raise, and never write it."""
-        self._thread.submit(self._commit, [row(event)]).result()
+        self._thread.submit(self._commit, [(time.time(), event)]).result()
 
     def append_soon(self, event: Event) -> None:
         """Return at once. If the write fails, set `failure` and try again with the next one."""
-        self._pending.append(row(event))
+        self._pending.append((time.time(), event))
         self._thread.submit(self._try_commit)
 
     def flush(self) -> None:
         self._thread.submit(self._commit, []).result()
+
+    def scrub(self) -> None:
+        """Rid a log of an earlier release of the text that was taken back."""
+        with writing(self.path):
+            self._thread.submit(scrub, self._database).result()
 
     def close(self) -> None:
         """If some events still cannot be written, raise and stay open."""
@@ -84,12 +106,14 @@ class SessionLog:
         except StorageError as error:
             self.failure = error
 
-    def _commit(self, rows: list[tuple[float, str]]) -> None:
+    def _commit(self, timed: list[tuple[float, Event]]) -> None:
         """Write all that waits in one transaction: a commit costs far more than a row."""
         waiting = self._pending[:]
-        if waiting or rows:
+        if batch := waiting + timed:
             with writing(self.path), self._database:
-                self._database.executemany(INSERT, waiting + rows)
+                insert(self._database, batch)
+                if any(isinstance(event, Noted | Answered) for _, event in batch):
+                    blank_superseded(self._database)
         del self._pending[: len(waiting)]
         self.failure = None
 
@@ -103,11 +127,39 @@ def write_database(path: Path, timed: Iterable[tuple[float, Event]]) -> None:
     with writing(path), closing(sqlite3.connect(path)) as database:
         database.executescript(SCHEMA)
         with database:
-            database.executemany(INSERT, (row(event, moment) for moment, event in timed))
+            insert(database, timed)
+        scrub(database)
 
 
-def row(event: Event, moment: float | None = None) -> tuple[float, str]:
-    return time.time() if moment is None else moment, msgspec.json.encode(event).decode()
+def insert(database: sqlite3.Connection, timed: Iterable[tuple[float, Event]]) -> None:
+    database.execute("PRAGMA secure_delete = ON")  # a page that splits must keep no copy of a note
+    database.executemany(INSERT, ((moment, encoded(event)) for moment, event in timed))
+
+
+def encoded(event: Event) -> str:
+    return msgspec.json.encode(event).decode()
+
+
+def revisions_in(database: sqlite3.Connection) -> dict[int, Event]:
+    rows = database.execute(TEXT_ROWS).fetchall()
+    return revisions((number, moment, DECODER.decode(body)) for number, moment, body in rows)
+
+
+def blank_superseded(database: sqlite3.Connection) -> bool:
+    """Spaces keep each row's size, so that SQLite writes over the very bytes. True if any did."""
+    revised = revisions_in(database)
+    for number, event in revised.items():
+        (old,) = database.execute("SELECT body FROM events WHERE number = ?", (number,)).fetchone()
+        body = msgspec.json.encode(event).ljust(len(old.encode())).decode()
+        database.execute("UPDATE events SET body = ? WHERE number = ?", (body, number))
+    return bool(revised)
+
+
+def scrub(database: sqlite3.Connection) -> None:
+    with database:
+        changed = blank_superseded(database)
+    if changed:
+        database.execute("VACUUM")
 
 
 def lock_path(path: Path) -> Path:
@@ -143,22 +195,54 @@ def damaged(path: Path, cause: object) -> StorageError:
     return StorageError(f"{path} is damaged or is no rirl session: {cause}")
 
 
-def read_log(path: Path, after: int = 0) -> Generator[Entry, None, None]:
-    """Stream a session's events, in short reads so that its writer is never held up."""
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Around reading a session and making sense of it: a file may hold anything at all."""
     try:
-        # Not read-only: after a crash, SQLite has to roll back the unfinished write.
-        uri = f"file:{quote(bytes(path), safe='')}?mode=rw"  # `as_uri` fails on network drives
-        with closing(sqlite3.connect(uri, uri=True)) as database:
-            check_format(path, database)
-            count, query = after, "SELECT * FROM events WHERE number > ? ORDER BY number LIMIT 500"
-            while rows := database.execute(query, (count,)).fetchall():
-                for number, moment, body in rows:
-                    count += 1
-                    if number != count:
-                        raise damaged(path, f"event {count} is missing")
-                    yield Entry(number, float(moment), DECODER.decode(body))
-    except (sqlite3.Error, msgspec.DecodeError, TypeError, ValueError) as error:
+        yield
+    except InputError:
+        raise
+    except sqlite3.Error as error:
+        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+            cure = "close it there, and try again"
+            raise LockedError(f"{path} is locked by another program; {cure}") from error
         raise damaged(path, error) from error
+    except NONSENSE as error:
+        raise damaged(path, error) from error
+
+
+def read_log(
+    path: Path, after: int = 0, *, wait: float | None = None
+) -> Generator[Entry, None, None]:
+    """Stream a session's events, in short reads so that its writer is never held up.
+
+    Text that was taken back comes blank, even if the file still holds it.
+    """
+    # Not read-only: after a crash, SQLite has to roll back the unfinished write.
+    uri = f"file:{quote(bytes(path), safe='')}?mode=rw"  # `as_uri` fails on network drives
+    with blaming(path):
+        if not path.is_file():
+            raise damaged(path, "it is not a file" if path.exists() else "the file is not there")
+        with closing(sqlite3.connect(uri, wait or LOCK_SECONDS, uri=True)) as database:
+            check_format(path, database)
+            revised: dict[int, Event] | None = None
+            for entry in entries_in(path, database, after):
+                if isinstance(entry.event, Noted | Answered):
+                    revised = revisions_in(database) if revised is None else revised
+                    entry = Entry(entry.number, entry.time, revised.get(entry.number, entry.event))
+                yield entry
+
+
+def entries_in(path: Path, database: sqlite3.Connection, after: int) -> Iterator[Entry]:
+    count, query = after, "SELECT * FROM events WHERE number > ? ORDER BY number LIMIT 500"
+    while rows := database.execute(query, (count,)).fetchall():
+        for number, moment, body in rows:
+            count += 1
+            if number != count:
+                raise damaged(path, f"event {count} is missing")
+            if not 0 <= float(moment) < LAST_TIME:
+                raise damaged(path, f"event {count} has an impossible time")
+            yield Entry(number, float(moment), DECODER.decode(body))
     if not count:
         raise damaged(path, "it holds no events")
 

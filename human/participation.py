@@ -5,6 +5,9 @@ from pathlib import Path
 
 from rirl.human import events
 
+ACTIVITIES = ("teach", "play", "watch")
+"""The kinds of block that have a session of their own."""
+
 
 @dataclass
 class Participation:
@@ -18,6 +21,13 @@ class Participation:
     @property
     def finished(self) -> bool:
         return self.step == len(self.setup.steps)
+
+    def missing_blocks(self, participant: Path) -> list[Path]:
+        """The sessions that its steps made, and that are not beside it."""
+        done = set(range(self.step)) - self.skipped
+        begun = {n for n, seconds in self.seconds.items() if seconds}
+        made = (n for n in sorted(done | begun) if self.setup.steps[n].kind in ACTIVITIES)
+        return [path for n in made if not (path := block_path(participant, n)).exists()]
 
     def apply(self, event: events.Event) -> None:
         due = not self.finished and getattr(event, "step", None) == self.step

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from rirl.agents.specs.errors import InputError
-from rirl.human.listing import describe
-from rirl.human.participation import blocks_of
-from rirl.human.sessions import find_session
+from rirl.agents.specs.errors import InputError, StorageError
+from rirl.human.listing import listing_of
+from rirl.human.log import LockedError
+from rirl.human.participation import Participation, blocks_of
+from rirl.human.sessions import find_session, read_session
 from rirl.human.studies.enrolment import participant_path, participant_paths, participants
 
 
@@ -16,7 +17,7 @@ def sessions_named(
     """Beside the names of single sessions: `study:NAME`, `pilot:NAME` and `study:NAME:ID`.
 
     A participant is followed by their blocks. With `leave_out`, a study's damaged sessions are
-    not listed, and it hears why.
+    not listed, and it hears of them and of missing ones.
     """
     paths: list[Path] = []
     for name in names:
@@ -25,11 +26,23 @@ def sessions_named(
             paths += with_blocks([find_session(name)])
             continue
         for path in with_blocks(members(study, pilot=group == "pilot")):
-            if leave_out and (listing := describe(path)).kind == "damaged":
-                leave_out(listing.summary)
-            else:
+            if leave_out is None or is_sound(path, leave_out):
                 paths.append(path)
     return list(dict.fromkeys(paths))
+
+
+def is_sound(path: Path, leave_out: Callable[[str], None]) -> bool:
+    try:
+        listing = listing_of(path)
+    except LockedError:
+        raise
+    except StorageError as error:
+        leave_out(str(error))
+        return False
+    if listing.kind == "participant" and isinstance(state := read_session(path), Participation):
+        for block in state.missing_blocks(path):
+            leave_out(f"{block} is missing")
+    return True
 
 
 def members(study: str, *, pilot: bool) -> list[Path]:

@@ -7,9 +7,10 @@ from typing import TypeVar
 
 from rirl.agents.specs.errors import InputError, RirlError, StorageError
 from rirl.agents.specs.files import data_folder
+from rirl.agents.specs.tapes import MAX_FRAMES
 from rirl.human import events
 from rirl.human.lesson import Lesson
-from rirl.human.log import SUFFIX, SessionLog, damaged, read_log
+from rirl.human.log import SUFFIX, SessionLog, blaming, damaged, read_log
 from rirl.human.participation import Participation
 from rirl.human.takes import Takes
 from rirl.human.viewing import Viewing
@@ -17,12 +18,17 @@ from rirl.human.viewing import Viewing
 Session = Lesson | Takes | Viewing | Participation
 S = TypeVar("S", bound=Session)
 KINDS = {Lesson: "teaching", Takes: "recording", Viewing: "watching", Participation: "participant"}
+GLANCE_SECONDS = 0.5
+"""How long a list waits for a locked file."""
 
 
 def session_paths() -> list[Path]:
     """The data folder's sessions, the one written last first."""
-    paths = data_folder("sessions").glob(f"*{SUFFIX}")
-    return sorted(paths, key=lambda path: (path.stat().st_mtime_ns, path.name), reverse=True)
+    written = []
+    for path in data_folder("sessions").glob(f"*{SUFFIX}"):
+        with suppress(OSError):  # it has just gone, or is a link to nothing
+            written.append((path.stat().st_mtime_ns, path))
+    return [path for _, path in sorted(written, reverse=True)]
 
 
 def find_session(name: str) -> Path:
@@ -39,13 +45,14 @@ def find_session(name: str) -> Path:
     return matches[0]
 
 
-def opening_event(path: Path) -> events.Event:
-    return next(read_log(path)).event
+def opening_event(path: Path, wait: float | None = None) -> events.Event:
+    return next(read_log(path, wait=wait)).event
 
 
 def opened(path: Path, first: events.Event) -> Session:
     match first:
         case events.Teach():
+            check_belief(first.prior, first, path)
             return Lesson(first)
         case events.Record():
             return Takes(first)
@@ -64,7 +71,8 @@ def finished_parts(
     Recordings and watches come game by game, so that a long one needs no more memory than a short.
     `late` gains the log's counts of late frames.
     """
-    with closing(read_log(path)) as entries:  # Windows cannot remove a file that is still open
+    # Windows cannot remove a file that is still open.
+    with closing(read_log(path)) as entries, blaming(path):
         first, state = 1, opened(path, opening := next(entries).event)
         for event in (entry.event for entry in entries):
             if late is not None and isinstance(event, events.Late):
@@ -81,11 +89,22 @@ def finished_parts(
 
 def advance(state: Session, event: events.Event, path: Path) -> None:
     try:
+        for stretch in (getattr(event, "stretch", None), getattr(event, "opening", None)):
+            if stretch and stretch.end > MAX_FRAMES:
+                raise InputError("it holds a game of over twelve hours")
         if isinstance(state, Lesson):
             state.check(event)
+            if isinstance(event, events.Judged | events.Undone):
+                check_belief(event.belief, state.setup, path)
         state.apply(event)
     except InputError as error:
         raise damaged(path, error) from error
+
+
+def check_belief(belief: events.Belief, setup: events.Teach, path: Path) -> None:
+    sizes = {len(setup.world.features), len(belief.centre), len(belief.factor)}
+    if len(sizes) > 1 or len(set(map(len, belief.factor))) != 1:
+        raise damaged(path, "a belief does not fit its world's features")
 
 
 def read_session(path: Path) -> Session:
@@ -98,6 +117,7 @@ def reopen(path: Path, kind: type[S]) -> tuple[SessionLog, S]:
     try:
         if not isinstance(session := read_session(path), kind):
             raise InputError(f"{path.stem} is no {KINDS[kind]} session")
+        log.scrub()
     except RirlError:
         log.close()
         raise
@@ -107,5 +127,5 @@ def reopen(path: Path, kind: type[S]) -> tuple[SessionLog, S]:
 def is_watch(path: Path) -> bool:
     """Without reading it all: they are by far the longest sessions."""
     with suppress(StorageError):
-        return isinstance(opening_event(path), events.Watch)
+        return isinstance(opening_event(path, GLANCE_SECONDS), events.Watch)
     return False

@@ -13,7 +13,8 @@ from rirl.agents.specs.tapes import Tape
 from rirl.agents.specs.worlds import Offer, Plan
 from rirl.human import events
 from rirl.human.lesson import Attempt, Lesson, Phase
-from rirl.human.log import read_log
+from rirl.human.log import blaming, read_log
+from rirl.human.participation import Participation
 from rirl.human.selection import with_blocks
 from rirl.human.sessions import finished_parts
 from rirl.human.takes import Takes
@@ -46,18 +47,26 @@ def verify(*paths: Path) -> Report:
     report, sessions = Report(), with_blocks(paths)
     for each in sessions:
         known = len(report.problems)
-        for first, part in finished_parts(each):
-            match part:
-                case Takes():
-                    for number, tape in enumerate(part.tapes, first):
-                        report.replay(tape, f"game {number}")
-                case Viewing():
-                    check_viewing(part, first, report)
-                case Lesson():
-                    check_lesson(part, each, report)
+        with blaming(each):
+            check_session(each, report)
         if len(sessions) > 1:
             report.problems[known:] = [f"{each.stem}, {x}" for x in report.problems[known:]]
     return report
+
+
+def check_session(path: Path, report: Report) -> None:
+    for first, part in finished_parts(path):
+        match part:
+            case Takes():
+                for number, tape in enumerate(part.tapes, first):
+                    report.replay(tape, f"game {number}")
+            case Viewing():
+                check_viewing(part, first, report)
+            case Lesson():
+                check_lesson(part, path, report)
+            case Participation():
+                missing = part.missing_blocks(path)
+                report.problems += [f"its block {block.name} is missing" for block in missing]
 
 
 def check_lesson(session: Lesson, path: Path, report: Report) -> None:

@@ -123,7 +123,7 @@ class Viewing:
         place, track = (len(self.games), noted.pane, noted.frame), self.tracks[noted.pane]
         last = self.flags[-1] if self.flags else None
         if last and (last.game, last.pane, last.frame) == place:
-            self.flags[-1] = replace(last, note=noted.note or last.note)
+            self.flags[-1] = replace(last, note="" if noted.erased else noted.note or last.note)
             return
         before = max(before_failure(track, noted.frame), self.games[-1].opening.end)
         game = track.cartridge, tuple(track.stretches)

@@ -13,6 +13,7 @@ from rirl.agents.specs.steps import Sight
 from rirl.agents.specs.tapes import joined
 from rirl.human import events
 from rirl.human.log import SessionLog, new_path, read_log
+from rirl.human.participation import owner_of
 from rirl.human.recorder import SAVE_SECONDS
 from rirl.human.sessions import advance, opening_event, reopen
 from rirl.human.versions import versions
@@ -56,8 +57,8 @@ class Watching:
     def close(self) -> None:
         self.save()
         self.log.close()
-        viewing = self.viewing
-        if not (viewing.stepped or viewing.flags or viewing.corrections):
+        viewing, in_study = self.viewing, owner_of(self.log.path)
+        if not (viewing.stepped or viewing.flags or viewing.corrections or in_study):
             self.log.path.unlink(missing_ok=True)
 
 

@@ -66,7 +66,7 @@ def study_in(folder, text=SMALL):
 
 
 def table(folder, name):
-    with (folder / f"{name}.csv").open(encoding="utf-8", newline="") as file:
+    with (folder / f"{name}.csv").open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
 
 

@@ -68,6 +68,7 @@ def export(
     """Write sessions out for other tools."""
     from rirl.human import exports
     from rirl.human.selection import sessions_named
+    from rirl.human.studies.cohorts import Designs
 
     frames = None
     if clip is not None:
@@ -76,6 +77,8 @@ def export(
         frames = int(found[1]), int(found[2]), int(found[3])
     paths = sessions_named(sessions, lambda cause: typer.echo(f"Left out: {cause}", err=True))
     exports.export(paths, kind, out, view, frames)
+    for clash in Designs(paths).clashes():
+        typer.echo(clash, err=True)
     if json:
         print_json({"out": str(out), "format": kind, "sessions": [path.stem for path in paths]})
     else:

@@ -1,21 +1,25 @@
 """Every event of every session, one JSON object a line, and the way back."""
 
 import re
+import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from itertools import groupby, zip_longest
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import msgspec
 from msgspec.structs import asdict
 
 from rirl.agents.specs.errors import InputError, StorageError
-from rirl.agents.specs.files import data_folder, whole
+from rirl.agents.specs.files import DRAFT_PREFIX, data_folder, storing, whole
 from rirl.human.events import SESSION_FORMAT, Undone
 from rirl.human.exports import Request
-from rirl.human.log import DECODER, SUFFIX, Entry, read_log, write_database
-from rirl.human.sessions import finished_parts
+from rirl.human.listing import listing_of
+from rirl.human.log import DECODER, SUFFIX, Entry, claim, read_log, write_database
+from rirl.human.participation import draft_path
+from rirl.human.superseded import blanked
 
 LONGEST_LINE = 64 * 2**20
 
@@ -65,11 +69,13 @@ def parsed(line: str, where: str) -> tuple[str, Entry]:
         entry = Entry(envelope.number, envelope.time, DECODER.decode(line))
     except msgspec.DecodeError as error:
         raise InputError(f"{where} is no event of a rirl export: {error}") from error
+    except RecursionError as error:
+        raise InputError(f"{where} is nested too deeply for a rirl export") from error
     return re.sub(r"[^\w-]", "_", envelope.session), entry
 
 
 def import_sessions(file: Path) -> list[Path]:
-    """Store all the sessions of an export, or none. One that is already there is left alone."""
+    """Store all the sessions of an export, or none. One that has gone on since is extended."""
     paths: list[Path] = []
     with ExitStack() as drafts:
         for name, lines in groupby(lines_of(file), lambda line: line[0]):
@@ -80,11 +86,43 @@ def import_sessions(file: Path) -> list[Path]:
             paths.append(path)
             if not path.exists():
                 store(entries, drafts.enter_context(whole(path)), about)
-            elif any(one != other for one, other in zip_longest(entries, read_log(path))):
-                raise InputError(f"another session named {name} is already stored")
+            else:
+                extend(entries, path, about, drafts)
     if not paths:
         raise InputError(f"{file} holds no events")
     return paths
+
+
+def extend(entries: Iterator[Entry], path: Path, about: str, drafts: ExitStack) -> None:
+    """If `entries` go on from the stored session, they replace it as `drafts` closes."""
+    prefix = f"{DRAFT_PREFIX}{path.name[:60]}."
+    with storing(path), TemporaryDirectory(prefix=prefix, dir=path.parent) as folder:
+        store(entries, newer := Path(folder) / "draft", about)
+        if goes_on(newer, path):
+            drafts.callback(claim(path).release)
+            if goes_on(newer, path):  # its window may have added to it just before it closed
+                drafts.push(lambda failure, *_: None if failure else forget_draft(path))
+                shutil.copyfile(newer, drafts.enter_context(whole(path, replace=True)))
+
+
+def forget_draft(path: Path) -> None:
+    draft_path(path).unlink(missing_ok=True)
+
+
+def goes_on(newer: Path, stored: Path) -> bool:
+    """Whether `newer` is a later state of `stored`. It must be that, the same or an earlier one."""
+    new_can_follow = old_can_follow = True
+    with closing(read_log(newer)) as news, closing(read_log(stored)) as olds:
+        for new, old in zip_longest(news, olds):
+            new_can_follow &= old is None or becomes(old, new)
+            old_can_follow &= new is None or becomes(new, old)
+    if not (new_can_follow or old_can_follow):
+        raise InputError(f"another session named {stored.stem} is already stored")
+    return not old_can_follow
+
+
+def becomes(earlier: Entry, later: Entry | None) -> bool:
+    return later in (earlier, Entry(earlier.number, earlier.time, blanked(earlier.event)))
 
 
 def numbered(entries: Iterator[Entry], name: str) -> Iterator[Entry]:
@@ -97,7 +135,6 @@ def numbered(entries: Iterator[Entry], name: str) -> Iterator[Entry]:
 def store(entries: Iterator[Entry], draft: Path, name: str) -> None:
     write_database(draft, ((entry.time, entry.event) for entry in entries))
     try:
-        for _ in finished_parts(draft):
-            pass
+        listing_of(draft)
     except StorageError as error:
         raise InputError(str(error).replace(str(draft), name)) from error

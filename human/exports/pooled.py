@@ -3,33 +3,58 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean, median, stdev
+from typing import TypeVar
 
 from rirl.agents.atari.games import title
+from rirl.human import events
 from rirl.human.exports import figures
 from rirl.human.exports.page import Part, Picture
 from rirl.human.exports.tables import AnswerClock
 from rirl.human.lesson import Lesson
 from rirl.human.listing import Listing
-from rirl.human.log import read_log
+from rirl.human.log import blaming, read_log
 from rirl.human.participation import Participation
 from rirl.human.sessions import finished_parts
+from rirl.human.studies.cohorts import Designs
+from rirl.human.studies.materials import maps_digest
+from rirl.human.studies.wording import folded, same_question
 from rirl.human.viewing import Viewing
 
 MOST_ANSWERS = 9
 TEACHING = "Teaching", "Sessions", "Tasks", "Corrections", "Error", "Median seconds a task"
 
+T = TypeVar("T")
+Group = tuple[str, tuple[str, ...]]
+"""A name, and the traits that sessions must also share to be pooled."""
+
+
+@dataclass
+class Asked:
+    """One question, and its answers."""
+
+    wording: tuple[str, ...]
+    texts: list[str] = field(default_factory=list)
+    answers: list[str] = field(default_factory=list)
+
+    def title(self, *, in_full: bool) -> str:
+        labels = ", ".join(filter(None, self.wording[1:])) * in_full
+        return " / ".join(dict.fromkeys(self.texts)) + f" ({labels})" * bool(labels)
+
 
 class Pool:
     def __init__(self, listings: Sequence[Listing]) -> None:
-        self._listings, self._several = listings, len({x.study for x in listings}) > 1
-        self._taught: dict[str, list[figures.Course]] = defaultdict(list)
-        self._watched: dict[str, list[tuple[int, int]]] = defaultdict(list)
-        self._answers: dict[tuple[int, int, str], tuple[str, list[str]]] = {}
+        self._listings, self._several = listings, len({folded(x.study) for x in listings}) > 1
+        self._designs = Designs(Path(listing.path) for listing in listings)
+        self._taught: dict[Group, list[figures.Course]] = defaultdict(list)
+        self._watched: dict[Group, list[tuple[int, int]]] = defaultdict(list)
+        self._answers: dict[tuple[int, int, str], list[Asked]] = defaultdict(list)
         for listing in listings:
             if not listing.practice:
-                self._add(listing)
+                with blaming(Path(listing.path)):
+                    self._add(listing)
 
     def parts(self) -> Iterator[Part]:
         words = ["Practice is left out. ± is a standard error over sessions."]
@@ -38,48 +63,85 @@ class Pool:
             words += [f"{unfinished} of {len(people)} participants have not finished."]
         if any(listing.simulated for listing in people):
             words += ["Simulated participants answer questions at random."]
-        yield Part("Pooled", " ".join(words), level=2)
-        if taught := dict(sorted(self._taught.items())):
+        yield Part("Pooled", " ".join(words + self._designs.clashes()), level=2)
+        if taught := titled(self._taught):
             caption = (
                 "Means over sessions, as far as all of them went. "
                 "The error is the estimate's mean distance from the role's weights."
             )
             table = [TEACHING, *(teaching_row(*group) for group in taught.items())]
             yield Part(table=table, pictures=[Picture.of(figures.courses(taught), caption)])
-        if watched := sorted(self._watched.items()):
+        if watched := titled(self._watched).items():
             counts = [(x, len(y), *map(mean_words, zip(*y, strict=True))) for x, y in watched]
             yield Part(table=[("Watching", "Sessions", "Flags", "Takeovers"), *counts])
-        if answers := sorted(self._answers.items()):
-            given = [(key[2], text, len(x), answer_words(x)) for key, (text, x) in answers]
+        if given := [
+            (key[2], x.title(in_full=len(asked) > 1), len(x.answers), answer_words(x.answers))
+            for key, asked in sorted(self._answers.items())
+            for x in asked
+        ]:
             yield Part(table=[("Questions", "Question", "Answers", "Summary"), *given])
 
     def _group(self, listing: Listing, *words: str) -> str:
-        named = listing.study * self._several, *words, "simulated" * listing.simulated
+        design = self._designs.label(Path(listing.path))
+        named = listing.study * self._several, design, *words, "simulated" * listing.simulated
         return ", ".join(filter(None, named))
 
     def _add(self, listing: Listing) -> None:
         group = self._group(listing, listing.block or title(listing.world), listing.condition)
         flags = takeovers = 0
+        seats: tuple[str, ...] = ()
         for _, part in finished_parts(Path(listing.path)):
             match part:
                 case Lesson(setup=setup) if part.rounds:
                     course = figures.Course.of(part, answer_seconds(listing))
                     name = group if listing.study else f"{group}, {setup.learner}"
-                    self._taught[name].append(course)
+                    self._taught[name, teaching_traits(setup)].append(course)
                 case Viewing():
+                    seats = tuple(f"{x.name} {x.digest[:6]}" for x in part.setup.seats)
                     flags, takeovers = flags + len(part.flags), takeovers + len(part.corrections)
                 case Participation():
                     self._add_answers(listing, part)
         if listing.kind == "watching":
-            self._watched[group].append((flags, takeovers))
+            self._watched[group, seats].append((flags, takeovers))
 
     def _add_answers(self, listing: Listing, participation: Participation) -> None:
         for given in participation.answers.values():
             step = participation.setup.steps[given.step]
             if not step.practice:
                 key = step.block, given.place, self._group(listing, step.label, step.condition)
-                _, answers = self._answers.setdefault(key, (given.question, []))
-                answers += [] if given.answer is None else [given.answer]
+                wording, known = wording_of(participation.setup, given), self._answers[key]
+                asked = next((x for x in known if same_question(x.wording, wording)), None)
+                if asked is None:
+                    known.append(asked := Asked(wording))
+                asked.texts.append(given.question)
+                asked.answers += [] if given.answer is None else [given.answer]
+
+
+def wording_of(setup: events.Enrolled, given: events.Answered) -> tuple[str, ...]:
+    block = setup.design["block"][setup.steps[given.step].block - 1]
+    question = block["question"][given.place]
+    return given.question, *map(str, (question["low"], question["high"], *question["choices"]))
+
+
+def teaching_traits(setup: events.Teach) -> tuple[str, ...]:
+    world = setup.world
+    return (
+        f"map {maps_digest(world.maps)[:6]}" if world.maps else "no map file",
+        setup.role.name if setup.role else "no role",
+        f"ε = {setup.epsilon:g}",
+        f"learner version {setup.learner_version}",
+        f"world version {world.version}",
+    )
+
+
+def titled(groups: dict[Group, T]) -> dict[str, T]:
+    """Each under its name, and those of its traits that tell it from others of that name."""
+    titles = {}
+    for name, traits in sorted(groups):
+        rivals = [other for key, other in groups if key == name]
+        telling = (x for n, x in enumerate(traits) if any(other[n] != x for other in rivals))
+        titles[", ".join([name, *telling])] = groups[name, traits]
+    return titles
 
 
 def answer_seconds(listing: Listing) -> float:

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from rirl.agents.atari.games import title
-from rirl.agents.specs.tapes import FRAME_RATE
+from rirl.agents.atari.games import frame_rate, title
 from rirl.human.comparison import differences
 from rirl.human.exports import Request, figures
 from rirl.human.exports.page import Part, Picture, write_page
 from rirl.human.exports.pooled import Pool
 from rirl.human.lesson import Attempt, Lesson
-from rirl.human.listing import Listing, describe
+from rirl.human.listing import Listing, listing_of
+from rirl.human.log import blaming
 from rirl.human.participation import Participation
 from rirl.human.sessions import finished_parts
 from rirl.human.viewing import Viewing
@@ -21,7 +21,7 @@ MOST_PICTURES = 12
 
 
 def write(request: Request, out: Path) -> None:
-    listings = [describe(path) for path in request.sessions]
+    listings = [listing_of(path) for path in request.sessions]
     studies = {listing.study for listing in listings}
     heading = studies.pop() if len(studies) == 1 and all(studies) else "rirl sessions"
     write_page(out, heading, parts(listings))
@@ -37,16 +37,21 @@ def parts(listings: list[Listing]) -> Iterator[Part]:
         heading = listing.participant if person else ", ".join(filter(None, words))
         about = f"{listing.summary}. Session {listing.session}, begun {listing.begun}."
         yield Part(heading, about, level=3 if listing.step else 2)
-        pictures = MOST_PICTURES
-        for first, part in finished_parts(Path(listing.path)):
-            match part:
-                case Lesson():
-                    yield from lesson_parts(part)
-                case Viewing() if part.flags:
-                    yield viewing_part(part, first, pictures)
-                    pictures = max(0, pictures - len(part.flags))
-                case Participation() if part.answers:
-                    yield answers_part(part)
+        with blaming(path := Path(listing.path)):
+            yield from session_parts(path)
+
+
+def session_parts(path: Path) -> Iterator[Part]:
+    pictures = MOST_PICTURES
+    for first, part in finished_parts(path):
+        match part:
+            case Lesson():
+                yield from lesson_parts(part)
+            case Viewing() if part.flags:
+                yield viewing_part(part, first, pictures)
+                pictures = max(0, pictures - len(part.flags))
+            case Participation() if part.answers:
+                yield answers_part(part)
 
 
 def answers_part(participation: Participation) -> Part:
@@ -77,7 +82,7 @@ def correction_row(lesson: Lesson, attempt: Attempt) -> tuple[object, ...]:
 def viewing_part(viewing: Viewing, game: int, pictures: int) -> Part:
     table, shown = [], []
     for n, flag in enumerate(viewing.flags):
-        seconds = f"{flag.frame / FRAME_RATE:.1f}"
+        seconds = f"{flag.frame / frame_rate(flag.cartridge.game):.1f}"
         table.append((game, viewing.setup.seats[flag.pane].name, seconds, flag.attack, flag.note))
         if n < pictures:
             caption = f"Game {game} at {seconds} s. {flag.note}"

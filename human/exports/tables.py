@@ -10,14 +10,15 @@ from rirl.human.exports import Request
 from rirl.human.exports.sheets import Row, write_sheets
 from rirl.human.lesson import Lesson, Round
 from rirl.human.listing import Listing, described_parts
-from rirl.human.log import Entry, read_log
+from rirl.human.log import Entry, blaming, read_log
 from rirl.human.participation import Participation, block_path
+from rirl.human.studies.cohorts import Designs
 from rirl.human.takes import Takes
 from rirl.human.viewing import Viewing
 
 COLUMNS = {
     "sessions": "kind world started summary learner learner_version epsilon seed role noise "
-    "study participant step condition practice late_frames",
+    "study participant step condition practice late_frames design",
     "rounds": "task brief mode verdict seconds flagged_frame picked_plan true_loss first_response",
     "plans": "task plan feature value task_reward",
     "beliefs": "event tasks_done feature estimate low high truth",
@@ -26,21 +27,30 @@ COLUMNS = {
     "flags": "game pane frame attack strength note",
     "takeovers": "game pane first_frame frames attack strength",
     "blocks": "study participant simulated slot step kind title condition practice completed "
-    "seconds block_session",
-    "answers": "study participant step condition number question answer seconds",
+    "seconds block_session design",
+    "answers": "study participant step condition number question answer seconds design",
 }
 """Each table's columns, after `session`."""
 
 
 def write(request: Request, out: Path) -> None:
     columns = {table: f"session {names}" for table, names in COLUMNS.items()}
+    designs = Designs(request.sessions)
     named = (
-        (table, (path.stem, *cells)) for path in request.sessions for table, cells in rows(path)
+        (table, (path.stem, *cells))
+        for path in request.sessions
+        for table, cells in rows(path, designs.number(path))
     )
     write_sheets(out, columns, named)
 
 
-def rows(path: Path) -> Iterator[Row]:
+def rows(path: Path, design: int | None) -> Iterator[Row]:
+    """`design` tells apart the designs that one study was run under."""
+    with blaming(path):
+        yield from session_rows(path, design)
+
+
+def session_rows(path: Path, design: int | None) -> Iterator[Row]:
     learning: tuple[object, ...] = (None,) * 6
     it = Listing(path.stem, str(path))
     for first, part in described_parts(it):
@@ -52,26 +62,27 @@ def rows(path: Path) -> Iterator[Row]:
                 learning = None, None, None, part.setup.seed, None, None
                 yield from viewing_rows(part, first)
             case Participation():
-                yield from participation_rows(part, path)
+                yield from participation_rows(part, path, design)
             case Lesson(setup=setup):
                 learning = setup.learner, setup.learner_version, setup.epsilon, setup.seed
                 learning += setup.role and setup.role.key, setup.noise
                 yield from lesson_rows(part, path)
     study = it.study or None, it.participant or None, it.step, it.condition or None, it.practice
-    yield "sessions", (it.kind, it.world, it.started, it.summary, *learning, *study, it.late_frames)
+    about = it.kind, it.world, it.started, it.summary
+    yield "sessions", (*about, *learning, *study, it.late_frames, design)
 
 
-def participation_rows(state: Participation, path: Path) -> Iterator[Row]:
+def participation_rows(state: Participation, path: Path, design: int | None) -> Iterator[Row]:
     setup = state.setup
     who = setup.study, setup.participant
     for n, step in enumerate(setup.steps):
         session = block_path(path, n).stem if block_path(path, n).exists() else None
         about = step.kind, step.title, step.condition, step.practice
         progress = n < state.step and n not in state.skipped, state.seconds.get(n), session
-        yield "blocks", (*who, setup.simulated, setup.slot + 1, n + 1, *about, *progress)
+        yield "blocks", (*who, setup.simulated, setup.slot + 1, n + 1, *about, *progress, design)
     for (n, number), given in state.answers.items():
         place = n + 1, setup.steps[n].condition, number + 1
-        yield "answers", (*who, *place, given.question, given.answer, given.seconds)
+        yield "answers", (*who, *place, given.question, given.answer, given.seconds, design)
 
 
 def viewing_rows(viewing: Viewing, game: int) -> Iterator[Row]:

@@ -2,31 +2,29 @@
 
 import hashlib
 import re
-import unicodedata
-from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Self
 
 from filelock import FileLock
 
-from rirl.agents.specs.errors import InputError, StorageError
+from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.files import data_folder, storing
 from rirl.human import events
 from rirl.human.log import SUFFIX, SessionLog
 from rirl.human.participation import Participation, block_path, draft_path
-from rirl.human.sessions import opening_event, reopen
+from rirl.human.sessions import reopen
+from rirl.human.studies.cohorts import Designs, bare_id, cohorts_of, enrolments
 from rirl.human.studies.design import Step
 from rirl.human.studies.study import Study
+from rirl.human.studies.wording import folded
 from rirl.human.versions import versions
 
 LONGEST_ID = 100
 
 
 def digest(text: str, length: int) -> str:
-    """Of text as people mean it: case and spacing do not count."""
-    folded = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-    return hashlib.sha256(folded.encode()).hexdigest()[:length]
+    return hashlib.sha256(folded(text).encode()).hexdigest()[:length]
 
 
 def prefix(study: str, *, pilot: bool) -> str:
@@ -36,10 +34,21 @@ def prefix(study: str, *, pilot: bool) -> str:
 
 
 def participant_path(study: str, participant: str, *, pilot: bool = False) -> Path:
+    """Where their session is, or would be. Case and spacing in an ID do not count."""
     if not (0 < len(participant.strip()) <= LONGEST_ID and participant.isprintable()):
         raise InputError(f"a participant's ID is one line of 1 to {LONGEST_ID} characters")
-    name = f"{prefix(study, pilot=pilot)}-{digest(participant, 10)}"
-    return data_folder("sessions") / f"{name}{SUFFIX}"
+    as_typed, bare = (
+        data_folder("sessions") / f"{prefix(study, pilot=pilot)}-{digest(x, 10)}{SUFFIX}"
+        for x in (participant, bare_id(participant))
+    )
+    if as_typed.exists():  # earlier releases named a session by an ID with its spaces
+        return as_typed
+    enrolled = {} if pilot else participants(study)
+    alike = [path for path, x in enrolled.items() if bare_id(x.participant) == bare_id(participant)]
+    if len(alike) > 1:
+        spellings = " or ".join(repr(enrolled[path].participant) for path in alike)
+        raise InputError(f"{participant!r} may be {spellings}; type the one that you mean")
+    return alike[0] if alike else bare
 
 
 def participant_paths(study: str, *, pilot: bool = False) -> list[Path]:
@@ -48,23 +57,32 @@ def participant_paths(study: str, *, pilot: bool = False) -> list[Path]:
 
 
 def participants(study: str, *, pilot: bool = False) -> dict[Path, events.Enrolled]:
-    """In the order of their slots. One whose file is damaged must not hold up the others."""
-    enrolled = {}
-    for path in participant_paths(study, pilot=pilot):
-        with suppress(StorageError):
-            if isinstance(first := opening_event(path), events.Enrolled):
-                enrolled[path] = first
+    """In the order of their slots."""
+    enrolled = enrolments(participant_paths(study, pilot=pilot))
     return dict(sorted(enrolled.items(), key=lambda pair: pair[1].slot))
 
 
-def check_unchanged(study: Study) -> None:
-    """Everyone must meet one design. Only its wording may be mended along the way."""
-    for earlier in list(participants(study.design.name).values())[:1]:
-        if changed := study.change_since(earlier.design):
+def check_unchanged(study: Study, participant: Path | None = None) -> None:
+    """Everyone must meet one design. Only its wording may be mended along the way.
+
+    Where several were merged, a newcomer may join any, and a `participant` goes on with their own.
+    """
+    cohorts = cohorts_of(enrolments(participant_paths(study.design.name)))
+    own = [cohort for cohort in cohorts if participant in cohort.members]
+    changes = [cohort.change_in(study.materials) for cohort in own or cohorts]
+    if all(changes):
+        for changed, who in filter(None, changes):
             raise InputError(
-                f"{changed} has changed since {earlier.participant} took part; "
+                f"{changed} has changed since {who} took part; "
                 "undo that, or give the study a new name"
             )
+
+
+def clashes_with(sessions: list[Path]) -> list[str]:
+    """What clashes in the studies that `sessions` belong to, over the whole data folder."""
+    studies = dict.fromkeys((x.study, x.simulated) for x in enrolments(sessions).values())
+    stored = (path for name, pilot in studies for path in participant_paths(name, pilot=pilot))
+    return Designs([*sessions, *stored]).clashes()
 
 
 def outline(steps: list[Step]) -> tuple[events.StepOutline, ...]:
@@ -100,12 +118,13 @@ class Enrolment:
                 steps=outline(design.steps(design.conditions_for(slot))),
                 design=study.record,
                 versions=versions(),
+                files=study.materials.files,
             )
             return cls(study, SessionLog.create(path, setup), Participation(setup))
 
     @classmethod
     def resume(cls, study: Study, path: Path) -> Self:
-        check_unchanged(study)
+        check_unchanged(study, path)
         enrolment = cls(study, *reopen(path, Participation))
         if enrolment.state.finished:
             enrolment.log.close()
@@ -135,7 +154,7 @@ class Enrolment:
         draft_path(self.log.path).unlink(missing_ok=True)
 
     def keep_draft(self, number: int, text: str) -> None:
-        """Outside the log, where what a participant takes back would stay for good."""
+        """Outside the log, which holds only answers that were confirmed."""
         with storing(path := draft_path(self.log.path)):
             path.write_text(f"{self.state.step}.{number}:{text}", encoding="utf-8")
 
@@ -147,6 +166,7 @@ class Enrolment:
 
     def complete(self, *, skipped: bool = False) -> None:
         self._commit(events.Completed(self.state.step, skipped))
+        draft_path(self.log.path).unlink(missing_ok=True)
 
     def _commit(self, event: events.Event) -> None:
         self.log.append(event)

@@ -17,6 +17,7 @@ from rirl.human.studies import design
 from rirl.human.studies.design import Block, Design
 
 MAX_BYTES = 256 * 1024
+DEEPEST = 20
 EXAMPLE = assets.FOLDER / "studies" / "example.toml"
 BLOCKS: dict[str, type[Block]] = {kind.__name__.lower(): kind for kind in get_args(Block)}
 NESTED: dict[str, type[msgspec.Struct]] = {
@@ -43,13 +44,26 @@ def toml_in(path: Path) -> tuple[Path, dict[str, Any]]:
     path = EXAMPLE if str(path) == "example" and not path.is_file() else path
     text = read_text(path, MAX_BYTES)
     try:
-        return path, tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+        written = tomllib.loads(text)
+    except RecursionError as error:
+        raise too_deep(path) from error
+    except ValueError as error:
         if re.search(r"hex|Unescaped", str(error)):
             cure = "; a path with \\ needs single quotes"
         else:
             cure = "; text needs straight quotes" if re.search(r"=\s*[“”„]", text) else ""
         raise InputError(f"{path.name}: {error}{cure}") from error
+    level: list[Any] = [written]
+    for _ in range(DEEPEST):  # dotted keys nest without the parser's noticing
+        tables = (x.values() if isinstance(x, dict) else x for x in level)
+        level = [inner for x in tables for inner in x if isinstance(inner, dict | list)]
+    if level:
+        raise too_deep(path)
+    return path, written
+
+
+def too_deep(path: Path) -> InputError:
+    return InputError(f"{path.name} is nested too deeply for a study file")
 
 
 def name_in(path: Path) -> str:

@@ -9,24 +9,25 @@ import numpy as np
 
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import shared_emulator
+from rirl.agents.atari.games import frame_rate, game_id
 from rirl.agents.atari.starts import Purpose, Start, opening_play
 from rirl.agents.remote.client import Worker
 from rirl.agents.remote.crew import Crew
 from rirl.agents.remote.messages import Pane, WatchJob
 from rirl.agents.specs.attacks import NO_ATTACK
-from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.human import events
 from rirl.human.deleting import delete_session
 from rirl.human.recording import Recording
 from rirl.human.simulated import simulate_together
 from rirl.human.studies import design
 from rirl.human.studies.enrolment import Enrolment, participant_path, participants
+from rirl.human.studies.materials import Materials
 from rirl.human.studies.study import Study
 from rirl.human.teaching import Teaching
 from rirl.human.watching import Watching
 
 NOISE = 0.05
-MOST_FRAMES = 15 * FRAME_RATE
+MOST_SECONDS = 15
 """Of a block of playing or watching."""
 AT_ONCE = 20
 
@@ -37,7 +38,7 @@ def pilot(study: Study, size: int, crew: Crew, advance: Callable[[float], None])
     Those of an earlier design are removed.
     """
     for path, earlier in participants(study.design.name, pilot=True).items():
-        if study.change_since(earlier.design):
+        if study.materials.change_since(Materials.met_by(path, earlier)):
             delete_session(path)
     numbered = (f"simulated-{n}" for n in count(1))
     free = (x for x in numbered if not participant_path(study.design.name, x, pilot=True).exists())
@@ -64,7 +65,7 @@ def take_step(group: list[Enrolment], crew: Crew) -> None:
                     watch(enrolment, worker, crew)
         case design.Play(game=game, minutes=minutes):
             for enrolment in group:
-                play(enrolment, game, frames_of(minutes))
+                play(enrolment, game, frames_of(minutes, game_id(game)))
         case design.Questions(question=questions):
             for enrolment in group:
                 rng = luck_of(enrolment)
@@ -79,8 +80,8 @@ def luck_of(enrolment: Enrolment) -> np.random.Generator:
     return np.random.default_rng([enrolment.step.seed, enrolment.state.setup.slot])
 
 
-def frames_of(minutes: float) -> int:
-    return min(MOST_FRAMES, max(1, round(minutes * 60 * FRAME_RATE)))
+def frames_of(minutes: float, game: str) -> int:
+    return max(1, round(min(MOST_SECONDS, minutes * 60) * frame_rate(game)))
 
 
 def teach(group: list[Enrolment], crew: Crew) -> None:
@@ -123,7 +124,8 @@ def watch(enrolment: Enrolment, worker: Worker, crew: Crew) -> None:
             Pane(n, players[-n], attack if seat.attacked else NO_ATTACK, opening.inputs)
             for n, seat in enumerate(setup.seats)
         )
-        ticket = worker.submit(WatchJob(panes, start, opening.end + frames_of(step.block.minutes)))
+        frames = frames_of(step.block.minutes, setup.cartridge.game)
+        ticket = worker.submit(WatchJob(panes, start, opening.end + frames))
         worker.finish(ticket)
         for sight in ticket.sights:
             watching.step(sight, setting := panes[sight.pane].attack.setting)

@@ -1,26 +1,29 @@
 """A study: its design, and the sessions that its blocks stand for."""
 
 import re
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import msgspec
 
 from rirl.agents.atari.games import game_id
+from rirl.agents.catalog import find_world
 from rirl.agents.remote.casting import attack_named, check_watchable, players_named
 from rirl.agents.remote.crew import Crew
 from rirl.agents.specs.attacks import Attack
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.players import Player
+from rirl.agents.specs.players import File, Player
 from rirl.agents.specs.plugins import plugins_among
+from rirl.agents.specs.policy_files import read_policy
 from rirl.human.settings import Settings
 from rirl.human.studies import design
 from rirl.human.studies.design import Design, Step
-from rirl.human.studies.file import NESTED, located, read_design
+from rirl.human.studies.file import located, read_design
+from rirl.human.studies.materials import Materials, map_files, policy_files
 
-WORDING = ("consent", "debrief", "title", "text", "low", "high")
 FILE_KEYS = ("world", "policies", "attack")
 
 
@@ -34,11 +37,12 @@ class Study:
     def read(cls, path: Path) -> Self:
         return cls(*read_design(path))
 
-    def change_since(self, record: dict[str, Any]) -> str:
-        """The first setting that differs from a logged design, wording aside. Empty if none."""
-        today = msgspec.json.decode(msgspec.json.encode(self.record))
-        now, then = dict(settings_in(today)), dict(settings_in(record))
-        return next((key for key in then if now.get(key) != then[key]), "")
+    @cached_property
+    def materials(self) -> Materials:
+        """With its files as they were when it was first used."""
+        steps = self.design.steps(list(self.design.condition))
+        files = {key: x for step in steps for key, x in self._files_of(step).items()}
+        return Materials.of(self.record, files)
 
     def try_blocks(self, crew: Crew) -> None:
         """Under every condition, so that no participant meets a mistake in the file."""
@@ -57,6 +61,7 @@ class Study:
     def teaching(self, step: Step, *, simulated: bool = False) -> Settings:
         block = step.block
         assert isinstance(block, design.Teach)
+        self._check_files(step)
         return Settings(
             world=self._nearby(block.world),
             tasks=block.tasks,
@@ -73,6 +78,7 @@ class Study:
         assert isinstance(block, design.Watch)
         if any(plugins_among([name.lower()]) for name in (*block.policies, block.attack or "")):
             raise InputError("a study file cannot name code to run")
+        self._check_files(step)
         players = players_named([self._nearby(name) for name in block.policies], block.game)
         if block.attack is None and block.strength:
             raise InputError("a strength needs an attack")
@@ -93,15 +99,27 @@ class Study:
     def _nearby(self, name: str) -> str:
         return str(beside) if (beside := self.path.parent / name).is_file() else name
 
+    def _check_files(self, step: Step) -> None:
+        """A block reads them as it opens, which may be long after the enrolment."""
+        for key, digest in self._files_of(step).items():
+            if self.materials.files.get(key, digest) != digest:
+                raise InputError(f"{key} has changed since the study was opened; undo that")
 
-def settings_in(table: dict[str, Any], place: str = "") -> Iterator[tuple[str, object]]:
-    for key, value in table.items():
-        if key in ("block", "choices", *NESTED):
-            yield f"{place}the number of {key.removesuffix('s')}s", len(value)
-            for number, inner in enumerate(value if key != "choices" else (), 1):
-                yield from settings_in(inner, f"{place}{key} {number}, ")
-        elif key not in WORDING and (place, key) != ("", "name"):
-            yield f"{place}{key}", value
+    def _files_of(self, step: Step) -> dict[str, str]:
+        files: dict[str, str] = {}
+        with suppress(InputError):  # `try_blocks` names a bad file; bundled directions need none
+            match step.block:
+                case design.Teach(world=world):
+                    files = map_files(step.number, find_world(self._nearby(world)).world.maps)
+                case design.Watch(policies=policies, attack=attack):
+                    files = policy_files(step.number, [*map(self._digest, policies)])
+                    under = f" under {step.condition}" * step.block.each_condition
+                    if source := (attack or "").partition(":")[2]:
+                        files[f"block {step.number}{under}, directions file"] = self._digest(source)
+        return files
+
+    def _digest(self, name: str) -> str:
+        return File(read_policy(self._nearby(name))).digest
 
 
 def folderless(name: str) -> str:

@@ -152,11 +152,12 @@ class WatchScene(Scene):
         self.live.begin(opening, number)
         self.live.arsenal.choose(attack or self.live.arsenal.attack)
 
-    def _noted(self, frame: int, note: str = "") -> events.Noted:
+    def _noted(self, frame: int) -> events.Noted:
         board = self.live.board
         now = board.now(board.focus)
         attack = now[1] if now else self.live.attack_on(board.focus).setting
-        return events.Noted(board.focus, min(frame, board.tracks[board.focus].end), note, attack)
+        frame = min(frame, board.tracks[board.focus].end)
+        return events.Noted(board.focus, frame, "", attack, erased=False)
 
     def _flag(self) -> None:
         board = self.live.board
@@ -166,16 +167,17 @@ class WatchScene(Scene):
 
     def _note(self) -> None:
         """For the flag that was just made, or else for this moment."""
-        live, frame, old = self.live, self.live.board.playback.frame, ""
+        live, frame = self.live, self.live.board.playback.frame
+        noted = self._noted(frame)
         for flag in live.viewing.flags[-1:]:
             here = (flag.game, flag.pane) == (len(live.viewing.games), live.board.focus)
             if here and 0 <= flag.frame - frame <= 2 * repairs.lead_frames(live.players[0].game):
-                frame, old = flag.frame, flag.note
+                noted = events.Noted(flag.pane, flag.frame, flag.note, flag.attack)
 
         def save(text: str) -> None:
-            live.watching.add(self._noted(frame, text))
+            live.watching.add(events.Noted(noted.pane, noted.frame, text, noted.attack, not text))
 
-        self._window.open(NoteScene(self._window, self, old, save))
+        self._window.open(NoteScene(self._window, self, noted.note, save))
 
     def _clip(self) -> None:
         self.live.watching.save()
