@@ -9,7 +9,7 @@ from rirl.agents.atari.deck import Deck, first_divergence
 from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.atari.games import game_id
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.tapes import Stretch, Tape, spliced
+from rirl.agents.specs.tapes import Cartridge, Stretch, Tape, spliced
 
 
 def random_inputs(emulator, rng, frames):
@@ -103,3 +103,10 @@ def test_another_rom_or_mode_is_refused():
         Emulator(msgspec.structs.replace(cartridge("pong"), ale="0.1"))
     with pytest.raises(InputError, match="no game mode 77"):
         Emulator(cartridge("pong", 77))
+
+
+def test_a_cartridge_at_the_rom_load_keeps_the_encoding_that_checkpoint_names_hash():
+    stored = b'{"game":"pong","mode":null,"ale":"0.12.1","rom_md5":"ab"}'
+    loaded = msgspec.json.decode(stored, type=Cartridge)
+    assert (loaded.boot, msgspec.json.encode(loaded)) == ("rom", stored)
+    assert msgspec.msgpack.encode(loaded) == msgspec.msgpack.encode(msgspec.json.decode(stored))

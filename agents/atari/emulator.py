@@ -14,7 +14,7 @@ from ale_py import ALEInterface, ALEState
 from rirl.agents.atari.games import game_id, known_games, rom_path
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.tapes import Cartridge
+from rirl.agents.specs.tapes import Boot, Cartridge
 
 Snapshot = ALEState
 """Lives in memory only: its bytes change between ALE releases."""
@@ -25,17 +25,17 @@ ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
 
 
 @cache
-def cartridge(game: str, mode: int | None = None) -> Cartridge:
+def cartridge(game: str, mode: int | None = None, boot: Boot = "rom") -> Cartridge:
     """Describe the installed ROM of `game`."""
     digest = hashlib.md5(Path(rom_path(game)).read_bytes(), usedforsecurity=False).hexdigest()
-    return Cartridge(game_id(game), mode, ale_py.__version__, digest)
+    return Cartridge(game_id(game), mode, ale_py.__version__, digest, boot)
 
 
 class Emulator:
     """One console with one cartridge in it."""
 
     def __init__(self, loaded: Cartridge, *, sound: bool = False) -> None:
-        installed = cartridge(loaded.game, loaded.mode)
+        installed = cartridge(loaded.game, loaded.mode, loaded.boot)
         if loaded != installed:
             raise InputError(
                 f"this {loaded.game} tape needs ale-py {loaded.ale} and ROM {loaded.rom_md5[:8]}, "
@@ -48,7 +48,9 @@ class Emulator:
         self._sound = sound
         self._ale = self._load()
         self._loaded = self.snapshot()
-        self.first_picture = self.picture()
+        self.first_views = {view: look(self) for view, look in VIEWS.items()}
+        """Frame 0, which a restart does not draw again."""
+        self.first_picture = self.first_views["rgb"]
         self.actions = tuple(action.value for action in self._ale.getMinimalActionSet())
         """The ALE actions that this game tells apart."""
 
@@ -63,6 +65,8 @@ class Emulator:
             if mode not in ale.getAvailableModes():
                 raise InputError(f"{self.cartridge.game} has no game mode {mode}")
             ale.setMode(mode)
+        # A mode takes effect at a reset, so with one the two boots are the same.
+        if mode is not None or self.cartridge.boot == "gymnasium":
             ale.reset_game()
         return ale
 

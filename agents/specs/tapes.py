@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from operator import eq, itemgetter
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -24,8 +24,11 @@ NOOP, FIRE, UP, RIGHT, LEFT, DOWN = range(6)
 Action = Annotated[int, Meta(ge=0, lt=len(JOYSTICK))]
 FrameCount = Annotated[int, Meta(ge=0, le=MAX_FRAMES)]
 
+Boot = Literal["rom", "gymnasium"]
+"""Where frame 0 is: at the ROM load, or after the further reset that Gymnasium's `reset` makes."""
 
-class Cartridge(Struct, frozen=True):
+
+class Cartridge(Struct, frozen=True, omit_defaults=True):
     """A game and all that decides how it responds. Sticky actions are always off."""
 
     game: str
@@ -33,10 +36,11 @@ class Cartridge(Struct, frozen=True):
     """None leaves the console as the ROM loads."""
     ale: str
     rom_md5: str
+    boot: Boot = "rom"
 
 
 class Stretch(Struct, frozen=True, gc=False):
-    """Consecutive frames of play. Frames count from 0 at the ROM load."""
+    """Consecutive frames of play. Frames count from 0 at the cartridge's boot."""
 
     start: FrameCount
     runs: tuple[tuple[Action, FrameCount], ...]

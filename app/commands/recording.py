@@ -1,7 +1,7 @@
 """`rirl play` and `rirl import`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -30,11 +30,22 @@ def import_(
     ],
     game: Annotated[str | None, typer.Option(help=f"For a CSV. {GAME_HELP}")] = None,
     mode: Mode = None,
+    frame_skip: Annotated[
+        int, typer.Option(min=1, help="Frames for which each row's action is held.")
+    ] = 1,
+    actions: Annotated[
+        Literal["ale", "minimal"],
+        typer.Option(help="Numbers are ALE's 18, or index the game's minimal set as in Gymnasium."),
+    ] = "ale",
+    start: Annotated[
+        Literal["rom", "gymnasium"] | None,
+        typer.Option(help="Where the log begins. By default, wherever its rewards match."),
+    ] = None,
     json: Json = False,
 ) -> None:
-    """Replay a log of one action a frame into a session, or bring back exported sessions."""
+    """Replay a log of joystick actions into a session, or bring back exported sessions."""
     from rirl.human.exports.jsonl import import_sessions, is_export
-    from rirl.human.importing import import_actions
+    from rirl.human.importing import BOOTS, import_actions
 
     if is_export(file):
         names = [path.stem for path in import_sessions(file)]
@@ -42,8 +53,17 @@ def import_(
         return
     if game is None:
         raise typer.BadParameter("a CSV of actions needs it", param_hint="--game")
-    path, tape = import_actions(file, game, mode)
+    stored = import_actions(file, game, mode, frame_skip=frame_skip, actions=actions, start=start)
+    name, played, boot = stored.path.stem, stored.tape.play, stored.tape.cartridge.boot
     if json:
-        print_json({"session": path.stem, "frames": tape.play.end, "score": tape.play.score})
+        counts = {"frames": played.end, "score": played.score}
+        print_json({"session": name, **counts, "checked": stored.checked})
+        return
+    typer.echo(f"{name}: {played.end:,} frames, score {played.score:,}")
+    if stored.checked:
+        typer.echo(f"Checked: every reward matches a replay from {BOOTS[boot]}.")
     else:
-        typer.echo(f"{path.stem}: {tape.play.end:,} frames, score {tape.play.score:,}")
+        typer.echo(
+            "Nothing was checked, as the file has no rewards. It was read with "
+            f"--frame-skip {frame_skip} --actions {actions}; compare the score with the real one."
+        )
