@@ -1,6 +1,5 @@
 """The figure and the table of `rirl reproduce repeated-irl`."""
 
-import csv
 from collections.abc import Sequence
 from dataclasses import astuple, fields
 from pathlib import Path
@@ -10,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 from rirl.agents.worlds.experiments import RANDOM_TASKS, USUAL_DIM, USUAL_EPSILON, Point
+from rirl.human.exports.sheets import write_sheets
 
 PANELS = {
     "mistakes by d": (f"Mistakes at ε = {USUAL_EPSILON}", "features d", "mistakes"),
@@ -35,9 +35,8 @@ def style(series: str) -> dict[str, str]:
 
 
 def write_report(points: Sequence[Point], seeds: int, folder: Path) -> None:
-    folder.mkdir()
-    with (folder / "results.csv").open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([[f.name for f in fields(Point)], *map(astuple, points)])
+    columns = {"results": " ".join(field.name for field in fields(Point))}
+    write_sheets(folder, columns, (("results", astuple(point)) for point in points))
     figure = Figure(figsize=(14, 5.2), layout="constrained")
     for axes, name in zip(figure.subplots(1, 3), PANELS, strict=True):
         title, across, up = PANELS[name]

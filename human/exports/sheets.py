@@ -16,7 +16,8 @@ def write_sheets(out: Path, columns: dict[str, str], rows: Iterable[Row]) -> Non
     with ExitStack() as files:
         writers = {}
         for table, names in columns.items():
-            file = (out / f"{table}.csv").open("w", encoding="utf-8", newline="")
+            # Without the byte order mark, Excel reads UTF-8 in the computer's own code page.
+            file = (out / f"{table}.csv").open("w", encoding="utf-8-sig", newline="")
             writers[table] = csv.writer(files.enter_context(file))
             writers[table].writerow(names.split())
         for table, cells in rows:
