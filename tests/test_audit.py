@@ -109,7 +109,7 @@ def test_a_stopped_audit_resumes_and_names_stay_text(tmp_path, home):
     (comparison,) = run_audit(audit, second, Journal(audit, second, print))
     write_audit(audit, [comparison], tmp_path / "out")
 
-    with (tmp_path / "out" / "drops.csv").open() as file:
+    with (tmp_path / "out" / "drops.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     assert second.played == len({(row["attack"], row["strength"]) for row in rows}) - 19
     assert {row["policy"] for row in rows} == {f"'{name}"}
