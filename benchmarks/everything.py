@@ -32,7 +32,7 @@ COMMANDS = (
     ("simulate bandit --tasks {n}", 100),
     ("simulate grid --tasks {n}", 10),
     ("simulate freeway --tasks {n}", 2),
-    ("import {n}.csv --game freeway", 800),
+    ("import {n}.csv --game freeway --start rom", 800),
     ("evaluate breakout-iq --episodes {n}", 2),
     ("evaluate breakout-iq --episodes {n} --attack fgsm", 2),
     ("directions breakout-iq --count {n} --out {out}", 1),
@@ -94,7 +94,7 @@ def commands():
     for command, n in COMMANDS:
         timed(command, {"n": n}, {"n": 10 * n})
     for making, n, uses in (
-        ("import {n}.csv --game freeway", 800, ON_A_RECORDING),
+        ("import {n}.csv --game freeway --start rom", 800, ON_A_RECORDING),
         ("simulate grid --tasks {n}", 10, ON_A_LESSON),
     ):
         cases = []

@@ -75,3 +75,11 @@ def test_minari_lists_and_shows_it(session, tmp_path, monkeypatch):
     for command in (["list", "local"], ["show", "mine-v0"]):
         done = CliRunner().invoke(app, command, catch_exceptions=False)
         assert (done.exit_code, "mine-v0" in done.output.lower()) == (0, True)
+
+
+def test_any_folder_name_becomes_an_id_that_minari_lists(session, tmp_path, monkeypatch):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(store := tmp_path / "store"))
+    played, ids = session("pong", ["UP"] * 5), ["mine-v0", "my_play_1-v2", "lab/pong-v0"]
+    names = "mine", "my play.1-v2", "lab/pong"
+    assert [export([played], "minari", store / x, "ram") for x in names] == [store / x for x in ids]
+    assert list(minari.list_local_datasets()) == ids

@@ -31,8 +31,7 @@ def test_format_1_opens_verifies_and_exports(world, summary, tmp_path):
     assert describe(path).summary.startswith(summary)
     assert verify(path).problems == []
     for kind in FORMATS.keys() - ({"minari", "video"} if world == "garden" else set()):
-        export([path], kind, out := tmp_path / f"{kind}.mp4", "ram")
-        assert out.exists()
+        assert export([path], kind, tmp_path / f"{kind}.mp4", "ram").exists()
 
 
 def test_a_participant_of_format_1_keeps_their_answers_and_blocks(tmp_path):

@@ -104,6 +104,6 @@ def write_link(path: Path, link: Link, address: str) -> None:
 
 
 def write_secret(path: Path, content: Link | Keys) -> None:
-    with whole(path, replace=True) as draft:
+    with whole(path, replace=True, private=True) as draft:
         draft.touch(0o600)
         draft.write_bytes(msgspec.json.format(msgspec.json.encode(content)))

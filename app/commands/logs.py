@@ -76,7 +76,7 @@ def export(
             raise typer.BadParameter("it should read like 1:600-1200", param_hint="--clip")
         frames = int(found[1]), int(found[2]), int(found[3])
     paths = sessions_named(sessions, lambda cause: typer.echo(f"Left out: {cause}", err=True))
-    exports.export(paths, kind, out, view, frames)
+    out = exports.export(paths, kind, out, view, frames)
     for clash in Designs(paths).clashes():
         typer.echo(clash, err=True)
     if json:

@@ -46,9 +46,13 @@ def import_(
     """Replay a log of joystick actions into a session, or bring back exported sessions."""
     from rirl.human.exports.jsonl import import_sessions, is_export
     from rirl.human.importing import BOOTS, import_actions
+    from rirl.human.studies.enrolment import clashes_with
 
     if is_export(file):
-        names = [path.stem for path in import_sessions(file)]
+        paths = import_sessions(file)
+        names = [path.stem for path in paths]
+        for clash in clashes_with(paths):
+            typer.echo(clash, err=True)
         print_json({"sessions": names}) if json else typer.echo("\n".join(names))
         return
     if game is None:

@@ -12,7 +12,6 @@ from typer import launch
 from rirl.agents.specs.errors import RirlError
 from rirl.agents.specs.files import data_folder
 from rirl.agents.specs.processes import python
-from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.app.scenes.menu import Item, Menu
 from rirl.app.ui import theme
 from rirl.app.ui.scene import Command
@@ -92,9 +91,7 @@ def export_command(window: Window, log: SessionLog, *, in_footer: bool) -> Comma
     return Command(keys, "Export the log", run, in_footer, expert=True)
 
 
-def save_clip(
-    window: Window, session: Path, number: int, frame: int, frame_rate: int = FRAME_RATE
-) -> None:
+def save_clip(window: Window, session: Path, number: int, frame: int, frame_rate: int) -> None:
     """The ten seconds of game or task `number` that lead up to `frame`."""
     clip = f"{number}:{max(0, frame - CLIP_SECONDS * frame_rate)}-{frame}"
     Exporting(window, session, ("video", "clip.mp4", "--clip", clip))

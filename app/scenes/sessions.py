@@ -60,7 +60,7 @@ def session_item(window: Window, listing: Listing) -> Item:
         ", ".join(filter(None, (name, listing.condition, "practice" * listing.practice))),
         f"{listing.begun}  ·  {listing.summary}",
         run,
-        listing.summary if kind == "damaged" else f"Session {listing.session}",
+        listing.summary if kind in ("damaged", "locked") else f"Session {listing.session}",
         listing.world,
         tuple(commands),
         verb,

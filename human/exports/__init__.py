@@ -23,11 +23,15 @@ FORMATS = {
 @dataclass(frozen=True)
 class Request:
     sessions: Sequence[Path]
-    name: str
-    """Of the file or folder, once it is complete."""
+    out: Path
+    """The file or folder, once it is complete."""
     view: View = "rgb"
     clip: tuple[int, int, int] | None = None
     """For video: one game or task, and its first and last frame."""
+
+    @property
+    def name(self) -> str:
+        return self.out.name
 
 
 def export(
@@ -36,11 +40,17 @@ def export(
     out: Path,
     view: View = "rgb",
     clip: tuple[int, int, int] | None = None,
-) -> None:
-    """Write `sessions` to `out`, which must not exist, and which appears only once complete."""
+) -> Path:
+    """Write `sessions` to `out`, which must not exist, and which appears only once complete.
+
+    Return where they went, as a format with a `destination` may amend the name.
+    """
     if (kind := kind.lower()) not in FORMATS:
         raise unknown("export format", kind, FORMATS)
     with needing_extra(kind, f"the {kind} export"):
         writer = import_module(f"{__name__}.{FORMATS[kind]}")
+    if hasattr(writer, "destination"):
+        out = writer.destination(out)
     with whole(out) as draft:
-        writer.write(Request(list(dict.fromkeys(sessions)), out.name, view, clip), draft)
+        writer.write(Request(list(dict.fromkeys(sessions)), out, view, clip), draft)
+    return out

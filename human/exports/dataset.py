@@ -1,6 +1,7 @@
 """People's play as a Minari dataset. Pictures are compressed without loss, as they are made."""
 
 import json
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -44,9 +45,8 @@ def write(request: Request, out: Path) -> None:
             group.attrs.update({f"options/{k}": v for k, v in reset_options(episode).items()})
             group["actions"] = minimal_indices(episode) if minimal else episode.actions.astype(int)
             fill(group, episode, request.view)
-    name = re.sub(r"[^\w-]", "_", request.name)
     facts = {
-        "dataset_id": name if re.fullmatch(r".+-v\d+", name) else f"{name}-v0",
+        "dataset_id": dataset_id(request.out),
         "minari_version": minari.__version__,
         "total_episodes": len(episodes),
         "total_steps": sum(len(episode.actions) for episode in episodes),
@@ -56,6 +56,21 @@ def write(request: Request, out: Path) -> None:
     }
     card = out / "data" / "metadata.json"
     card.write_bytes(json.dumps(json.loads(card.read_bytes()) | facts).encode())
+
+
+def destination(out: Path) -> Path:
+    """`out` under a name such as `mine-v0`. One folder with another makes `minari list` fail."""
+    if out.name in ("", ".."):  # such a folder exists, and is refused as that
+        return out
+    name = re.sub(r"[^\w-]", "_", out.name)
+    return out.parent / (name if re.fullmatch(r".+-v\d+", name) else f"{name}-v0")
+
+
+def dataset_id(out: Path) -> str:
+    """In Minari's own folder, it lists only a dataset whose id includes the folders above it."""
+    store = Path(os.environ.get("MINARI_DATASETS_PATH", Path.home() / ".minari" / "datasets"))
+    folder, store = out.resolve(), store.resolve()
+    return folder.relative_to(store).as_posix() if store in folder.parents else out.name
 
 
 def only_game(episodes: Sequence[Episode]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from rirl.agents.atari.games import frame_rate
 from rirl.agents.remote.casting import player_in
 from rirl.agents.remote.messages import Trained
 from rirl.agents.specs import repairs
@@ -39,7 +40,7 @@ class RepairScene(TrainScene):
             evaluation_games=repairs.SCORING_GAMES,
             command="repaired in the window",
         )
-        played = minutes(sum(shown.frames for shown in corrections))
+        played = minutes(sum(shown.frames for shown in corrections), frame_rate(player.game))
         effort = f"{counted(len(corrections), 'takeover')}, {played}"
         super().__init__(window, order, f"{player.name}  ·  {effort}", "repaired")
         self._compare = compare

@@ -182,8 +182,8 @@ class WatchScene(Scene):
     def _clip(self) -> None:
         self.live.watching.save()
         self.log.flush()
-        game, frame = len(self.live.viewing.games), self.live.board.playback.frame
-        save_clip(self._window, self.log.path, game, frame)
+        game, playback = len(self.live.viewing.games), self.live.board.playback
+        save_clip(self._window, self.log.path, game, playback.frame, playback.frame_rate)
 
     def _take_over(self) -> None:
         board = self.live.board
