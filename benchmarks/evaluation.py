@@ -21,9 +21,9 @@ import torch
 from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.atari.games import title
 from rirl.agents.atari.starts import Purpose, starts
-from rirl.agents.deep.policy import Policy
+from rirl.agents.deep.policy import TrainedPolicy
 from rirl.agents.remote.casting import player_named
-from rirl.agents.remote.crew import LocalCrew
+from rirl.agents.remote.pool import LocalPool
 from rirl.agents.robustness.evaluation import Evaluation
 from rirl.agents.specs.attacks import NO_ATTACK
 
@@ -35,7 +35,7 @@ def plain_loop(game, threads):
     torch.set_num_threads(threads)
     env = gymnasium.make(f"{title(game).replace(' ', '')}NoFrameskip-v4")
     env = gymnasium.wrappers.FrameStackObservation(gymnasium.wrappers.AtariPreprocessing(env), 4)
-    network, (stack, _) = Policy.load(f"{game}-dqn").network, env.reset(seed=0)
+    network, (stack, _) = TrainedPolicy.load(f"{game}-dqn").network, env.reset(seed=0)
     began = time.perf_counter()
     for _ in range(STEPS):
         with torch.no_grad():
@@ -66,10 +66,10 @@ def command(game, games):
 
 def once_started(game):
     player = player_named(f"{game}-dqn")
-    with closing(LocalCrew()) as crew:
-        Evaluation.of(player, NO_ATTACK, starts(Purpose.EVALUATION, 1, crew.size), crew)
+    with closing(LocalPool()) as pool:
+        Evaluation.of(player, NO_ATTACK, starts(Purpose.EVALUATION, 1, pool.size), pool)
         began = time.perf_counter()
-        found = Evaluation.of(player, NO_ATTACK, starts(Purpose.EVALUATION, 0, GAMES), crew)
+        found = Evaluation.of(player, NO_ATTACK, starts(Purpose.EVALUATION, 0, GAMES), pool)
     return sum(found.frames) / 4 / (time.perf_counter() - began)
 
 

@@ -23,8 +23,8 @@ from rirl.agents.atari.moves import MOST_CORES, SPARE_CORES
 from rirl.agents.atari.world import AtariTask
 from rirl.agents.catalog import GAMES, plan
 from rirl.agents.irl.variety import nudged
-from rirl.agents.specs.processes import cores
 from rirl.agents.specs.worlds import Query
+from rirl.agents.system.processes import cores
 from rirl.app.cli import cli
 
 COMMANDS = (

@@ -20,20 +20,21 @@ import numpy as np
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import Emulator
 from rirl.agents.catalog import plan
-from rirl.human import simulated
 from rirl.human.exports import export
-from rirl.human.recorder import Recorder
-from rirl.human.recording import Recording
-from rirl.human.sessions import read_session, session_paths
-from rirl.human.settings import Settings
-from rirl.human.teaching import Teaching
-from rirl.human.verify import verify
+from rirl.human.record.writer import RecordWriter
+from rirl.human.sessions.kinds import read_session
+from rirl.human.sessions.verify import verify
+from rirl.human.store.folder import session_paths
+from rirl.human.store.recorder import Recorder
+from rirl.human.teach import simulated
+from rirl.human.teach.settings import TeachSettings
+from rirl.human.teach.writer import TeachWriter
 
 
 def teach():
     """As a person does: each verdict waits for the disk. Says how many are confirmed."""
-    teaching = Teaching.begin(Settings(world="grid", role="gardener", tasks=10_000))
-    lesson = teaching.lesson
+    teaching = TeachWriter.begin(TeachSettings(world="grid", role="gardener", tasks=10_000))
+    lesson = teaching.state
     while True:
         print(len(lesson.rounds), flush=True)
         offer = plan(lesson.query(lesson.upcoming[0]))
@@ -42,8 +43,8 @@ def teach():
 
 def record():
     """At 60 frames a second. Says how many were played."""
-    recording = Recording.begin("pong")
-    recorder = Recorder(Deck(Emulator(recording.takes.setup.cartridge)), recording.play)
+    recording = RecordWriter.begin("pong")
+    recorder = Recorder(Deck(Emulator(recording.state.setup.cartridge)), recording.play)
     while True:
         print(recorder.deck.length, flush=True)
         recorder.press(recorder.deck.length // 7 % 5)
@@ -52,27 +53,27 @@ def record():
 
 def train():
     """Short runs that do little but write checkpoints, and then their policies."""
-    from rirl.agents.specs.files import whole
+    from rirl.agents.system.files import whole
     from rirl.agents.training import run
 
     run.CHECKPOINT_SECONDS = 0.02
     for seed in range(1000):
-        training = run.Run(order(seed))
+        training = run.TrainingRun(order(seed))
         print(seed, flush=True)
         with whole(Path(f"{seed}.policy")) as draft:
             draft.write_bytes(training.finish().to_bytes())
 
 
 def order(seed):
-    from rirl.agents.specs.policies import Order, Recipe
+    from rirl.agents.specs.policies import Recipe, TrainConfig
 
     small = {"environments": 1, "warm_up": 8, "batch_size": 8, "validation_games": 1}
     recipe = Recipe(method="dqn", game="breakout", seed=seed, replay=4096, **small)
-    return Order(recipe=recipe, length=30, threads=1, evaluation_games=1)
+    return TrainConfig(recipe=recipe, length=30, threads=1, evaluation_games=1)
 
 
 def exporting():
-    teaching = Teaching.begin(Settings(world="bandit", tasks=20, simulated=True))
+    teaching = TeachWriter.begin(TeachSettings(world="bandit", tasks=20, simulated=True))
     list(simulated.simulate(teaching))
     teaching.log.close()
     for n in range(10**6):
@@ -97,11 +98,11 @@ def check(activity, said, folder):
     elif activity == "record":
         assert sum(read_session(session_paths()[0]).lengths) >= said - 60
     elif activity == "train":
-        from rirl.agents.deep.policy import Policy
-        from rirl.agents.training.run import Run
+        from rirl.agents.deep.policy import TrainedPolicy
+        from rirl.agents.training.run import TrainingRun
 
-        assert all(Policy.load(str(path)).card for path in folder.glob("*.policy"))
-        assert Run(order(said)).ledger.done <= 30  # its checkpoint opens
+        assert all(TrainedPolicy.load(str(path)).card for path in folder.glob("*.policy"))
+        assert TrainingRun(order(said)).counters.done <= 30  # its checkpoint opens
     else:
         for path in folder.glob("*.export"):
             assert contents(path) == contents(path.with_stem(str(int(path.stem) % 3)))

@@ -24,12 +24,12 @@ from rirl.agents.remote.client import Worker
 from rirl.agents.remote.messages import Pane, WatchJob
 from rirl.agents.specs.attacks import NO_ATTACK
 from rirl.human import events
-from rirl.human.log import read_log, write_database
-from rirl.human.sessions import read_session
-from rirl.human.settings import Settings
-from rirl.human.simulated import simulate
-from rirl.human.teaching import Teaching
-from rirl.human.watching import seat, stepped
+from rirl.human.sessions.kinds import read_session
+from rirl.human.store.log import read_log, write_database
+from rirl.human.teach.settings import TeachSettings
+from rirl.human.teach.simulated import simulate
+from rirl.human.teach.writer import TeachWriter
+from rirl.human.watch.writer import seat, stepped
 
 MINUTE = 3600
 MEASURED = """
@@ -54,7 +54,7 @@ def recording(hours):
 
 
 def teaching(hours):
-    taught = Teaching.begin(Settings(tasks=4, seed=0, simulated=True))
+    taught = TeachWriter.begin(TeachSettings(tasks=4, seed=0, simulated=True))
     with closing(taught.log):
         list(simulate(taught))
     setup, *rounds = (entry.event for entry in read_log(taught.log.path))

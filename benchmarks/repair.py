@@ -15,18 +15,18 @@ from matplotlib.figure import Figure
 
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep.agent import load_agent
+from rirl.agents.policies import repairs
 from rirl.agents.remote.casting import attack_named, player_named
-from rirl.agents.remote.crew import LocalCrew
 from rirl.agents.remote.messages import PlayJob
+from rirl.agents.remote.pool import LocalPool
 from rirl.agents.robustness import metrics
 from rirl.agents.robustness.failures import simulated_corrections
 from rirl.agents.robustness.journal import Journal
 from rirl.agents.robustness.rollout import play_games
-from rirl.agents.specs import repairs
 from rirl.agents.specs.attacks import Attack
-from rirl.agents.specs.policies import Demonstration, Mending, Order
+from rirl.agents.specs.policies import Demonstration, RepairConfig, TrainConfig
 from rirl.agents.specs.tapes import Tape
-from rirl.agents.training.run import Run
+from rirl.agents.training.run import TrainingRun
 
 MINUTE = 3600
 ARMS = {"demonstrations": (5, 0), "corrections": (5, 0), "hardening": (0, 1), "both": (5, 1)}
@@ -53,15 +53,15 @@ def effort(game, arm, minutes):
     if arm == "demonstrations":
         return [x.shown for x in play_games(teacher, starts(Purpose.DEMONSTRATION, 1, 8))]
     return simulated_corrections(
-        pupil, teacher, repairs.TROUBLE, 0, minutes * MINUTE, lambda _: None
+        pupil, teacher, repairs.CORRECTOR_ATTACK, 0, minutes * MINUTE, lambda _: None
     )
 
 
 def order(game, games, minutes, hardening):
     old = player_named(f"{game}-iq")
-    mending = Mending(old.files[0], first_minutes(games, minutes), hardening)
+    repair = RepairConfig(old.files[0], first_minutes(games, minutes), hardening)
     recipe = repairs.repair_recipe(old, repairs.UPDATES, 0)
-    return Order(recipe=recipe, length=repairs.UPDATES, mending=mending)
+    return TrainConfig(recipe=recipe, length=repairs.UPDATES, repair=repair)
 
 
 def plot(drops, out):
@@ -101,7 +101,9 @@ def main():
         if not (file := folder / f"{game}-{arm}.safetensors").exists():
             games = effort(game, arm, minutes) if minutes else []
             file.write_bytes(
-                Run(order(game, games, minutes, hardened * options.hardening)).finish().to_bytes()
+                TrainingRun(order(game, games, minutes, hardened * options.hardening))
+                .finish()
+                .to_bytes()
             )
         players[arm] = player_named(str(file))
     tests = {
@@ -113,8 +115,8 @@ def main():
         "PGD, κ = 0.1": Attack("pgd-l2", 0.1),
     }
     begins, drops = tuple(starts(Purpose.EVALUATION, 1, options.episodes)), {}
-    with closing(LocalCrew(options.workers)) as crew:
-        journal = Journal("repair benchmark", crew, lambda *_: None)
+    with closing(LocalPool(options.workers)) as pool:
+        journal = Journal("repair benchmark", pool, lambda *_: None)
         for arm, player in players.items():
             chosen = list(tests)[: 4 if arm in MORE_EFFORTS else None]
             counts = [len(begins) // FEWER_GAMES.get(test, 1) for test in chosen]

@@ -14,15 +14,15 @@ from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.catalog import plan
 from rirl.agents.specs.worlds import Board, Query, Search
-from rirl.human import recorder
-from rirl.human.recording import Recording
+from rirl.human.record.writer import RecordWriter
+from rirl.human.store import recorder
 
 
 def hour_of_play():
     """Random Seaquest with six changes of the joystick a second, saved as at 60 Hz."""
     rng, recording, emulator = (
         np.random.default_rng(0),
-        Recording.begin("seaquest"),
+        RecordWriter.begin("seaquest"),
         Emulator(cartridge("seaquest")),
     )
     player, peaks = recorder.Recorder(Deck(emulator), recording.play), []

@@ -13,10 +13,10 @@ from itertools import islice
 
 import numpy as np
 
-from rirl.human.advice import learned_enough
-from rirl.human.settings import Settings
-from rirl.human.simulated import simulate, true_mistakes
-from rirl.human.teaching import Teaching
+from rirl.human.teach.advice import learned_enough
+from rirl.human.teach.settings import TeachSettings
+from rirl.human.teach.simulated import simulate, true_mistakes
+from rirl.human.teach.writer import TeachWriter
 
 TASKS = 40
 CONDITIONS = {
@@ -29,14 +29,16 @@ CONDITIONS = {
 
 def teach_together(world, seed, conditions, tasks=TASKS):
     sessions = [
-        Teaching.begin(Settings(world=world, tasks=tasks, seed=seed, simulated=True, **condition))
+        TeachWriter.begin(
+            TeachSettings(world=world, tasks=tasks, seed=seed, simulated=True, **condition)
+        )
         for condition in conditions
     ]
     for _ in zip(*map(simulate, sessions), strict=True):
         pass
     for session in sessions:
         session.log.close()
-    return [session.lesson for session in sessions]
+    return [session.state for session in sessions]
 
 
 def mistakes(world, seeds):
@@ -80,12 +82,14 @@ def stopping(world, seeds):
     """When the agent first says that it has learned enough, and how often it errs after that."""
     said, later = [], []
     for seed in seeds:
-        teaching = Teaching.begin(Settings(world=world, tasks=400, seed=seed, simulated=True))
+        teaching = TeachWriter.begin(
+            TeachSettings(world=world, tasks=400, seed=seed, simulated=True)
+        )
         rounds = simulate(teaching)
         said.append(
-            next((n for n, _ in enumerate(rounds, 1) if learned_enough(teaching.lesson)), None)
+            next((n for n, _ in enumerate(rounds, 1) if learned_enough(teaching.state)), None)
         )
-        later += [decision.loss > teaching.lesson.setup.epsilon for decision in islice(rounds, 20)]
+        later += [decision.loss > teaching.state.setup.epsilon for decision in islice(rounds, 20)]
         teaching.log.close()
     print(f"{world}: enough after {said} tasks; mistakes in {np.mean(later):.1%} of the next 20")
 

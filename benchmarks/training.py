@@ -19,19 +19,19 @@ from stable_baselines3 import DQN
 from stable_baselines3.common.env_util import make_atari_env
 from stable_baselines3.common.vec_env import VecFrameStack
 
-from rirl.agents.specs.policies import Order, Recipe
-from rirl.agents.training.run import Run
+from rirl.agents.specs.policies import Recipe, TrainConfig
+from rirl.agents.training.run import TrainingRun
 
 WARM_UP, TIMED = 800, 3200
 
 
 def ours(threads, *, float32):
     recipe = Recipe(method="dqn", game="pong", warm_up=WARM_UP // 2, exploration=1, seed=12345)
-    run = Run(Order(recipe=recipe, length=10**6, float32=float32, threads=threads))
-    while run.ledger.done < WARM_UP:
+    run = TrainingRun(TrainConfig(recipe=recipe, length=10**6, float32=float32, threads=threads))
+    while run.counters.done < WARM_UP:
         run.advance()
     began = time.perf_counter()
-    while run.ledger.done < WARM_UP + TIMED:
+    while run.counters.done < WARM_UP + TIMED:
         run.advance()
     return TIMED / (time.perf_counter() - began), run
 

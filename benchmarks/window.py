@@ -25,9 +25,9 @@ from rirl.app.scenes.teach.scene import TeachScene
 from rirl.app.scenes.train import train_on_recordings
 from rirl.app.ui.display import PERIOD, Metronome
 from rirl.app.ui.window import Window
-from rirl.human.recording import Recording
-from rirl.human.settings import Settings
-from rirl.human.teaching import Teaching
+from rirl.human.record.writer import RecordWriter
+from rirl.human.teach.settings import TeachSettings
+from rirl.human.teach.writer import TeachWriter
 
 TASKS = 9
 LAUNCH = """
@@ -63,7 +63,9 @@ def until(scene, stage):
 
 
 def teacher(window, world, waits):
-    scene = TeachScene(window, Teaching.begin(Settings(world=world, seed=7, tasks=TASKS + 1)))
+    scene = TeachScene(
+        window, TeachWriter.begin(TeachSettings(world=world, seed=7, tasks=TASKS + 1))
+    )
     window.open(scene)
     yield from until(scene, "Judging")
     for task in range(TASKS):
@@ -88,7 +90,7 @@ def teacher(window, world, waits):
 
 
 def player_while_training(window):
-    recording, deck = Recording.begin("freeway"), Deck(Emulator(cartridge("freeway")))
+    recording, deck = RecordWriter.begin("freeway"), Deck(Emulator(cartridge("freeway")))
     for _ in range(4000):
         deck.record(2)
     recording.play(deck.stretch())

@@ -6,15 +6,16 @@ from pathlib import Path
 
 from rirl.agents.specs.errors import InputError, unknown
 from rirl.agents.specs.worlds import Vector
-from rirl.human.comparison import mean_error
-from rirl.human.episodes import Episode, episodes_in
 from rirl.human.exports.tables import COLUMNS, rows
-from rirl.human.lesson import Lesson, new_learner
-from rirl.human.listing import Listing, describe
-from rirl.human.log import Entry, read_log
-from rirl.human.selection import sessions_named
-from rirl.human.sessions import read_session, session_paths
+from rirl.human.sessions.episodes import Episode, episodes_in
+from rirl.human.sessions.listing import Listing, describe
+from rirl.human.sessions.selection import sessions_named
+from rirl.human.store.folder import session_paths
+from rirl.human.store.log import Entry, read_log
+from rirl.human.store.state import read_state
 from rirl.human.studies.cohorts import Designs
+from rirl.human.teach.comparison import mean_error
+from rirl.human.teach.state import TeachState, new_learner
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,7 @@ class Session:
 
     def reanalyse(self, learner: str | None = None, epsilon: float | None = None) -> Reanalysis:
         """The tasks stay those that the session's own learner met."""
-        lesson = read_session(self.path)
-        if not isinstance(lesson, Lesson):
-            raise InputError(f"{self.path.stem} is no teaching session")
+        lesson = read_state(self.path, TeachState)
         setup, truth = lesson.setup, lesson.truth
         name, tolerance = learner or setup.learner, setup.epsilon if epsilon is None else epsilon
         if name == "bisection" and setup.world.key != "search":

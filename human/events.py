@@ -6,10 +6,10 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from rirl.agents.irl.ellipsoid import Ellipsoid
-from rirl.agents.specs.attacks import Setting
+from rirl.agents.specs.attacks import AttackSpec
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import PipelineName
-from rirl.agents.specs.steps import Moment
+from rirl.agents.specs.steps import StepRecord
 from rirl.agents.specs.tapes import Cartridge, Stretch
 from rirl.agents.specs.worlds import Offer, Plan, Role, Vector, World
 
@@ -172,9 +172,9 @@ class Stepped(Tagged, frozen=True):
     """A few steps of one pane's agent."""
 
     pane: int
-    attack: Setting
+    attack: AttackSpec
     stretch: Stretch
-    moments: tuple[Moment, ...]
+    moments: tuple[StepRecord, ...]
     over: bool
 
 
@@ -190,7 +190,7 @@ class Noted(Tagged, frozen=True, omit_defaults=True):
     pane: int
     frame: int
     note: Annotated[str, Meta(max_length=NOTE_LENGTH)]
-    attack: Setting
+    attack: AttackSpec
     erased: bool | None = None
     """Whether an empty note erases the flag's own, or leaves it. None in older logs."""
 
@@ -200,7 +200,7 @@ class TookOver(Tagged, frozen=True):
 
     pane: int
     frame: int
-    attack: Setting
+    attack: AttackSpec
 
 
 class HandedBack(Tagged, frozen=True):

@@ -75,14 +75,14 @@ def driver():
 @pytest.fixture(scope="session")
 def freeway_session(tmp_path_factory):
     """Three tasks taught by a simulated dancer. Copy the file before changing it."""
-    from rirl.human.settings import Settings
-    from rirl.human.simulated import simulate
-    from rirl.human.teaching import Teaching
+    from rirl.human.teach.settings import TeachSettings
+    from rirl.human.teach.simulated import simulate
+    from rirl.human.teach.writer import TeachWriter
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RIRL_HOME", str(tmp_path_factory.mktemp("taught")))
-        teaching = Teaching.begin(Settings(tasks=3, seed=1, role="dancer", simulated=True))
+        teaching = TeachWriter.begin(TeachSettings(tasks=3, seed=1, role="dancer", simulated=True))
         with closing(teaching.log):
             list(simulate(teaching))
-    assert teaching.lesson.corrections
+    assert teaching.state.corrections
     return teaching.log.path

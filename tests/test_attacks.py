@@ -7,15 +7,15 @@ from agents_at_hand import DEVICES, agent, states_of
 from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep.losses import recovered_reward
-from rirl.agents.deep.pipeline import Episode
-from rirl.agents.deep.policy import Policy
+from rirl.agents.deep.pipeline import PixelEnv
+from rirl.agents.deep.policy import TrainedPolicy
 from rirl.agents.remote.casting import attack_named
-from rirl.agents.robustness.attacks import Victims, perturb
+from rirl.agents.robustness.attacks import AttackBatch, perturb
 from rirl.agents.robustness.deviations import sticky
 from rirl.agents.robustness.flips import shortest_flip
 from rirl.agents.robustness.rollout import play_games, rollout
-from rirl.agents.specs import plugins
 from rirl.agents.specs.attacks import PEAK, Attack
+from rirl.agents.system import plugins
 
 BEGINS = starts(Purpose.EVALUATION, 0, 2)
 GREEDY = "def attack(policy, observations, strength):\n    return 100 - 200 * observations\n"
@@ -31,7 +31,9 @@ def attack(policy, x, strength):
 def attacked(attack, policy="pong-iq", device="cpu"):
     states = states_of(policy).to(device)
     luck = [np.random.default_rng(n) for n in range(len(states))]
-    return states, perturb(attack, Victims(agent(policy, device).scorer, states, range(8), luck))
+    return states, perturb(
+        attack, AttackBatch(agent(policy, device).scorer, states, range(8), luck)
+    )
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -100,7 +102,7 @@ def test_sticky_actions_delay_a_move_as_ales_do():
     luck = np.random.default_rng(0)
     delays = np.bincount([sticky(np.zeros(2), 0.5, luck)[1] for _ in range(8000)]) / 8000
     assert delays == pytest.approx([1 / 2, 1 / 4, 1 / 8, 1 / 16, 1 / 16], abs=0.02)
-    episode = Episode(Emulator(cartridge("pong")), [3])
+    episode = PixelEnv(Emulator(cartridge("pong")), [3])
     episode.step(3, delay=1)
     assert list(episode.deck.inputs) == [3, 3, 4, 4, 4]
 
@@ -151,7 +153,7 @@ def test_a_bad_attack_is_named(rirl, options, cause):
 @pytest.mark.parametrize("name", ["pong-iq", "seaquest-dqn"])
 def test_the_sparse_layer_gives_the_whole_networks_scores_and_gradients(name):
     states = torch.cat([states_of(name), torch.zeros(1, 4, 84, 84)]).requires_grad_()
-    whole, found = Policy.load(name).network, []
+    whole, found = TrainedPolicy.load(name).network, []
     sparse = whole.for_play(torch.device("cpu"))
     sparse.hidden.dense.weight.zero_()  # so that it cannot pass by the plain product
     for scorer in (sparse, whole):

@@ -13,9 +13,9 @@ from scipy import stats
 from rirl.agents.remote.casting import player_named
 from rirl.agents.remote.messages import DirectionsJob
 from rirl.agents.robustness import metrics
-from rirl.agents.robustness.audit import KAPPAS, Audit, run_audit
+from rirl.agents.robustness.audit import KAPPAS, AuditConfig, run_audit
 from rirl.agents.robustness.journal import Journal
-from rirl.agents.robustness.linear import World, section_3
+from rirl.agents.robustness.linear import LinearWorld, section_3
 from rirl.agents.worker.jobs import run_job
 from rirl.app.report.audit import correlations, write_audit
 
@@ -61,7 +61,7 @@ def test_kappa_is_read_off_a_rising_fit():
 
 def test_the_linear_gradient_is_that_of_the_inverse_q_loss():
     rng = np.random.default_rng(0)
-    world, (weights, change) = World.random(rng), rng.standard_normal((2, 1, 12, 4))
+    world, (weights, change) = LinearWorld.random(rng), rng.standard_normal((2, 1, 12, 4))
 
     def loss(at):
         scores = (world.features[0] @ at)[0]
@@ -100,7 +100,7 @@ class ShortGames:
 
 def test_a_stopped_audit_resumes_and_names_stay_text(tmp_path, home):
     name = "=<b>$x_{$"
-    audit = Audit(((replace(player_named("breakout-iq"), name=name),),), episodes=3)
+    audit = AuditConfig(((replace(player_named("breakout-iq"), name=name),),), episodes=3)
     first, second = ShortGames(stop_after=20), ShortGames()
     with pytest.raises(KeyboardInterrupt):
         run_audit(audit, first, Journal(audit, first, print))

@@ -11,8 +11,8 @@ import pytest
 from conftest import ROOT
 
 from rirl.human.exports.sheets import inert
-from rirl.human.log import read_log
-from rirl.human.sessions import read_session
+from rirl.human.sessions.kinds import read_session
+from rirl.human.store.log import read_log
 
 
 def test_simulate_is_logged_listed_and_verified(rirl):

@@ -16,7 +16,7 @@ from rirl.agents.remote import messages
 from rirl.agents.remote.casting import player_named
 from rirl.agents.remote.links import connect, reachable, read_link
 from rirl.agents.specs.errors import CancelledError, InputError, RirlError
-from rirl.agents.specs.policies import Order, recipe_for
+from rirl.agents.specs.policies import TrainConfig, recipe_for
 from rirl.agents.worker import computing
 from rirl.agents.worker.jobs import run_job
 from rirl.agents.worker.turns import Turns
@@ -74,7 +74,7 @@ def test_on_mps_play_and_training_take_turns(pretend, monkeypatch):
             raise CancelledError
 
     monkeypatch.setattr(torch, "conv2d", noted)
-    order = Order(
+    order = TrainConfig(
         recipe=recipe_for("dqn", "pong", 10**6, replay=4096, environments=1), length=10**6
     )
     begins = tuple(starts(Purpose.EVALUATION, 0, 1))

@@ -7,7 +7,7 @@ import pytest
 from conftest import ROOT
 
 from rirl.agents.worlds.map_files import read_boards
-from rirl.human.rewards import Reward
+from rirl.human.teach.rewards import Reward
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -11,15 +11,15 @@ from links import Proxy, serving
 from waiting import wait_for
 
 from rirl.agents.atari.starts import Purpose, starts
-from rirl.agents.deep.policy import Policy
+from rirl.agents.deep.policy import TrainedPolicy
 from rirl.agents.remote import client
 from rirl.agents.remote.casting import attack_named, player_named
 from rirl.agents.remote.client import Status, Worker
 from rirl.agents.remote.links import read_link
-from rirl.agents.remote.messages import PlanJob, Played, PlayJob
+from rirl.agents.remote.messages import GamesPlayed, PlanJob, PlayJob
 from rirl.agents.specs.errors import RirlError
 from rirl.agents.specs.worlds import Query
-from rirl.agents.worker.cluster import ClusterCrew
+from rirl.agents.worker.cluster import ClusterPool
 from rirl.agents.worker.jobs import run_job
 from rirl.human.analysis import open_sessions
 
@@ -85,14 +85,14 @@ def test_a_cluster_gives_the_local_results_also_when_a_worker_is_killed(rirl):
     cluster = LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     )
-    with cluster, closing(ClusterCrew(cluster.scheduler_address)) as crew:
-        for place, played in crew.each(jobs):
+    with cluster, closing(ClusterPool(cluster.scheduler_address)) as pool:
+        for place, played in pool.each(jobs):
             if not found:
                 os.kill(cluster.workers[0].pid, KILL)
             found[place] = played
         runs = "simulate", "grid", "--tasks", 4, "--runs", 2, "--seed", 5
         there, here = rirl.json(*runs, "--cluster", cluster.scheduler_address), rirl.json(*runs)
-    assert all(isinstance(played, Played) for played in found.values())
+    assert all(isinstance(played, GamesPlayed) for played in found.values())
     assert found == {place: run_job(job, lambda _: None) for place, job in enumerate(jobs)}
     alone = rirl.json("simulate", "grid", "--tasks", 4, "--seed", 6)
     assert there[1]["estimate"] == here[1]["estimate"] == alone["estimate"] != here[0]["estimate"]
@@ -109,7 +109,7 @@ def test_several_seeds_train_at_once_and_a_finished_one_is_left(rirl, tmp_path):
     (tmp_path / "p-1.safetensors").write_text("done")
     options = "--steps", 32, "--episodes", 1, "--runs", 3, "--out", tmp_path / "p.safetensors"
     found = rirl.json("train", "dqn", "breakout", *options)
-    cards = [Policy.load(run["out"]).card for run in found]
+    cards = [TrainedPolicy.load(run["out"]).card for run in found]
     assert [card.recipe.seed for card in cards] == [0, 2]
     assert "--out p-2.safetensors --steps 32 --seed 2" in cards[1].command
     assert (tmp_path / "p-1.safetensors").read_text(encoding="utf-8") == "done"

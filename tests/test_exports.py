@@ -20,11 +20,11 @@ from rirl.human.analysis import open_sessions
 from rirl.human.exports import export
 from rirl.human.exports.jsonl import import_sessions
 from rirl.human.exports.tables import AnswerClock
-from rirl.human.log import Entry, read_log
-from rirl.human.recording import Recording
-from rirl.human.settings import Settings
-from rirl.human.simulated import simulate
-from rirl.human.teaching import Teaching
+from rirl.human.record.writer import RecordWriter
+from rirl.human.store.log import Entry, read_log
+from rirl.human.teach.settings import TeachSettings
+from rirl.human.teach.simulated import simulate
+from rirl.human.teach.writer import TeachWriter
 
 GAMES = [0] * 100 + [3] * 170, [4] * 40
 
@@ -33,9 +33,9 @@ CLIP = "clip.gif" if sys.platform == "win32" else "c:lip.gif"  # no protocol for
 
 @pytest.fixture
 def recorded():
-    with closing(Recording.begin("pong")) as recording:
+    with closing(RecordWriter.begin("pong")) as recording:
         for inputs in GAMES:
-            deck = Deck(Emulator(recording.takes.setup.cartridge))
+            deck = Deck(Emulator(recording.state.setup.cartridge))
             for action in inputs:
                 deck.record(action)
             recording.play(deck.stretch())
@@ -110,7 +110,7 @@ def test_jsonl_comes_back_with_nothing_lost(recorded, freeway_session, rirl, tmp
 
 
 def test_jsonl_keeps_an_undone_verdict_apart_from_the_events_number(tmp_path):
-    teaching = Teaching.begin(Settings(world="bandit", tasks=2, simulated=True))
+    teaching = TeachWriter.begin(TeachSettings(world="bandit", tasks=2, simulated=True))
     with closing(teaching.log):
         list(simulate(teaching))
         teaching.undo(0)
@@ -170,7 +170,7 @@ def test_an_answer_time_leaves_out_the_time_that_the_session_was_closed():
 
 def test_the_sessions_screen_filters_saves_a_clip_and_deletes(driver, recorded, home, monkeypatch):
     monkeypatch.setattr("rirl.app.scenes.exporting.reveal", (opened := []).append)
-    Teaching.begin(Settings(world="garden")).log.close()
+    TeachWriter.begin(TeachSettings(world="garden")).log.close()
     driver.window.open(menu := sessions_menu(driver.window))
     driver.tick(3)
     driver.press("f", "p", "o", "n", "return")

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from rirl.agents.specs.files import whole
+from rirl.agents.system.files import whole
 
 
 @pytest.mark.parametrize(("private", "mode"), [(False, 0o777), (True, 0o700)])

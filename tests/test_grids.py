@@ -12,17 +12,18 @@ from rirl.agents.specs.tapes import RIGHT
 from rirl.agents.specs.worlds import Board
 from rirl.agents.worlds.map_files import read_boards
 from rirl.agents.worlds.terrain import Terrain
-from rirl.human.advice import learned_enough
-from rirl.human.rewards import LearnedReward, Reward
-from rirl.human.settings import Settings
-from rirl.human.simulated import simulate, true_mistakes
-from rirl.human.teaching import Teaching
+from rirl.human.rewards import LearnedReward
+from rirl.human.teach.advice import learned_enough
+from rirl.human.teach.rewards import Reward
+from rirl.human.teach.settings import TeachSettings
+from rirl.human.teach.simulated import simulate, true_mistakes
+from rirl.human.teach.writer import TeachWriter
 
 YARD = Board(("s.f#", ".wfg"), 0.1)
 
 
 def taught(**settings):
-    teaching = Teaching.begin(Settings(simulated=True, **settings))
+    teaching = TeachWriter.begin(TeachSettings(simulated=True, **settings))
     with closing(teaching.log):
         list(simulate(teaching))
     return teaching
@@ -108,7 +109,7 @@ def test_trampling_flowers_is_a_mistake_on_a_large_map_too(tmp_path):
     rows = ["." * 70] * 20 + ["s" + "." * 30 + "ff" + "." * 36 + "g"] + ["." * 70] * 29
     (tmp_path / "park.txt").write_text("\n".join(rows))
     settings = {"world": str(tmp_path / "park.txt"), "role": "gardener", "seed": 0, "tasks": 2}
-    lesson = taught(learner="none", **settings).lesson
+    lesson = taught(learner="none", **settings).state
     assert lesson.setup.epsilon == 0.0035  # 0.02 · 21 / 120
     trampled = [done.attempt.offer.proposal.totals[2] > 0 for done in lesson.rounds]
     assert any(trampled)
@@ -116,7 +117,7 @@ def test_trampling_flowers_is_a_mistake_on_a_large_map_too(tmp_path):
 
 
 def test_a_reward_file_of_another_format_is_refused(tmp_path):
-    Reward.learned_in(taught(world="bandit", tasks=1).lesson).save(path := tmp_path / "r.json")
+    Reward.learned_in(taught(world="bandit", tasks=1).state).save(path := tmp_path / "r.json")
     text = path.read_text()
     for edited, cause in (
         (text.replace('"format": 1', '"format": 99'), "reward format 99; it needs a newer rirl"),
@@ -137,8 +138,8 @@ def test_a_session_on_a_users_map_outlives_the_file(rirl, tmp_path):
 
 
 def test_in_the_garden_one_role_errs_untaught_and_soon_does_not():
-    untaught = taught(world="garden", role="gardener", seed=0, tasks=5, learner="none").lesson
-    lesson = taught(world="garden", role="gardener", seed=0, tasks=5).lesson
+    untaught = taught(world="garden", role="gardener", seed=0, tasks=5, learner="none").state
+    lesson = taught(world="garden", role="gardener", seed=0, tasks=5).state
     assert all(true_mistakes(untaught))
     assert 1 <= lesson.corrections <= 3
     assert untaught.rounds[-1].attempt.offer.proposal.totals[2] > 0
@@ -146,18 +147,18 @@ def test_in_the_garden_one_role_errs_untaught_and_soon_does_not():
 
 
 def test_it_says_enough_only_after_it_has_learned():
-    assert not learned_enough(taught(world="bandit", seed=0, tasks=8).lesson)
-    assert learned_enough(taught(world="bandit", seed=0, tasks=120, asks=True).lesson)
+    assert not learned_enough(taught(world="bandit", seed=0, tasks=8).state)
+    assert learned_enough(taught(world="bandit", seed=0, tasks=120, asks=True).state)
 
 
 def test_a_saved_reward_starts_a_later_session(rirl, tmp_path):
     first = taught(world="grid", role="cat", seed=0, tasks=15)
     saved = rirl.json("reward", first.log.path, "--out", tmp_path / "cat.json")
-    assert list(saved["weights"].values()) == list(first.lesson.belief.centre)
-    later = Settings(world="garden", start_from=str(tmp_path / "cat.json")).setup().prior
-    assert later.centre == pytest.approx(first.lesson.belief.centre, abs=0.12)
+    assert list(saved["weights"].values()) == list(first.state.belief.centre)
+    later = TeachSettings(world="garden", start_from=str(tmp_path / "cat.json")).setup().prior
+    assert later.centre == pytest.approx(first.state.belief.centre, abs=0.12)
     assert later.ellipsoid.half_widths == pytest.approx(
-        first.lesson.belief.ellipsoid.half_widths, abs=0.15
+        first.state.belief.ellipsoid.half_widths, abs=0.15
     )
     assert "other features" in rirl.refusal(
         "simulate", "freeway", "--start-from", tmp_path / "cat.json"

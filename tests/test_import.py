@@ -4,12 +4,12 @@ import pytest
 from conftest import OUTSIDE_DATA
 
 from rirl.agents.specs.errors import InputError
-from rirl.human import action_log
-from rirl.human.action_log import read_action_log, readings
-from rirl.human.episodes import episodes_in
-from rirl.human.importing import import_actions
-from rirl.human.sessions import session_paths
-from rirl.human.verify import verify
+from rirl.human.record import action_log
+from rirl.human.record.action_log import read_action_log, readings
+from rirl.human.record.importing import import_actions
+from rirl.human.sessions.episodes import episodes_in
+from rirl.human.sessions.verify import verify
+from rirl.human.store.folder import session_paths
 
 outside = pytest.mark.skipif(not OUTSIDE_DATA.exists(), reason="needs the recorded human games")
 

@@ -19,8 +19,8 @@ from rirl.app.scenes.study.pages import GLANCE
 from rirl.app.scenes.study.scene import StudyScene
 from rirl.app.scenes.watch.scene import watch
 from rirl.app.ui.scene import Command, Scene
-from rirl.human.settings import Settings
 from rirl.human.studies.study import Study
+from rirl.human.teach.settings import TeachSettings
 
 KEYSYMS = {
     "↑": "Up", "↓": "Down", "←": "Left", "→": "Right", "Enter": "Return", "Esc": "Escape",
@@ -148,13 +148,13 @@ def test_every_key_in_every_footer_runs_its_command(real, monkeypatch, tmp_path)
     check()
     window.back()
 
-    teach(window, Settings(world="garden", role="gardener", seed=3), ask_role=False)
+    teach(window, TeachSettings(world="garden", role="gardener", seed=3), ask_role=False)
     stage("Judging")
     stage("Walking", "home", "f")
     stage("Comparing", "down", "return")
     stage("Judging", "escape")
     stage("Summary", "return", "end")
-    teach(window, Settings(role="careful_parent", seed=3), ask_role=False)
+    teach(window, TeachSettings(role="careful_parent", seed=3), ask_role=False)
     stage("Judging")
     stage("Picking", "b")
     stage("Demonstrating", "escape", "f")

@@ -13,18 +13,18 @@ from conftest import ROOT
 from test_study_pooling import FUN, SAFE, asking, take_part
 
 from rirl.agents.remote.casting import players_named
-from rirl.agents.specs.attacks import Setting
+from rirl.agents.specs.attacks import AttackSpec
 from rirl.agents.specs.errors import StorageError
 from rirl.app.scenes.watch.scene import watch
 from rirl.human.analysis import open_sessions
-from rirl.human.deleting import delete_session
 from rirl.human.events import Begun, Late, Noted
 from rirl.human.exports import export
 from rirl.human.exports.jsonl import import_sessions
-from rirl.human.log import INSERT, encoded, read_log, write_database
-from rirl.human.sessions import read_session
-from rirl.human.studies.enrolment import Enrolment
-from rirl.human.watching import Watching
+from rirl.human.sessions.kinds import read_session
+from rirl.human.store.deleting import delete_session
+from rirl.human.store.log import INSERT, encoded, read_log, write_database
+from rirl.human.studies.writer import StudyWriter
+from rirl.human.watch.writer import WatchWriter
 
 
 @pytest.fixture
@@ -43,17 +43,19 @@ def notes_in(path):
 
 def test_only_the_last_state_of_each_note_is_anywhere_in_the_file(watched):
     rng, standing = random.Random(0), []
-    with closing(Watching.resume(watched)) as watching:
+    with closing(WatchWriter.resume(watched)) as watching:
         for frame in range(12):
             for _ in range(rng.randrange(1, 5)):
-                watching.add(Noted(0, frame, text := "secreté" * rng.randrange(1, 70), Setting()))
+                watching.add(
+                    Noted(0, frame, text := "secreté" * rng.randrange(1, 70), AttackSpec())
+                )
                 for _ in range(rng.randrange(30)):
                     watching.log.append_soon(Late(1, 0.1))
                 watching.log.flush()
                 assert notes_in(watched) == [*standing, text]  # as a crash would leave it
             standing.append(text := rng.choice(["", f"kept {frame}"]))
-            watching.add(Noted(0, frame, text, Setting(), erased=not text))
-            watching.add(Noted(0, frame, "", Setting(), erased=False))  # Flag, pressed again
+            watching.add(Noted(0, frame, text, AttackSpec(), erased=not text))
+            watching.add(Noted(0, frame, "", AttackSpec(), erased=False))  # Flag, pressed again
     assert notes_in(watched) == standing
     assert b"secret" not in watched.read_bytes()
 
@@ -87,21 +89,21 @@ def test_a_note_erased_in_the_window_is_gone(driver):
 )
 def test_an_older_logs_erased_text_reaches_no_export(watched, tmp_path, saves, stands):
     with closing(sqlite3.connect(watched)) as database, database:
-        rows = [(time, encoded(Noted(0, 5, text, Setting()))) for time, text in saves]
+        rows = [(time, encoded(Noted(0, 5, text, AttackSpec()))) for time, text in saves]
         database.executemany(INSERT, rows)
     (session,) = open_sessions(watched)
     texts = [entry.event.note for entry in session.events() if isinstance(entry.event, Noted)]
     assert ("".join(texts), notes_in(watched)) == (stands, [stands])
     export([watched], "jsonl", file := tmp_path / "w.jsonl")
     assert notes_in(import_sessions(file)[0]) == [stands]
-    Watching.resume(watched).close()
+    WatchWriter.resume(watched).close()
     assert notes_in(watched) == [stands]
     assert b"secre" not in file.read_bytes() + watched.read_bytes()
 
 
 def test_a_replaced_answer_and_a_skipped_blocks_draft_are_gone(tmp_path, home):
     path = take_part(study := asking(tmp_path, SAFE, FUN), "A", "a secret", "another secret")
-    with closing((enrolment := Enrolment.resume(study, path)).log):
+    with closing((enrolment := StudyWriter.resume(study, path)).log):
         enrolment.answer(0, SAFE, None, 1)
         enrolment.answer(1, FUN, "4", 1)
         enrolment.keep_draft(0, "a third secret")

@@ -10,7 +10,7 @@ from minari.cli import app
 from typer.testing import CliRunner
 
 from rirl.human.exports import export
-from rirl.human.importing import import_actions
+from rirl.human.record.importing import import_actions
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.atari.environment import AtariEnv
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep.network import observe
-from rirl.agents.deep.pipeline import PIPELINES, Episode
+from rirl.agents.deep.pipeline import PIPELINES, PixelEnv
 from rirl.agents.deep.shrinking import Shrinker
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.policies import Demonstration, Recipe
@@ -31,7 +31,7 @@ def test_pixels_equal_those_of_ales_vector_environment(game):
     emulator = Emulator(cartridge(game))
     emulator._ale.reset_game()  # as theirs does
     emulator._loaded = emulator.snapshot()
-    ours = Episode(emulator, [])
+    ours = PixelEnv(emulator, [])
     for step, action in enumerate(np.random.default_rng(0).integers(6, size=150)):
         stack, reward, *_ = theirs.step(np.array([action]))
         assert ours.step(action) == reward[0]
@@ -115,7 +115,10 @@ def test_four_frames_of_a_person_become_one_action(frames, game, label):
 
 def test_an_agents_tape_converts_back_to_exactly_what_it_saw_and_did():
     emulator = Emulator(cartridge("pong"))
-    episode, steps = Episode(emulator, starts(Purpose.DEMONSTRATION, 0, 1)[0].opening(emulator)), []
+    episode, steps = (
+        PixelEnv(emulator, starts(Purpose.DEMONSTRATION, 0, 1)[0].opening(emulator)),
+        [],
+    )
     for action in np.random.default_rng(0).integers(6, size=60).tolist():
         steps.append((observe([episode.frames], CPU)[0], action))
         episode.step(action)

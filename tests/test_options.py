@@ -8,9 +8,9 @@ from agents_at_hand import agent
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.robustness.audit import extra_attack
 from rirl.agents.robustness.rollout import rollout
-from rirl.agents.specs import plugins
 from rirl.agents.specs.attacks import NO_ATTACK, Attack, parse_strength
 from rirl.agents.specs.errors import InputError
+from rirl.agents.system import plugins
 from rirl.app.cli import cli
 
 

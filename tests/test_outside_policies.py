@@ -21,9 +21,9 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack
 from torch import nn
 
 from rirl.agents.atari.emulator import Emulator, cartridge
-from rirl.agents.deep.pipeline import Episode
-from rirl.agents.specs import plugins
+from rirl.agents.deep.pipeline import PixelEnv
 from rirl.agents.specs.errors import InputError
+from rirl.agents.system import plugins
 
 gymnasium.register_envs(ale_py)
 
@@ -69,7 +69,7 @@ def breakout_episode(pipeline):
     emulator = Emulator(cartridge("breakout"))
     emulator._ale.reset_game()  # as theirs does
     emulator._loaded = emulator.snapshot()
-    return Episode(emulator, [], pipeline=pipeline)
+    return PixelEnv(emulator, [], pipeline=pipeline)
 
 
 def nature(outputs):
@@ -225,7 +225,7 @@ def test_a_python_function_is_a_policy(rirl, tmp_path):
 @pytest.mark.parametrize("pipeline", ["ale", "sb3", "cleanrl"])
 def test_a_rewound_episode_is_as_it_was_at_every_step(pipeline):
     played, rewound = (
-        Episode(Emulator(cartridge("breakout")), [0] * 9, pipeline=pipeline) for _ in "ab"
+        PixelEnv(Emulator(cartridge("breakout")), [0] * 9, pipeline=pipeline) for _ in "ab"
     )
     history = []
     for _ in range(100):

@@ -2,7 +2,7 @@ import imageio_ffmpeg
 import pygame
 import pytest
 
-from rirl.agents.specs.policy_files import named_policies
+from rirl.agents.policies.files import named_policies
 from rirl.agents.specs.tapes import JOYSTICK
 from rirl.app.scenes import train
 from rirl.app.scenes.play import PlayScene
@@ -11,14 +11,15 @@ from rirl.app.ui.display import Metronome
 from rirl.app.ui.live import COUNTDOWN
 from rirl.app.ui.preferences import Preferences
 from rirl.human.exports import export
-from rirl.human.importing import import_actions
-from rirl.human.recording import Recording
-from rirl.human.sessions import read_session, session_paths
-from rirl.human.verify import verify
+from rirl.human.record.importing import import_actions
+from rirl.human.record.writer import RecordWriter
+from rirl.human.sessions.kinds import read_session
+from rirl.human.sessions.verify import verify
+from rirl.human.store.folder import session_paths
 
 
 def play(driver, game):
-    driver.window.open(PlayScene(driver.window, Recording.begin(game)))
+    driver.window.open(PlayScene(driver.window, RecordWriter.begin(game)))
     driver.tick()
     go_on(driver)
     return driver.scene.live.deck

@@ -5,20 +5,20 @@ from agents_at_hand import agent
 from safetensors import safe_open
 
 from rirl import assets
-from rirl.agents.deep.policy import Policy
+from rirl.agents.deep.policy import TrainedPolicy
+from rirl.agents.policies.files import named_policies, read_policy
 from rirl.agents.robustness.directions import random_states
-from rirl.agents.specs.policy_files import named_policies, read_policy
 
 
 def test_evaluate_repeats_the_score_on_a_bundled_policys_card(rirl):
     found = rirl.json("evaluate", "pong-dqn", "--episodes", 2)
-    assert found["scores"] == list(Policy.load("pong-dqn").card.score.scores[:2])
+    assert found["scores"] == list(TrainedPolicy.load("pong-dqn").card.score.scores[:2])
     assert found["sem"] == pytest.approx(abs(found["scores"][0] - found["scores"][1]) / 2)
 
 
 def test_bundled_policies_load_and_fit_their_budget():
     for name in named_policies():
-        policy = Policy.load(name)
+        policy = TrainedPolicy.load(name)
         card = policy.card
         ending = "-plain" * (card.recipe.network == "plain") + "-repaired" * bool(card.repair)
         assert name == f"{card.game}-{card.recipe.method}{ending}"
@@ -30,7 +30,7 @@ def test_training_on_a_policys_games_keeps_them_in_the_file(rirl, tmp_path):
     out = tmp_path / "pupil.safetensors"
     options = ["--demos", "pong-dqn", "--games", 1, "--updates", 20, "--episodes", 1, "--out", out]
     found = rirl.json("train", "iq", "ALE/Pong-v5", *options)
-    policy = Policy.load(str(out))
+    policy = TrainedPolicy.load(str(out))
     assert (found["updates"], found["batch_size"]) == (20, 64)
     assert [shown.tape.play.score > 15 for shown in policy.demonstrations] == [True]
     assert policy.card.command == (
@@ -72,7 +72,7 @@ def test_each_direction_flips_the_action_where_it_was_found(rirl, tmp_path):
             file.get_tensor("directions").float(),
             json.loads(file.metadata()["rirl_directions"]),
         )
-    policy = Policy.load("breakout-dqn")
+    policy = TrainedPolicy.load("breakout-dqn")
     assert about["source"]["score"]["mean"] == policy.card.score.mean
     for (_, state), direction, origin in zip(
         random_states(agent("breakout-dqn"), 2, 0), directions, about["origins"], strict=True

@@ -12,9 +12,10 @@ from driving import xdotool
 from waiting import wait_for
 
 from rirl.agents.specs.tapes import FRAME_RATE, UP
-from rirl.human.lesson import Phase
-from rirl.human.sessions import read_session, session_paths
-from rirl.human.verify import verify
+from rirl.human.sessions.kinds import read_session
+from rirl.human.sessions.verify import verify
+from rirl.human.store.folder import session_paths
+from rirl.human.teach.state import Phase
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from rirl.agents.atari.deck import Deck, first_divergence
 from rirl.agents.atari.emulator import Emulator
-from rirl.agents.deep.policy import Policy
+from rirl.agents.deep.policy import TrainedPolicy
+from rirl.agents.policies import repairs
 from rirl.agents.robustness.failures import simulated_corrections
-from rirl.agents.specs import repairs
 from rirl.agents.specs.attacks import Attack
 from rirl.agents.training.demonstrations import replay_of
 from rirl.agents.training.hardening import Hardening
@@ -30,7 +30,7 @@ def test_the_simulated_corrector_plays_its_own_actions_for_the_effort_given():
 
 @pytest.mark.parametrize("device", DEVICES)
 def test_hardening_shifts_a_whole_run_alike_and_stays_on_the_screen(device, monkeypatch):
-    network = Policy.load("pong-iq").network.to(device)
+    network = TrainedPolicy.load("pong-iq").network.to(device)
     pixels, shown = (255 * states_of("pong-iq")).round().byte().to(device), []
     hardening, score = Hardening(network, 3), network.from_centred
     monkeypatch.setattr(
@@ -54,7 +54,7 @@ def rejected_share(draw):
 
 
 def test_the_gate_passes_an_equally_good_noisy_policy_and_stops_a_worse_one():
-    scores = Policy.load("breakout-iq").card.score.scores
+    scores = TrainedPolicy.load("breakout-iq").card.score.scores
     assert rejected_share(lambda rng: rng.choice(scores, (2, 30))) < 0.07
     assert rejected_share(lambda rng: rng.choice(scores, (2, 30)) // [[1], [4]]) > 0.97
     assert rejected_share(lambda rng: rng.normal([[20], [18]], 1, (2, 30)).round()) > 0.97
@@ -72,17 +72,17 @@ def test_the_gate_pairs_games_and_forgives_a_twentieth():
 
 def test_a_repair_that_lowers_the_clean_score_is_not_adopted(rirl, tmp_path):
     # The old policy keeps one short game to retrain on, and its card claims more than Pong gives.
-    old = Policy.load("pong-iq")
+    old = TrainedPolicy.load("pong-iq")
     card = replace(old.card, score=replace(old.card.score, mean=30.0, scores=(30,)))
     file, out = tmp_path / "old.safetensors", tmp_path / "new.safetensors"
-    file.write_bytes(before := Policy(card, old.network, old.demonstrations[:1]).to_bytes())
+    file.write_bytes(before := TrainedPolicy(card, old.network, old.demonstrations[:1]).to_bytes())
     options = ["--corrections", "pong-dqn", "--minutes", 0.1, "--updates", 10, "--episodes", 1]
     done = rirl("repair", file, *options, "--out", out)
     assert (done.returncode, out.exists()) == (1, False)
     assert "FELL from 30.0" in done.stderr
 
     found = rirl.json("repair", file, *options, "--out", out, "--keep-worse")
-    new = Policy.load(str(out))
+    new = TrainedPolicy.load(str(out))
     assert found["takeover_minutes"] == pytest.approx(0.1)
     assert len(new.demonstrations) == 1 + new.card.repair.corrections
     assert not torch.equal(new.network.hidden.weight, old.network.hidden.weight)

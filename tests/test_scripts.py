@@ -13,7 +13,7 @@ from rirl.app.scenes.study.pages import MEASURE, lines_of
 from rirl.app.ui import fonts, theme
 from rirl.app.ui.canvas import Canvas, forget_fonts
 from rirl.app.ui.layout import Box
-from rirl.app.ui.typesetting import Line
+from rirl.app.ui.typesetting import TextLine
 from rirl.human.studies.study import Study
 
 FACE = theme.BODY.face
@@ -70,19 +70,19 @@ def left_to_right(line):
 )
 def test_characters_stand_in_the_order_of_the_bidirectional_algorithm(text):
     alike = str.maketrans(")", "(")  # brackets are mirrored only as they are drawn
-    assert left_to_right(Line.of(text, FACE)).translate(alike) == bidi.get_display(text).translate(
-        alike
-    )
+    assert left_to_right(TextLine.of(text, FACE)).translate(alike) == bidi.get_display(
+        text
+    ).translate(alike)
 
 
 def test_a_wrapped_line_keeps_its_paragraphs_direction():
-    _, second = Line.of("אבגדהוזחטי ab גד 12", FACE).wrap(20, 115)
+    _, second = TextLine.of("אבגדהוזחטי ab גד 12", FACE).wrap(20, 115)
     assert second.rtl
     assert left_to_right(second) == "12 דג ab"
 
 
 def test_right_to_left_letters_and_brackets_are_drawn_reversed():
-    drawn = ink(Line.of("(ול)", FACE).render(60, theme.TEXT))
+    drawn = ink(TextLine.of("(ול)", FACE).render(60, theme.TEXT))
     shapes = sorted(drawn.get_bounding_rects(), key=lambda rect: rect.x)
     opening, lamed, vav, _ = shapes
     assert lamed.height > vav.height
@@ -91,12 +91,12 @@ def test_right_to_left_letters_and_brackets_are_drawn_reversed():
 
 @pytest.mark.parametrize(("text", "pieces"), [("سلم", 1), ("س\u200cل", 2), ("कि", 1)])
 def test_letters_join(text, pieces):
-    image = Line.of(text, FACE).render(60, theme.TEXT)
+    image = TextLine.of(text, FACE).render(60, theme.TEXT)
     assert len(ink(image).connected_components()) == pieces
 
 
 def test_a_devanagari_conjunct_is_one_letter():
-    assert Line.of("क्ष", FACE).width(60) < 0.7 * Line.of("कष", FACE).width(60)
+    assert TextLine.of("क्ष", FACE).width(60) < 0.7 * TextLine.of("कष", FACE).width(60)
 
 
 @pytest.mark.parametrize("draw", [Canvas.text, Canvas.paragraph, Canvas.fitted])
@@ -185,7 +185,7 @@ def test_the_command_refuses_such_a_study(tmp_path, options):
 @pytest.mark.parametrize("before", ["", "a", "語", "ب", "א"])
 def test_spaces_and_direction_marks_show_no_box(before):
     def drawn(text):
-        return len(ink(Line.of(text, FACE).render(30, theme.TEXT)).connected_components())
+        return len(ink(TextLine.of(text, FACE).render(30, theme.TEXT)).connected_components())
 
     for mark in "\t\xa0\xad\u061c\u2009\u200b\u200f\u202b\u202f\u2060\u2067\u3000\ufe0f\ufeff":
         assert drawn(before + mark) == drawn(before), ascii(mark)

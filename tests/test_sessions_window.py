@@ -11,17 +11,17 @@ from rirl.agents.remote.casting import players_named
 from rirl.agents.specs.tapes import UP
 from rirl.app.scenes.preview import SETTLE_FRAMES
 from rirl.app.scenes.sessions import sessions_menu
-from rirl.human.recorder import Recorder
-from rirl.human.recording import Recording
-from rirl.human.sessions import session_paths
-from rirl.human.settings import Settings
-from rirl.human.simulated import simulate
-from rirl.human.teaching import Teaching
-from rirl.human.watching import Watching
+from rirl.human.record.writer import RecordWriter
+from rirl.human.store.folder import session_paths
+from rirl.human.store.recorder import Recorder
+from rirl.human.teach.settings import TeachSettings
+from rirl.human.teach.simulated import simulate
+from rirl.human.teach.writer import TeachWriter
+from rirl.human.watch.writer import WatchWriter
 
 
 def simulated(world, *, finished):
-    teaching = Teaching.begin(Settings(world=world, tasks=2, seed=1, simulated=True))
+    teaching = TeachWriter.begin(TeachSettings(world=world, tasks=2, seed=1, simulated=True))
     with closing(teaching.log):
         (list if finished else next)(simulate(teaching))
     return teaching.log.path
@@ -66,8 +66,8 @@ def test_a_bandit_session_is_listed_but_not_offered_to_go_on_with(driver, finish
     [('"freeway"', '"moon_base"', "unknown game"), ('"ale":"', '"ale":"9', "needs ale-py 9")],
 )
 def test_play_that_cannot_be_made_again_is_named(driver, freeway_session, old, new, cause):
-    with closing(recording := Recording.begin("freeway")):
-        deck = Deck(shared_emulator(recording.takes.setup.cartridge))
+    with closing(recording := RecordWriter.begin("freeway")):
+        deck = Deck(shared_emulator(recording.state.setup.cartridge))
         recorder = Recorder(deck, recording.play)
         recorder.press(UP)
         recorder.flush()
@@ -81,7 +81,7 @@ def test_play_that_cannot_be_made_again_is_named(driver, freeway_session, old, n
 def test_sessions_of_an_unknown_world_or_with_nothing_in_them_do_no_harm(driver, home):
     rewrite(simulated("grid", finished=False), '"key":"grid"', '"key":"maze"')
     assert "no Atari play" in try_all(driver)
-    Watching.begin(players_named(["pong-iq"]), 1).log.close()
+    WatchWriter.begin(players_named(["pong-iq"]), 1).log.close()
     assert "no game to replay" in try_all(driver)
     (home / "sessions" / "torn.sqlite").write_bytes(b"SQLite format 3\0" + bytes(99))
     assert "damaged" in try_all(driver)

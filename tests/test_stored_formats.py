@@ -9,11 +9,11 @@ from conftest import ROOT
 
 from rirl.agents.atari.deck import Deck, first_divergence
 from rirl.agents.atari.emulator import Emulator
-from rirl.agents.deep.policy import Policy
+from rirl.agents.deep.policy import TrainedPolicy
 from rirl.human.analysis import open_sessions
 from rirl.human.exports import FORMATS, export
-from rirl.human.listing import describe
-from rirl.human.verify import verify
+from rirl.human.sessions.listing import describe
+from rirl.human.sessions.verify import verify
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def test_a_participant_of_format_1_keeps_their_answers_and_blocks(tmp_path):
 
 def test_a_policy_of_format_1_plays_and_keeps_its_demonstrations():
     file = lzma.decompress((ROOT / "tests" / "fixtures" / "format-1-policy.xz").read_bytes())
-    policy = Policy.from_bytes(file, "it")
+    policy = TrainedPolicy.from_bytes(file, "it")
     assert (policy.card.recipe.method, policy.card.repair) == ("iq", None)
     assert policy.network(torch.zeros(1, 4, 84, 84))[0].tolist() == [
         -2.5,

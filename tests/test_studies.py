@@ -6,17 +6,18 @@ from itertools import pairwise
 import pygame
 import pytest
 
-from rirl.agents.remote.crew import LocalCrew
+from rirl.agents.remote.pool import LocalPool
 from rirl.agents.specs.errors import InputError, StorageError
 from rirl.app.scenes.study.pages import GLANCE
 from rirl.app.scenes.study.scene import StudyScene
 from rirl.human.analysis import open_sessions
 from rirl.human.exports.pooled import Pool
-from rirl.human.studies.design import Condition, Design, Teach
-from rirl.human.studies.enrolment import Enrolment, participant_path
+from rirl.human.sessions.verify import verify
+from rirl.human.studies.design import Condition, Design, TeachBlock
+from rirl.human.studies.enrolment import participant_path
 from rirl.human.studies.file import EXAMPLE
 from rirl.human.studies.study import Study
-from rirl.human.verify import verify
+from rirl.human.studies.writer import StudyWriter
 
 SMALL = """
 name = "Small <study>"
@@ -79,7 +80,7 @@ def press(driver, *keys):
 def open_study(driver, study, participant):
     driver.window.quit()
     path = participant_path(study.design.name, participant)
-    enrolment = Enrolment.resume(study, path) if path.exists() else None
+    enrolment = StudyWriter.resume(study, path) if path.exists() else None
     driver.window.open(scene := StudyScene(driver.window, study, participant, enrolment))
     return scene
 
@@ -92,7 +93,7 @@ def accept(driver):
 @pytest.mark.parametrize("count", [2, 3, 4, 5])
 def test_orders_balance_places_and_neighbours(count):
     conditions = tuple(Condition(str(n)) for n in range(count))
-    design = Design(name="x", consent="x", block=(Teach(),), condition=conditions, seed=3)
+    design = Design(name="x", consent="x", block=(TeachBlock(),), condition=conditions, seed=3)
     cycle = count * (1 + count % 2)
     orders = [[c.name for c in design.conditions_for(slot)] for slot in range(cycle, 2 * cycle)]
     places = Counter(pair for order in orders for pair in enumerate(order))
@@ -114,7 +115,7 @@ def test_a_participant_goes_through_stops_midway_and_withdraws(driver, rirl, tmp
     labels = {command.label for command in driver.window._commands()}
     assert not labels & {"Heat map", "Save reward", "Export the log", "Let the agent ask"}
     with pytest.raises(InputError, match="open in another window"):
-        Enrolment.resume(study, participant_path(study.design.name, AWKWARD_ID))
+        StudyWriter.resume(study, participant_path(study.design.name, AWKWARD_ID))
 
     scene = open_study(driver, study, AWKWARD_ID.upper())
     press(driver, "return", "return")
@@ -164,25 +165,25 @@ def test_a_participant_goes_through_stops_midway_and_withdraws(driver, rirl, tmp
 def test_a_withdrawal_frees_its_place_in_the_counterbalancing(rirl, tmp_path):
     study = study_in(tmp_path)
     for name in "ABC":
-        Enrolment.begin(study, name).log.close()
+        StudyWriter.begin(study, name).log.close()
     with pytest.raises(InputError, match="already exists"):
-        Enrolment.begin(study, "a")
+        StudyWriter.begin(study, "a")
     before = rirl.json("study", study.path)["participants"]
     rirl("study", study.path, "--participant", "B", "--withdraw", "--yes")
-    Enrolment.begin(study, "D").log.close()
+    StudyWriter.begin(study, "D").log.close()
     after = rirl.json("study", study.path)["participants"]
     assert [x["participant"] for x in after] == ["A", "D", "C"]
     assert [x["conditions"] for x in after] == [x["conditions"] for x in before]
     reworded = study_in(tmp_path, SMALL.replace("Good?", "Well?"))
     participant_path(study.design.name, "C").write_bytes(b"")
-    Enrolment.begin(reworded, "E").log.close()
+    StudyWriter.begin(reworded, "E").log.close()
     done = rirl("export", "study:small <study>", "--format", "csv", "--out", tmp_path / "csv")
     assert (done.returncode, done.stderr.count("Left out")) == (0, 1)
     assert [row["participant"] for row in table(tmp_path / "csv", "sessions")] == ["A", "D", "E"]
     longer = study_in(tmp_path, SMALL.replace("tasks = 2", "tasks = 3"))
     assert "tasks has changed" in rirl("study", longer.path).stderr
     with pytest.raises(InputError, match="block 2, tasks has changed since A took part"):
-        Enrolment.resume(longer, participant_path(study.design.name, "A"))
+        StudyWriter.resume(longer, participant_path(study.design.name, "A"))
 
 
 def test_a_typed_answer_outlives_a_crash_but_not_a_skip(driver, tmp_path, home):
@@ -222,7 +223,7 @@ def test_pooled_results_keep_blocks_and_groups_apart(tmp_path):
     asked = '[[block]]\nkind="questions"\n[[block.question]]\ntext="Good?"\nchoices=[-1, 1]\n'
     study = study_in(tmp_path, f'compare="between"\n{SMALL}{asked}')
     for name, answer in zip("ABCD", ("-1", "1", "1", "1"), strict=True):
-        enrolment = Enrolment.begin(study, name)
+        enrolment = StudyWriter.begin(study, name)
         while not enrolment.state.finished:
             if enrolment.step.block.kind == "questions":
                 enrolment.answer(0, "Good?", answer if enrolment.step.number == 5 else "3", 1)
@@ -257,7 +258,7 @@ def test_a_pilot_covers_every_kind_of_block_and_names_no_folder(rirl, tmp_path, 
 
 
 def test_the_example_is_ready():
-    Study.read(EXAMPLE).try_blocks(LocalCrew())
+    Study.read(EXAMPLE).try_blocks(LocalPool())
     assert len(Study.read(EXAMPLE).design.steps([Condition("a"), Condition("b")])) == 9
 
 
@@ -288,5 +289,5 @@ def test_a_study_file_reads_as_people_save_it(tmp_path):
 )
 def test_a_mistake_in_a_study_file_is_named(tmp_path, old, new, cause):
     with pytest.raises(InputError) as refusal:
-        study_in(tmp_path, SMALL.replace(old, new)).try_blocks(LocalCrew())
+        study_in(tmp_path, SMALL.replace(old, new)).try_blocks(LocalPool())
     assert cause in str(refusal.value)

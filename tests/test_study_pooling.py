@@ -9,19 +9,17 @@ from msgspec.structs import replace
 from test_studies import study_in
 
 from rirl import assets
-from rirl.agents.remote.crew import LocalCrew
+from rirl.agents.remote.pool import LocalPool
 from rirl.agents.specs.errors import InputError
 from rirl.human.analysis import open_sessions
-from rirl.human.deleting import delete_session
 from rirl.human.exports import export
 from rirl.human.exports.jsonl import import_sessions
 from rirl.human.exports.pooled import Pool
-from rirl.human.log import SessionLog, read_log, write_database
-from rirl.human.selection import sessions_named
-from rirl.human.settings import Settings
-from rirl.human.simulated import simulate
+from rirl.human.sessions.selection import sessions_named
+from rirl.human.sessions.verify import verify
+from rirl.human.store.deleting import delete_session
+from rirl.human.store.log import SessionLog, read_log, write_database
 from rirl.human.studies.enrolment import (
-    Enrolment,
     check_unchanged,
     clashes_with,
     digest,
@@ -29,8 +27,10 @@ from rirl.human.studies.enrolment import (
     participants,
 )
 from rirl.human.studies.pilot import pilot
-from rirl.human.teaching import Teaching
-from rirl.human.verify import verify
+from rirl.human.studies.writer import StudyWriter
+from rirl.human.teach.settings import TeachSettings
+from rirl.human.teach.simulated import simulate
+from rirl.human.teach.writer import TeachWriter
 
 HEAD = 'name="s"\nconsent="?"\n[[block]]\n'
 SAFE, FUN, AGE = "Did the agent seem safe?", "Was the game any fun?", "How old is your computer?"
@@ -44,7 +44,7 @@ def asking(folder, *texts, scale=7, ends=("No", "Yes")):
 
 
 def take_part(study, who, *answers):
-    enrolment = Enrolment.begin(study, who)
+    enrolment = StudyWriter.begin(study, who)
     with closing(enrolment.log):
         for place, answer in enumerate(answers):
             enrolment.answer(place, enrolment.step.block.question[place].text, answer, 1)
@@ -52,8 +52,10 @@ def take_part(study, who, *answers):
 
 
 def teach_a_block(study, who):
-    enrolment = Enrolment.begin(study, who)
-    teaching = Teaching.begin(study.teaching(enrolment.step, simulated=True), enrolment.block_path)
+    enrolment = StudyWriter.begin(study, who)
+    teaching = TeachWriter.begin(
+        study.teaching(enrolment.step, simulated=True), enrolment.block_path
+    )
     with closing(enrolment.log), closing(teaching.log):
         list(simulate(teaching))
         enrolment.complete()
@@ -88,13 +90,13 @@ def pooled(*names):
 def test_questions_may_not_move(tmp_path, before, after):
     take_part(asking(tmp_path, *before), "A")
     with pytest.raises(InputError, match="order of the texts at block 1, question 1 has changed"):
-        Enrolment.begin(asking(tmp_path, *after), "B")
+        StudyWriter.begin(asking(tmp_path, *after), "B")
 
 
 def test_a_scale_may_not_be_turned_round(tmp_path):
     take_part(asking(tmp_path, SAFE), "A")
     with pytest.raises(InputError, match="question 1, low"):
-        Enrolment.begin(asking(tmp_path, SAFE, ends=("Yes", "No")), "B")
+        StudyWriter.begin(asking(tmp_path, SAFE, ends=("Yes", "No")), "B")
 
 
 def test_a_mended_typo_is_pooled_and_another_question_is_not(tmp_path):
@@ -138,18 +140,18 @@ def test_a_policy_or_directions_file_may_not_change(tmp_path, name, cause):
 
 def test_pilots_on_an_edited_map_are_replaced(tmp_path):
     counts = []
-    with closing(LocalCrew(1)) as crew:
+    with closing(LocalPool(1)) as pool:
         for rows in ("S.ll\n.ffG\n", "S.ll\n.ffG\n", "S.ff\n.llG\n"):
             (tmp_path / "map.txt").write_text(rows)
-            pilot(study_in(tmp_path, HEAD + MAP), 1, crew, lambda share: None)
+            pilot(study_in(tmp_path, HEAD + MAP), 1, pool, lambda share: None)
             counts.append(len(participants("s", pilot=True)))
     assert counts == [1, 2, 1]
 
 
 def test_sessions_with_other_tolerances_are_not_pooled():
     for epsilon in (0.05, 0.05, 0.2):
-        settings = Settings(world="bandit", tasks=1, epsilon=epsilon, simulated=True)
-        with closing((teaching := Teaching.begin(settings)).log):
+        settings = TeachSettings(world="bandit", tasks=1, epsilon=epsilon, simulated=True)
+        with closing((teaching := TeachWriter.begin(settings)).log):
             list(simulate(teaching))
     assert [(row[0].rpartition(", ")[2], row[1]) for row in pooled()[1]] == [
         ("ε = 0.05", 2),
@@ -168,7 +170,7 @@ def test_designs_merged_from_two_computers_are_named_and_kept_apart(tmp_path, mo
     assert "A and B share slot 1" in slot
     take_part(asking(tmp_path, SAFE, scale=3), "C", "1")
     with pytest.raises(InputError, match="scale has changed since A"):
-        Enrolment.resume(asking(tmp_path, SAFE, scale=3), participant_path("s", "A"))
+        StudyWriter.resume(asking(tmp_path, SAFE, scale=3), participant_path("s", "A"))
     heading, rows = pooled("study:s")
     assert slot in heading.text
     assert rows == [
@@ -184,7 +186,7 @@ def test_designs_merged_from_two_computers_are_named_and_kept_apart(tmp_path, mo
 def test_a_later_export_extends_an_earlier_one(tmp_path, monkeypatch):
     path = take_part(study := asking(tmp_path, SAFE, FUN), "A", "first thought")
     export([path], "jsonl", early := tmp_path / "early.jsonl")
-    with closing((enrolment := Enrolment.resume(study, path)).log):
+    with closing((enrolment := StudyWriter.resume(study, path)).log):
         enrolment.answer(0, SAFE, "2", 1)
         enrolment.complete()
     export([path], "jsonl", late := tmp_path / "late.jsonl")
@@ -214,10 +216,10 @@ def test_a_missing_block_fails_verification_and_is_named_by_an_export(tmp_path):
 def test_spaces_in_an_id_do_not_count(tmp_path):
     take_part(study := asking(tmp_path, SAFE), "P01")
     with pytest.raises(InputError, match="already exists"):
-        Enrolment.begin(study, "p 01")
+        StudyWriter.begin(study, "p 01")
     old = as_released(take_part(study, "P 02"))
     assert {participant_path("s", who) for who in ("P 02", "P02", "p0 2")} == {old}
-    Enrolment.resume(study, participant_path("s", "P02")).log.close()
+    StudyWriter.resume(study, participant_path("s", "P02")).log.close()
     delete_session(participant_path("s", "P02"))
     assert [setup.participant for setup in participants("s").values()] == ["P01"]
 

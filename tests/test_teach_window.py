@@ -9,15 +9,17 @@ from rirl.app.scenes.lobby import teach
 from rirl.app.scenes.teach.desk import single_layout
 from rirl.app.ui import chrome, timeline
 from rirl.app.ui.live import COUNTDOWN
-from rirl.human.sessions import read_session
-from rirl.human.settings import Settings
-from rirl.human.verify import verify
+from rirl.human.sessions.kinds import read_session
+from rirl.human.sessions.verify import verify
+from rirl.human.teach.settings import TeachSettings
 
 
 def begin(driver, **settings):
     driver.window.preferences.guide_seen = True
     teach(
-        driver.window, Settings(**{"seed": 3, "role": "careful_parent"} | settings), ask_role=False
+        driver.window,
+        TeachSettings(**{"seed": 3, "role": "careful_parent"} | settings),
+        ask_role=False,
     )
     driver.until_stage("Judging")
     return driver.scene.lesson
@@ -124,7 +126,9 @@ def test_a_full_disk_is_told_and_the_verdict_can_be_given_again(driver):
 
 
 def test_a_simulated_teacher_in_the_window_teaches_as_it_does_headless(driver, freeway_session):
-    teach(driver.window, Settings(tasks=3, seed=1, role="dancer", simulated=True), ask_role=False)
+    teach(
+        driver.window, TeachSettings(tasks=3, seed=1, role="dancer", simulated=True), ask_role=False
+    )
     driver.press("f")
     driver.until_stage("Summary")
     headless = read_session(freeway_session)
@@ -175,7 +179,7 @@ def test_theorem_1s_search_can_be_played(driver):
 
 @pytest.mark.parametrize("learner", ["default", "trajectories"])
 def test_the_lecture_runs_by_itself(driver, learner):
-    settings = Settings(world="garden", role="gardener", simulated=True, learner=learner)
+    settings = TeachSettings(world="garden", role="gardener", simulated=True, learner=learner)
     teach(driver.window, settings, ask_role=False)
     driver.press("f")
     driver.until_stage("Summary")

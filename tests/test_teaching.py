@@ -7,25 +7,25 @@ import pytest
 from rirl.agents.catalog import plan
 from rirl.agents.specs.errors import InputError, StorageError
 from rirl.agents.specs.worlds import Errand, Feature, Offer, Plan
-from rirl.human import simulated
-from rirl.human.comparison import differences
-from rirl.human.lesson import Phase
-from rirl.human.log import read_log
-from rirl.human.sessions import read_session
-from rirl.human.settings import Settings
-from rirl.human.teaching import Teaching
-from rirl.human.verify import verify
+from rirl.human.sessions.kinds import read_session
+from rirl.human.sessions.verify import verify
+from rirl.human.store.log import read_log
+from rirl.human.teach import simulated
+from rirl.human.teach.comparison import differences
+from rirl.human.teach.settings import TeachSettings
+from rirl.human.teach.state import Phase
+from rirl.human.teach.writer import TeachWriter
 
 
 @pytest.fixture
 def teaching():
-    teaching = Teaching.begin(Settings(world="bandit", tasks=3, seed=0))
+    teaching = TeachWriter.begin(TeachSettings(world="bandit", tasks=3, seed=0))
     yield teaching
     teaching.log.close()
 
 
 def propose(teaching):
-    lesson = teaching.lesson
+    lesson = teaching.state
     teaching.propose(plan(lesson.query(lesson.upcoming[0])))
 
 
@@ -37,14 +37,14 @@ def correct(teaching):
 def test_undo_is_a_new_event_that_restores_the_belief(teaching):
     propose(teaching)
     teaching.judge("accepted")
-    before = teaching.lesson.belief
+    before = teaching.state.belief
     propose(teaching)
     correct(teaching)
-    assert teaching.lesson.belief != before
+    assert teaching.state.belief != before
     teaching.undo()
-    assert (teaching.lesson.belief, teaching.lesson.phase) == (before, Phase.JUDGING)
+    assert (teaching.state.belief, teaching.state.phase) == (before, Phase.JUDGING)
     teaching.judge("unsure")
-    assert teaching.lesson.belief == before
+    assert teaching.state.belief == before
     kinds = [type(entry.event).__name__ for entry in read_log(teaching.log.path)]
     assert kinds[-5:] == ["Proposed", "Shown", "Judged", "Undone", "Judged"]
     assert verify(teaching.log.path).ok
@@ -62,20 +62,20 @@ def test_steps_out_of_order_are_refused_and_not_logged(teaching):
 
 
 def test_a_resumed_session_learns_exactly_as_an_unbroken_one():
-    settings = Settings(world="bandit", tasks=30, seed=4, simulated=True, noise=0.1)
-    whole, broken = Teaching.begin(settings), Teaching.begin(settings)
+    settings = TeachSettings(world="bandit", tasks=30, seed=4, simulated=True, noise=0.1)
+    whole, broken = TeachWriter.begin(settings), TeachWriter.begin(settings)
     with closing(whole.log), closing(broken.log):
         list(simulated.simulate(whole))
         list(zip(range(11), simulated.simulate(broken), strict=False))
-    resumed = Teaching.resume(broken.log.path)
+    resumed = TeachWriter.resume(broken.log.path)
     with closing(resumed.log):
         list(simulated.simulate(resumed))
-    assert resumed.lesson.belief == whole.lesson.belief
+    assert resumed.state.belief == whole.state.belief
 
 
 def test_a_contradictory_answer_is_pointed_out_and_can_be_revisited():
-    teaching = Teaching.begin(Settings(world="bandit", tasks=61, seed=0, simulated=True))
-    lesson = teaching.lesson
+    teaching = TeachWriter.begin(TeachSettings(world="bandit", tasks=61, seed=0, simulated=True))
+    lesson = teaching.state
     with closing(teaching.log):
         propose(teaching)
         worst = teaching.attempt.task.values(lesson.truth).argmin()
@@ -93,7 +93,7 @@ def test_a_contradictory_answer_is_pointed_out_and_can_be_revisited():
 
 def test_a_second_writer_is_refused(teaching):
     with pytest.raises(InputError, match="open in another window"):
-        Teaching.resume(teaching.log.path)
+        TeachWriter.resume(teaching.log.path)
 
 
 def test_a_full_disk_loses_nothing_and_teaches_nothing_twice(teaching):
@@ -103,7 +103,7 @@ def test_a_full_disk_loses_nothing_and_teaches_nothing_twice(teaching):
     database.execute("PRAGMA query_only = 1")
     with pytest.raises(StorageError, match="cannot write"):
         teaching.judge("corrected")
-    assert teaching.lesson.phase is Phase.COMPARING
+    assert teaching.state.phase is Phase.COMPARING
     database.execute("PRAGMA query_only = 0")
     teaching.judge("corrected")
 
@@ -147,7 +147,7 @@ def test_verify_catches_a_changed_log(freeway_session, tmp_path, event, path, va
 
 
 def test_the_simulated_teacher_errs_at_its_stated_rate():
-    setup = Settings(world="bandit", seed=0, simulated=True, noise=0.2).setup()
+    setup = TeachSettings(world="bandit", seed=0, simulated=True, noise=0.2).setup()
     best = np.sign(setup.role.weights)
     plans = tuple(Plan(tuple(share * best)) for share in (0.0, 0.5, 1.0))
     offers = [Offer(number, Errand("", (0.0,) * 10), plans) for number in range(1000)]

@@ -18,16 +18,16 @@ from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep import graphs
 from rirl.agents.deep.agent import Agent
 from rirl.agents.deep.network import QNetwork
-from rirl.agents.deep.policy import Policy
-from rirl.agents.deep.replay import Replay
+from rirl.agents.deep.policy import TrainedPolicy
+from rirl.agents.deep.replay import ReplayBuffer
 from rirl.agents.remote.client import Worker
 from rirl.agents.remote.messages import ForgetJob, TrainJob
 from rirl.agents.robustness.rollout import play_games, rollout
 from rirl.agents.specs.errors import CancelledError, RirlError
-from rirl.agents.specs.policies import Order, Recipe, recipe_for
+from rirl.agents.specs.policies import Recipe, TrainConfig, recipe_for
 from rirl.agents.training.checkpoint import checkpoint_path
 from rirl.agents.training.collector import Collector
-from rirl.agents.training.run import Run
+from rirl.agents.training.run import TrainingRun
 from rirl.agents.worker.jobs import run_job
 
 
@@ -42,7 +42,7 @@ def order(method, length, device="cpu", **changes):
     game = "breakout" if method == "dqn" else "pong"
     recipe = Recipe(method=method, game=game, validation_games=1, **small | changes)
     shown = () if method == "dqn" else pong_games()
-    return Order(
+    return TrainConfig(
         recipe=recipe, length=length, demonstrations=shown, device=device, evaluation_games=1
     )
 
@@ -59,9 +59,9 @@ def test_a_resumed_run_equals_an_unbroken_one(method, device):
     # The replay wraps, and games end, before the break.
     wanted = order(method, 10_000, device, replay=120)
     before = 170 if method == "dqn" else 40
-    unbroken = advanced(Run(wanted), before)
+    unbroken = advanced(TrainingRun(wanted), before)
     unbroken.save()
-    resumed = advanced(Run(wanted), 15)
+    resumed = advanced(TrainingRun(wanted), 15)
     expected, found = advanced(unbroken, 15).optimiser.state(), resumed.optimiser.state()
     assert expected.keys() == found.keys()
     assert all(torch.equal(expected[name], found[name]) for name in expected)
@@ -83,16 +83,16 @@ def test_helper_processes_collect_what_one_process_does():
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA")
 @pytest.mark.parametrize("method", ["dqn", "iq"])
 def test_cuda_graphs_change_no_weight(method, monkeypatch):
-    replayed = advanced(Run(order(method, 10_000, "cuda")), 60).optimiser.state()
+    replayed = advanced(TrainingRun(order(method, 10_000, "cuda")), 60).optimiser.state()
     monkeypatch.setattr(graphs, "WARM_UP_CALLS", 10**6)
-    launched = advanced(Run(order(method, 10_000, "cuda")), 60).optimiser.state()
+    launched = advanced(TrainingRun(order(method, 10_000, "cuda")), 60).optimiser.state()
     assert all(torch.equal(replayed[name], launched[name]) for name in launched)
 
 
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("method", ["iq", "bc"])
 def test_imitation_comes_to_agree_with_its_teacher(method, device):
-    run, teacher = Run(order(method, 10_000, device)), agent("pong-dqn")
+    run, teacher = TrainingRun(order(method, 10_000, device)), agent("pong-dqn")
     steps = list(rollout(teacher, starts(Purpose.DEMONSTRATION, 0, 1), max_frames=1200))
     states = torch.cat([step.observations for step in steps]).to(device)
     actions = torch.tensor([step.actions[0] for step in steps], device=device)
@@ -109,18 +109,18 @@ def test_imitation_comes_to_agree_with_its_teacher(method, device):
 @pytest.mark.parametrize("device", DEVICES)
 def test_a_finished_run_scores_the_weights_that_it_stores(device):
     wanted = order("dqn", 200, device, validate_every=100)
-    policy = Policy.from_bytes(Run(wanted).finish().to_bytes(), "it")
+    policy = TrainedPolicy.from_bytes(TrainingRun(wanted).finish().to_bytes(), "it")
     (game,) = play_games(
         Agent.of(policy.network.to(device), wanted.recipe), starts(Purpose.EVALUATION, 0, 1)
     )
     assert policy.card.score.scores == (game.tally.score,)
     assert (policy.card.budget.steps, policy.card.budget.updates) == (200, 35)
     assert [done for done, _ in policy.card.curve] == [100, 200]
-    assert Run(wanted).ledger.done == 200  # kept, in case the policy cannot be stored
+    assert TrainingRun(wanted).counters.done == 200  # kept, in case the policy cannot be stored
 
 
 def test_divergence_stops_the_run_and_keeps_the_best_policy():
-    run = advanced(Run(order("dqn", 10_000, validate_every=80)), 22)
+    run = advanced(TrainingRun(order("dqn", 10_000, validate_every=80)), 22)
     best = run.optimiser.average.hidden.weight.clone()
     run.optimiser.network.hidden.weight.data.fill_(torch.nan)
     policy = run.finish()
@@ -129,40 +129,40 @@ def test_divergence_stops_the_run_and_keeps_the_best_policy():
     assert torch.equal(policy.network.hidden.weight, best.half().float())
 
     with pytest.raises(RirlError, match="diverged after"):
-        Run(order("dqn", 10_000, learning_rate=1e5)).finish()
+        TrainingRun(order("dqn", 10_000, learning_rate=1e5)).finish()
 
 
 def test_a_longer_dqn_run_goes_on_from_a_short_one():
     def ordered(length, **choices):
         recipe = recipe_for("dqn", "pong", length, replay=4096, environments=2, **choices)
-        return Order(recipe=recipe, length=length, device="cpu")
+        return TrainConfig(recipe=recipe, length=length, device="cpu")
 
-    advanced(Run(ordered(2_500)), 3).save()
+    advanced(TrainingRun(ordered(2_500)), 3).save()
     # The name that 0.3.0 gave this checkpoint.
     assert checkpoint_path(ordered(2_500)).name == "pong-dqn-cd6f0fb39fda.checkpoint"
     longer = 300_000
-    resumed = Run(ordered(longer))
-    assert (resumed.ledger.done, resumed.order.recipe.warm_up) == (6, 625)
-    assert Run(ordered(longer, seed=1)).ledger.done == 0
-    assert Run(ordered(longer, warm_up=700)).ledger.done == 0
+    resumed = TrainingRun(ordered(longer))
+    assert (resumed.counters.done, resumed.config.recipe.warm_up) == (6, 625)
+    assert TrainingRun(ordered(longer, seed=1)).counters.done == 0
+    assert TrainingRun(ordered(longer, warm_up=700)).counters.done == 0
     run_job(ForgetJob(ordered(longer)), print)
     assert not checkpoint_path(ordered(2_500)).exists()
 
 
 def test_a_replay_that_does_not_fit_is_named():
     with pytest.raises(RirlError, match=r"7,056,000\.0 GB.*lower --replay"):
-        Replay(10**12, 1, torch.device("cpu"))
+        ReplayBuffer(10**12, 1, torch.device("cpu"))
 
 
 def test_cancelling_saves_the_run():
     def report(progress):
-        if run.ledger.done >= 100:
+        if run.counters.done >= 100:
             raise CancelledError
 
-    run = Run(order("dqn", 10_000), report)
+    run = TrainingRun(order("dqn", 10_000), report)
     with pytest.raises(CancelledError):
         run.finish()
-    assert Run(run.order).ledger.done == 100
+    assert TrainingRun(run.config).counters.done == 100
 
 
 def test_a_worker_killed_in_mid_run_ends_with_the_same_policy():
@@ -174,14 +174,14 @@ def test_a_worker_killed_in_mid_run_ends_with_the_same_policy():
         wait_for(lambda: worker.poll() or checkpoint_path(wanted).exists())
         os.kill(worker.process.pid, KILL)
         broken = worker.finish(ticket)
-    first, second = (Policy.from_bytes(run.file, "it") for run in (unbroken, broken))
+    first, second = (TrainedPolicy.from_bytes(run.file, "it") for run in (unbroken, broken))
     assert first.card.curve == second.card.curve
     assert torch.equal(first.network.hidden.weight, second.network.hidden.weight)
 
 
 @pytest.mark.parametrize("method", ["dqn", "iq"])
 def test_a_run_lets_go_of_its_replay_without_waiting_for_the_collector(method):
-    run = Run(order(method, 1000))
+    run = TrainingRun(order(method, 1000))
     for _ in range(20):
         run.advance()
     learner = weakref.ref(run._method)

@@ -13,15 +13,16 @@ from test_studies import study_in
 from test_study_pooling import SAFE, asking, take_part
 
 from rirl.agents.specs.errors import InputError, RirlError
-from rirl.human import log
-from rirl.human.deleting import delete_session
 from rirl.human.exports import export
 from rirl.human.exports.jsonl import import_sessions
-from rirl.human.listing import describe
-from rirl.human.selection import sessions_named
-from rirl.human.sessions import is_watch, session_paths
-from rirl.human.studies.enrolment import Enrolment
-from rirl.human.verify import verify
+from rirl.human.sessions.listing import describe
+from rirl.human.sessions.selection import sessions_named
+from rirl.human.sessions.verify import verify
+from rirl.human.store import log
+from rirl.human.store.deleting import delete_session
+from rirl.human.store.folder import session_paths
+from rirl.human.store.state import is_watch
+from rirl.human.studies.writer import StudyWriter
 
 FIXTURES = ROOT / "tests" / "fixtures"
 DEEP = "[" * 50_000 + "]" * 50_000
@@ -98,7 +99,7 @@ def test_a_locked_session_is_not_damaged_and_keeps_its_place(tmp_path, monkeypat
         for attempt in (
             lambda: verify(path),
             lambda: sessions_named(["study:s"], print),
-            lambda: Enrolment.begin(study, "B"),
+            lambda: StudyWriter.begin(study, "B"),
         ):
             with pytest.raises(log.LockedError, match="is locked by another program"):
                 attempt()

@@ -9,18 +9,18 @@ from driving import KILL
 
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep.agent import Agent
+from rirl.agents.policies import repairs
+from rirl.agents.policies.files import named_policies, read_card
 from rirl.agents.remote.casting import attack_named, players_named
 from rirl.agents.robustness.rollout import play_games
-from rirl.agents.specs import repairs
 from rirl.agents.specs.attacks import NO_ATTACK
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.policy_files import named_policies, read_card
 from rirl.agents.specs.tapes import RIGHT
 from rirl.app.scenes.watch.replay import WatchReplay
 from rirl.app.scenes.watch.scene import watch
 from rirl.human.exports import export
-from rirl.human.sessions import read_session
-from rirl.human.verify import verify
+from rirl.human.sessions.kinds import read_session
+from rirl.human.sessions.verify import verify
 
 
 def begin(driver, *names, attack=NO_ATTACK):

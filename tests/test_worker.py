@@ -15,7 +15,7 @@ from rirl.agents.remote.casting import player_named
 from rirl.agents.remote.client import Status, Worker
 from rirl.agents.remote.messages import PlanJob, PlayJob
 from rirl.agents.specs.errors import RirlError
-from rirl.agents.specs.players import File, Player, digest_of
+from rirl.agents.specs.players import File, PolicySpec, digest_of
 from rirl.agents.specs.worlds import Query
 from rirl.agents.worker import jobs
 
@@ -101,7 +101,7 @@ def test_malformed_messages_leave_it_serving(worker):
 
 
 def test_oversized_and_out_of_order_messages_leave_it_serving(worker):
-    unsent = PlayJob(Player("it", "pong", "ale", "dqn", (File(b"never sent"),)), ())
+    unsent = PlayJob(PolicySpec("it", "pong", "ale", "dqn", (File(b"never sent"),)), ())
     with closing(worker.process.connect()) as socket:
         socket.send(messages.encode(messages.Cancel(7)))
         socket.send(messages.encode(messages.Submit(7, unsent), enc_hook=digest_of))

@@ -13,23 +13,23 @@ from msgspec import Struct
 from rirl.agents.atari.emulator import Emulator, Snapshot, cartridge
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.errors import RirlError
-from rirl.agents.specs.processes import Helper, cores, reply, requests
+from rirl.agents.system.processes import Helper, cores, reply, requests
 
 MOST_CORES = 4
 """A search has a few dozen moves to try at a time, so more would mostly wait."""
 Move = tuple[Snapshot, int]
-Outcome = tuple[Bytes, Snapshot]
+MoveResult = tuple[Bytes, Snapshot]
 """The RAM after each frame, and the state at the end."""
 Packed = list[tuple[bytes, bytes]]
 
 
-class Batch(Struct, frozen=True):
+class MoveBatch(Struct, frozen=True):
     game: str
     frames: int
     moves: list[tuple[bytes, int]]
 
 
-def play_here(emulator: Emulator, moves: Sequence[Move], frames: int) -> list[Outcome]:
+def play_here(emulator: Emulator, moves: Sequence[Move], frames: int) -> list[MoveResult]:
     outcomes = []
     for snapshot, action in moves:
         emulator.restore(snapshot)
@@ -54,13 +54,13 @@ class SpareCores:
             Thread(target=self._await, args=[Helper(__name__), game], daemon=True).start()
         self._hired = True
 
-    def play(self, emulator: Emulator, moves: Sequence[Move], frames: int) -> list[Outcome]:
+    def play(self, emulator: Emulator, moves: Sequence[Move], frames: int) -> list[MoveResult]:
         helpers = self._take() if len(moves) > 1 else []
         cuts = np.linspace(0, len(moves), len(helpers) + 2).round().astype(int)
         own, *shares = (moves[first:last] for first, last in pairwise(cuts))
         for helper, share in zip(helpers, shares, strict=True):
             packed = [(snapshot.serialize(), action) for snapshot, action in share]
-            helper.send(Batch(emulator.cartridge.game, frames, packed))
+            helper.send(MoveBatch(emulator.cartridge.game, frames, packed))
         outcomes = play_here(emulator, own, frames)
         for helper, share in zip(helpers, shares, strict=True):
             try:
@@ -78,20 +78,20 @@ class SpareCores:
         return taken
 
     def _await(self, helper: Helper, game: str) -> None:
-        helper.send(Batch(game, 0, []))
+        helper.send(MoveBatch(game, 0, []))
         with suppress(RirlError):
             helper.receive(Packed)
             self.idle.append(helper)
 
 
-def unpacked(ram: bytes, state: bytes, frames: int) -> Outcome:
+def unpacked(ram: bytes, state: bytes, frames: int) -> MoveResult:
     return np.frombuffer(ram, np.uint8).reshape(frames, -1), Snapshot(state)
 
 
 def serve() -> None:
     # A snapshot holds its game mode, so one console serves them all.
     console = cache(lambda game: Emulator(cartridge(game)))
-    for batch in requests(Batch):
+    for batch in requests(MoveBatch):
         moves = [(Snapshot(state), action) for state, action in batch.moves]
         outcomes = play_here(console(batch.game), moves, batch.frames)
         reply([(ram.tobytes(), snapshot.serialize()) for ram, snapshot in outcomes])

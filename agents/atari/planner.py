@@ -7,7 +7,7 @@ import numpy as np
 
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import Snapshot
-from rirl.agents.atari.moves import SPARE_CORES, Move, Outcome
+from rirl.agents.atari.moves import SPARE_CORES, Move, MoveResult
 from rirl.agents.atari.rules import CONTEXT, Rules, context
 from rirl.agents.specs.arrays import Bytes, Floats
 
@@ -61,7 +61,7 @@ class Planner:
         self._rules, self._emulator = rules, deck.emulator
         self._context = np.array(context(deck, deck.position))
         self._start = deck.emulator.snapshot()
-        self._moves: dict[Key, Outcome] = {}
+        self._moves: dict[Key, MoveResult] = {}
 
     @property
     def frames_emulated(self) -> int:

@@ -14,14 +14,14 @@ from rirl.agents.atari.emulator import action_count
 from rirl.agents.deep.importers import read_outside
 from rirl.agents.deep.network import QNetwork
 from rirl.agents.deep.pipeline import STACK
-from rirl.agents.deep.policy import Policy
+from rirl.agents.deep.policy import TrainedPolicy
 from rirl.agents.deep.seeding import seeded
 from rirl.agents.deep.shrinking import SIDE
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.joystick import CLOSED
-from rirl.agents.specs.players import PipelineName, Player
-from rirl.agents.specs.plugins import VISITORS, blaming, function_of
+from rirl.agents.specs.players import PipelineName, PolicySpec
 from rirl.agents.specs.policies import Recipe
+from rirl.agents.system.plugins import VISITORS, blaming, function_of
 
 Scorer = Callable[[Tensor], Tensor]
 """From (B, 4, 84, 84) pixels, as uint8 or as floats in [0, 1], to (B, actions) scores."""
@@ -55,13 +55,13 @@ class Agent:
         )
 
 
-def load_agent(player: Player, device: torch.device) -> Agent:
+def load_agent(player: PolicySpec, device: torch.device) -> Agent:
     # The same function may load other weights for the next command.
     return kept_agent(player, device, len(VISITORS) if player.plugin else 0)
 
 
 @lru_cache(maxsize=8)
-def kept_agent(player: Player, device: torch.device, visit: int) -> Agent:
+def kept_agent(player: PolicySpec, device: torch.device, visit: int) -> Agent:
     scorer: Scorer
     method, discount, weights = player.method, Agent.discount, ""
     if player.plugin:
@@ -70,7 +70,7 @@ def kept_agent(player: Player, device: torch.device, visit: int) -> Agent:
         content = player.files[0].content
         scorer, method, discount = read_outside(content, player.name, player.game, device)
     else:
-        policy = Policy.from_bytes(player.files[0].content, player.name)
+        policy = TrainedPolicy.from_bytes(player.files[0].content, player.name)
         scorer, discount = policy.network.for_play(device), policy.card.recipe.discount
     with seeded(0, device):
         check_scores(player, scorer(torch.zeros(2, STACK, SIDE, SIDE, device=device)))
@@ -78,7 +78,7 @@ def kept_agent(player: Player, device: torch.device, visit: int) -> Agent:
     return Agent(scorer, player.game, device, player.pipeline, method, discount, weights, may_draw)
 
 
-def plugged_in(player: Player, device: torch.device) -> tuple[Scorer, str]:
+def plugged_in(player: PolicySpec, device: torch.device) -> tuple[Scorer, str]:
     with blaming(player.name), seeded(0, device):  # every worker must make the same module
         module = function_of(player.plugin, player.name)()
     if not isinstance(module, torch.nn.Module):
@@ -108,7 +108,7 @@ def as_floats(pixels: Tensor) -> Tensor:
     return pixels if pixels.is_floating_point() else pixels / 255
 
 
-def check_scores(player: Player, scores: object) -> None:
+def check_scores(player: PolicySpec, scores: object) -> None:
     """`scores` are of a batch of two."""
     actions = action_count(player.game)
     if not isinstance(scores, Tensor) or scores.ndim != 2 or len(scores) != 2:

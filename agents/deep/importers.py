@@ -24,8 +24,8 @@ from rirl.agents.deep.layouts import (
     unknown_network,
 )
 from rirl.agents.deep.network import QNetwork
+from rirl.agents.policies.files import container_of
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.policy_files import container_of
 
 LAYERS = ("conv1", "conv2", "conv3", "hidden", "head")
 NATURE_CNN = "<class 'stable_baselines3.common.torch_layers.NatureCNN'>"
@@ -41,7 +41,7 @@ class PolicyOptions(msgspec.Struct, frozen=True):
     normalize_images: bool = True
 
 
-class Settings(msgspec.Struct, frozen=True):
+class SavedConfig(msgspec.Struct, frozen=True):
     """What matters here of Stable-Baselines3's `data`, or of CleanRL's `args`."""
 
     env_id: str | None = None
@@ -85,7 +85,7 @@ def read_outside(
     return network, "dqn" if layout.value_head else "outside", settings.gamma
 
 
-def unpacked(file: bytes, name: str) -> tuple[Weights, Settings]:
+def unpacked(file: bytes, name: str) -> tuple[Weights, SavedConfig]:
     """The tensors, and whatever plain settings were saved with them."""
     container, settings = container_of(file, name), {}
     saved: Any
@@ -97,7 +97,7 @@ def unpacked(file: bytes, name: str) -> tuple[Weights, Settings]:
             saved, settings = tensors(archive.read("policy.pth")), json.loads(archive.read("data"))
         elif isinstance(saved := tensors(file), dict) and isinstance(saved.get("args"), dict):
             settings = saved["args"]
-        return state_dicts(saved), msgspec.convert(settings, Settings, strict=False)
+        return state_dicts(saved), msgspec.convert(settings, SavedConfig, strict=False)
     except Exception as error:  # the three readers fail in a dozen ways
         if "Unsupported global" in str(error) or "unsupported GLOBAL" in str(error):
             raise InputError(
@@ -138,7 +138,7 @@ def nature_network(layout: Layout) -> QNetwork:
     return network
 
 
-def reduction(layout: Layout, settings: Settings, game: str) -> Callable[[Tensor], Tensor]:
+def reduction(layout: Layout, settings: SavedConfig, game: str) -> Callable[[Tensor], Tensor]:
     outputs = len(layout.layers[-1].bias)
     if (atoms := layout.atoms) is not None and outputs % len(atoms) == 0:  # C51
         return lambda x: torch.unflatten(x, 1, (-1, len(atoms))).softmax(2) @ atoms.to(x.device)

@@ -40,7 +40,7 @@ PIPELINES: dict[PipelineName, Pipeline] = {
 }
 
 
-class Episode:
+class PixelEnv:
     """One game as an agent plays it after the frames of an `opening`, recorded on a tape."""
 
     def __init__(

@@ -11,17 +11,17 @@ from safetensors.torch import load, save
 
 from rirl.agents.atari.emulator import action_count
 from rirl.agents.deep.network import QNetwork
-from rirl.agents.specs.decoding import decode_json
+from rirl.agents.policies.files import CARD_KEY, read_card, read_policy
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.policies import Demonstration, PolicyCard
-from rirl.agents.specs.policy_files import CARD_KEY, read_card, read_policy
+from rirl.agents.system.decoding import decode_json
 
 TAPES = "demonstrations"
 MAX_TAPE_BYTES = 64 * 2**20
 
 
 @dataclass(frozen=True)
-class Policy:
+class TrainedPolicy:
     card: PolicyCard
     network: QNetwork
     demonstrations: tuple[Demonstration, ...] = ()

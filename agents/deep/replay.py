@@ -13,10 +13,10 @@ from rirl.agents.specs.errors import InputError
 
 
 @dataclass(frozen=True)
-class Runs:
+class Segments:
     """B runs of T consecutive steps."""
 
-    places: Tensor
+    indices: Tensor
     """(B, T + 1): where each step's observation lies, and the one after the last step."""
     actions: Tensor
     rewards: Tensor
@@ -26,7 +26,7 @@ class Runs:
     """(B, T): 0 where a step must not be learned from, as its frames span two games."""
 
 
-class Replay:
+class ReplayBuffer:
     """A ring of rows. A row holds one step of each of `width` games."""
 
     def __init__(self, rows: int, width: int, device: torch.device) -> None:
@@ -35,7 +35,7 @@ class Replay:
         steps = rows * width
         try:
             self._frames = torch.empty((steps, SIDE, SIDE), dtype=torch.uint8, device=device)
-            self._facts = torch.zeros((steps, 4), device=device)
+            self._transitions = torch.zeros((steps, 4), device=device)
         except RuntimeError as error:  # only CUDA's allocator has an error of its own
             raise InputError(
                 f"{steps:,} steps need {steps * SIDE**2 / 1e9:,.1f} GB, more than the "
@@ -44,7 +44,7 @@ class Replay:
 
     @property
     def usable_steps(self) -> int:
-        return int(self._facts[:, 3].sum())
+        return int(self._transitions[:, 3].sum())
 
     def add(self, frames: ArrayLike) -> None:
         """Store whole rows of each step's newest frame. They must not run past the ring's end."""
@@ -54,25 +54,25 @@ class Replay:
         self._frames[self._newest] = pixels
         self.written += len(pixels) // self.width
 
-    def describe(self, facts: ArrayLike) -> None:
+    def add_transitions(self, transitions: ArrayLike) -> None:
         """Store the (action, reward, end, usable) of each step last added."""
-        self._facts[self._newest] = torch.from_numpy(np.asarray(facts, np.float32))
+        self._transitions[self._newest] = torch.from_numpy(np.asarray(transitions, np.float32))
 
-    def draw(self, count: int, length: int, rng: np.random.Generator) -> Tensor:
+    def sample(self, count: int, length: int, rng: np.random.Generator) -> Tensor:
         """The places of `count` random runs of `length` steps."""
         oldest = max(0, self.written - self.rows) + STACK - 1
         firsts = rng.integers(oldest * self.width, (self.written - length) * self.width, count)
-        places = firsts[:, None] + self.width * np.arange(length + 1)
-        return torch.from_numpy(places % len(self._frames)).to(self._frames.device)
+        indices = firsts[:, None] + self.width * np.arange(length + 1)
+        return torch.from_numpy(indices % len(self._frames)).to(self._frames.device)
 
-    def runs(self, places: Tensor) -> Runs:
-        actions, rewards, ends, usable = self._facts[places[:, :-1]].unbind(-1)
-        return Runs(places, actions.long(), rewards, ends, usable)
+    def segments(self, indices: Tensor) -> Segments:
+        actions, rewards, ends, usable = self._transitions[indices[:, :-1]].unbind(-1)
+        return Segments(indices, actions.long(), rewards, ends, usable)
 
-    def observations(self, places: Tensor) -> Tensor:
-        """The frame stacks at `places` as uint8 (B, 4, 84, 84), laid out channels-last."""
+    def observations(self, indices: Tensor) -> Tensor:
+        """The frame stacks at `indices` as uint8 (B, 4, 84, 84), laid out channels-last."""
         frames = [
-            self._frames.index_select(0, (places - age * self.width) % len(self._frames))
+            self._frames.index_select(0, (indices - age * self.width) % len(self._frames))
             for age in reversed(range(STACK))
         ]
         return torch.stack(frames, dim=-1).permute(0, 3, 1, 2)

@@ -10,15 +10,8 @@ from msgspec.structs import replace
 from rirl import assets
 from rirl.agents.atari.games import game_id
 from rirl.agents.atari.starts import Purpose, Start
-from rirl.agents.remote.crew import Crew, results
-from rirl.agents.remote.messages import Directions, DirectionsJob, Played, PlayJob
-from rirl.agents.specs.attacks import KINDS, NO_ATTACK, Attack
-from rirl.agents.specs.directions import check_found
-from rirl.agents.specs.errors import InputError, unknown
-from rirl.agents.specs.files import data_folder, whole
-from rirl.agents.specs.players import File, PipelineName, Player
-from rirl.agents.specs.plugins import Plugin
-from rirl.agents.specs.policy_files import (
+from rirl.agents.policies.directions import check_found
+from rirl.agents.policies.files import (
     CARD_KEY,
     DIRECTIONS_KEY,
     SUFFIX,
@@ -28,6 +21,13 @@ from rirl.agents.specs.policy_files import (
     read_card,
     read_policy,
 )
+from rirl.agents.remote.messages import Directions, DirectionsJob, GamesPlayed, PlayJob
+from rirl.agents.remote.pool import WorkerPool, results
+from rirl.agents.specs.attacks import KINDS, NO_ATTACK, Attack
+from rirl.agents.specs.errors import InputError, unknown
+from rirl.agents.specs.players import File, PipelineName, PolicySpec
+from rirl.agents.system.files import data_folder, whole
+from rirl.agents.system.plugins import Plugin
 
 EVERY_SOURCE = "others"
 """The directions of all the bundled source games, in turn."""
@@ -40,18 +40,18 @@ class NoGameError(InputError):
 
 def player_named(
     name: str, game: str | None = None, pipeline: PipelineName | None = None
-) -> Player:
+) -> PolicySpec:
     """`name` is a bundled policy, a file, or `py:FILE.py:FUNCTION`."""
     if name.startswith("py:"):
         plugin = Plugin.parse(name)
         played = outside_game(plugin.name, game)
-        return Player(plugin.name, played, pipeline or "ale", "outside", plugin=plugin.digest)
+        return PolicySpec(plugin.name, played, pipeline or "ale", "outside", plugin=plugin.digest)
     return player_in(read_policy(name), Path(name).name.removesuffix(SUFFIX), game, pipeline)
 
 
 def players_named(
     names: Sequence[str], game: str | None = None, pipeline: PipelineName | None = None
-) -> list[Player]:
+) -> list[PolicySpec]:
     """Different policies of one name are numbered, so that tables tell them apart.
 
     If any are from elsewhere, `pipeline` is for those alone.
@@ -69,21 +69,21 @@ def players_named(
 
 def player_in(
     content: bytes, name: str, game: str | None = None, pipeline: PipelineName | None = None
-) -> Player:
+) -> PolicySpec:
     container, files = container_of(content, name), (File(content),)
     keys = metadata_of(content) if container == "safetensors" else {}
     if DIRECTIONS_KEY in keys:
         raise InputError(f"{name} holds directions, not a policy; try --attack direction:FILE")
     if CARD_KEY not in keys:
         usual = USUAL_PIPELINES[container]
-        return Player(name, outside_game(name, game), pipeline or usual, "outside", files)
+        return PolicySpec(name, outside_game(name, game), pipeline or usual, "outside", files)
     card = read_card(content, name)
     if game is not None and game_id(game) != card.game:
         raise InputError(f"{name} plays {card.game}, not {game_id(game)}")
-    return Player(name, card.game, pipeline or card.pipeline, card.recipe.method, files)
+    return PolicySpec(name, card.game, pipeline or card.pipeline, card.recipe.method, files)
 
 
-def check_watchable(players: Sequence[Player], attack: Attack, crew: Crew) -> None:
+def check_watchable(players: Sequence[PolicySpec], attack: Attack, pool: WorkerPool) -> None:
     """Refuse now what would fail in the window. rirl's own policies and attacks need no trial."""
     if len(players) > 2:
         raise InputError("at most two policies can be watched at once")
@@ -91,7 +91,7 @@ def check_watchable(players: Sequence[Player], attack: Attack, crew: Crew) -> No
         raise InputError(f"{players[0].name} and {players[-1].name} play different games")
     doubtful = [player for player in players if player.method == "outside" or attack.plugin]
     one_step = (Start(Purpose.PROBING, 0, 0),)
-    results(crew, [PlayJob(player, one_step, attack, 1) for player in doubtful], Played)
+    results(pool, [PlayJob(player, one_step, attack, 1) for player in doubtful], GamesPlayed)
 
 
 def outside_game(name: str, game: str | None) -> str:
@@ -105,9 +105,12 @@ def bundled_sources() -> dict[str, Path]:
 
 
 def attack_named(
-    name: str | None, strength: float | None, crew: Crew | None = None, game: str | None = None
+    name: str | None,
+    strength: float | None,
+    pool: WorkerPool | None = None,
+    game: str | None = None,
 ) -> Attack:
-    """`crew` finds the directions of a source that is a policy, of `game` if it names none."""
+    """`pool` finds the directions of a source that is a policy, of `game` if it names none."""
     if name is None:
         if strength:
             raise InputError("--strength needs an --attack")
@@ -126,20 +129,20 @@ def attack_named(
         plugin = Plugin.parse(f"py:{source}")
         return Attack(kind, strength, plugin.name, plugin=plugin.digest)
     if kind == "direction":
-        return Attack(kind, strength, *directions_named(source or EVERY_SOURCE, crew, game))
+        return Attack(kind, strength, *directions_named(source or EVERY_SOURCE, pool, game))
     if source:
         raise InputError(f"{kind} takes no source; give its strength with --strength")
     return Attack(kind, 0 if kind == "none" else strength)
 
 
 def directions_named(
-    source: str, crew: Crew | None, game: str | None
+    source: str, pool: WorkerPool | None, game: str | None
 ) -> tuple[str, tuple[File, ...]]:
     bundled, policies = bundled_sources(), named_policies()
     if source.lower() == EVERY_SOURCE:
         return EVERY_SOURCE, tuple(File(path.read_bytes()) for path in bundled.values())
     if source.startswith("py:"):
-        return own_directions(player_named(source, game), crew)
+        return own_directions(player_named(source, game), pool)
     if not Path(source).is_file() and source not in policies:
         with suppress(InputError):
             source = game_id(source)
@@ -153,22 +156,24 @@ def directions_named(
     if DIRECTIONS_KEY in keys:
         return name, (File(content),)
     player = player_in(content, name, None if CARD_KEY in keys else game)
-    return own_directions(player, crew)
+    return own_directions(player, pool)
 
 
-def own_directions(player: Player, crew: Crew | None) -> tuple[str, tuple[File, ...]]:
-    assert crew is not None
-    (file,) = directions_of([player], crew)
+def own_directions(player: PolicySpec, pool: WorkerPool | None) -> tuple[str, tuple[File, ...]]:
+    assert pool is not None
+    (file,) = directions_of([player], pool)
     check_found(file.content, player.name)
     return player.name, (file,)
 
 
-def directions_of(players: Sequence[Player], crew: Crew, device: str = "auto") -> list[File]:
+def directions_of(
+    players: Sequence[PolicySpec], pool: WorkerPool, device: str = "auto"
+) -> list[File]:
     """Each player's own directions. Those of a policy file are kept for the next time."""
     paths = {p: data_folder("directions") / f"{p.game}-{p.pipeline}-{p.digest}" for p in players}
     found = {p: path.read_bytes() for p, path in paths.items() if path.exists()}
     missing = [player for player in paths if player not in found]
-    made = results(crew, [DirectionsJob(p, device=device) for p in missing], Directions)
+    made = results(pool, [DirectionsJob(p, device=device) for p in missing], Directions)
     for player, directions in zip(missing, made, strict=True):
         found[player] = directions.file
         if not player.plugin:  # a function may load other weights tomorrow

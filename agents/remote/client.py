@@ -17,7 +17,7 @@ from rirl.agents.remote.links import VERSION, RemoteWorker, chosen_worker
 from rirl.agents.specs.errors import RirlError
 from rirl.agents.specs.players import File
 from rirl.agents.specs.policies import Progress
-from rirl.agents.specs.steps import Sight
+from rirl.agents.specs.steps import LiveStep
 
 LOG = logging.getLogger(__name__)
 PING_SECONDS = 1.0
@@ -51,7 +51,7 @@ class Ticket:
     cancelled: bool = False
     sent_after: int = 0
     """The serial of the last ping before it was sent."""
-    sights: deque[Sight] = field(default_factory=deque)
+    sights: deque[LiveStep] = field(default_factory=deque)
     """What a watch has sent, and nobody has taken yet."""
 
     @property

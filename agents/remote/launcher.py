@@ -9,7 +9,7 @@ import zmq
 from msgspec.structs import replace
 
 from rirl.agents.remote.links import connect, fresh_keys
-from rirl.agents.specs.processes import spawn
+from rirl.agents.system.processes import spawn
 
 
 class WorkerProcess:

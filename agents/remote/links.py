@@ -13,9 +13,9 @@ import zmq
 from msgspec.structs import replace
 
 from rirl.agents.remote.messages import MAX_MESSAGE_BYTES, Keys, Link
-from rirl.agents.specs.decoding import decode_json
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.files import data_folder, read_text, whole
+from rirl.agents.system.decoding import decode_json
+from rirl.agents.system.files import data_folder, read_text, whole
 
 VERSION = version("rirl")
 LINK_VARIABLE = "RIRL_WORKER"

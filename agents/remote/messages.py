@@ -7,16 +7,16 @@ from msgspec import Meta, Struct
 
 from rirl.agents.atari.starts import MAX_GAME_FRAMES, Start
 from rirl.agents.specs.attacks import NO_ATTACK, Attack
-from rirl.agents.specs.players import Player
+from rirl.agents.specs.players import PolicySpec
 from rirl.agents.specs.policies import (
     Demonstration,
     Failure,
-    Order,
-    Playthrough,
+    PlayedGame,
     PolicyCard,
     Progress,
+    TrainConfig,
 )
-from rirl.agents.specs.steps import Sight
+from rirl.agents.specs.steps import LiveStep
 from rirl.agents.specs.tapes import Stretch, Tape
 from rirl.agents.specs.worlds import Offer, Query, Vector
 
@@ -29,7 +29,7 @@ Natural = Annotated[int, Meta(ge=0)]
 
 
 class Message(Struct, frozen=True, tag=True):
-    """A message's `type` field is its class's name."""
+    """A message's `type` field is its class's name, unless it has a `tag`."""
 
 
 class Keys(Struct, frozen=True):
@@ -69,26 +69,26 @@ class PlayedOn(Message, frozen=True):
 
 
 class TrainJob(Message, frozen=True):
-    order: Order
+    order: TrainConfig
 
 
 class PlayJob(Message, frozen=True):
     """Let a policy play one game from each start. With no starts, it is only loaded."""
 
-    player: Player
+    player: PolicySpec
     starts: Annotated[tuple[Start, ...], Meta(max_length=1000)]
     attack: Attack = NO_ATTACK
     max_frames: Natural = MAX_GAME_FRAMES
     device: str = "auto"
 
 
-class Played(Message, frozen=True):
-    games: tuple[Playthrough, ...]
+class GamesPlayed(Message, frozen=True, tag="Played"):
+    games: tuple[PlayedGame, ...]
 
 
 class Pane(Struct, frozen=True):
     number: int
-    player: Player
+    player: PolicySpec
     attack: Attack
     inputs: Annotated[bytes, Meta(max_length=2 * MAX_GAME_FRAMES)]
     """Its game so far."""
@@ -109,7 +109,7 @@ class Watched(Message, frozen=True):
 class FailuresJob(Message, frozen=True):
     """Find where a policy loses lives or points."""
 
-    player: Player
+    player: PolicySpec
     attack: Attack
     starts: Annotated[tuple[Start, ...], Meta(max_length=1000)]
     most: Natural
@@ -122,9 +122,9 @@ class Failures(Message, frozen=True):
 class CorrectJob(Message, frozen=True):
     """Let a simulated corrector take over from a policy, for `frames` frames in all."""
 
-    player: Player
+    player: PolicySpec
     attack: Attack
-    corrector: Player
+    corrector: PolicySpec
     seed: Natural
     frames: Natural
     device: str = "auto"
@@ -135,7 +135,7 @@ class Tapes(Message, frozen=True):
 
 
 class DirectionsJob(Message, frozen=True):
-    player: Player
+    player: PolicySpec
     count: Annotated[int, Meta(ge=1, le=1000)] = 8
     seed: Natural = 0
     device: str = "auto"
@@ -155,7 +155,7 @@ class Trained(Message, frozen=True):
 class ForgetJob(Message, frozen=True):
     """Remove a run's checkpoint, which until its policy is stored is the only copy."""
 
-    order: Order
+    order: TrainConfig
 
 
 class Forgotten(Message, frozen=True):
@@ -171,7 +171,9 @@ Job = (
     PlanJob | PlayOnJob | PlayJob | WatchJob | FailuresJob | CorrectJob | DirectionsJob | TrainJob
     | ForgetJob
 )  # fmt: skip
-Result = Planned | PlayedOn | Played | Watched | Failures | Tapes | Directions | Trained | Forgotten
+Result = (
+    Planned | PlayedOn | GamesPlayed | Watched | Failures | Tapes | Directions | Trained | Forgotten
+)
 
 
 class Lend(Message, frozen=True):
@@ -212,7 +214,7 @@ class Working(Message, frozen=True):
 
 class Showing(Message, frozen=True):
     ticket: int
-    sight: Sight
+    sight: LiveStep
 
 
 class Done(Message, frozen=True):

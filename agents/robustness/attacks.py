@@ -19,7 +19,7 @@ from rirl.agents.deep.sparse import plain_products
 from rirl.agents.specs.attacks import PEAK, Attack
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import File
-from rirl.agents.specs.plugins import blaming, function_of
+from rirl.agents.system.plugins import blaming, function_of
 
 PGD_STEPS = 10
 PGD_REACH = 2.5
@@ -27,7 +27,7 @@ PGD_REACH = 2.5
 
 
 @dataclass(frozen=True)
-class Victims:
+class AttackBatch:
     """B games, each about to take a step."""
 
     scorer: Scorer
@@ -35,7 +35,7 @@ class Victims:
     """(B, 4, 84, 84) in [0, 1]."""
     numbers: Sequence[int]
     """Of their starts."""
-    luck: Sequence[np.random.Generator]
+    rng: Sequence[np.random.Generator]
 
 
 def lengths(changes: Tensor) -> Tensor:
@@ -57,20 +57,20 @@ def within_budget(attack: Attack, states: Tensor, changes: Tensor) -> Tensor:
     return allowed.add_(states).clamp_(0, 1)
 
 
-def gaussian(attack: Attack, victims: Victims) -> Tensor:
+def gaussian(attack: Attack, batch: AttackBatch) -> Tensor:
     """Fresh noise at every step."""
-    noise = np.stack([rng.standard_normal((SIDE, SIDE, STACK), np.float32) for rng in victims.luck])
-    on_device = torch.from_numpy(noise).to(victims.states.device).permute(0, 3, 1, 2)
+    noise = np.stack([rng.standard_normal((SIDE, SIDE, STACK), np.float32) for rng in batch.rng])
+    on_device = torch.from_numpy(noise).to(batch.states.device).permute(0, 3, 1, 2)
     return on_device.mul_(attack.strength / lengths(on_device))
 
 
-def direction(attack: Attack, victims: Victims) -> Tensor:
+def direction(attack: Attack, batch: AttackBatch) -> Tensor:
     """Definition 4.1: one direction for the whole game."""
     sources, picked = [directions_in(file, attack.source) for file in attack.files], []
-    for number in victims.numbers:
+    for number in batch.numbers:
         turn, source = divmod(number, len(sources))
         picked.append(sources[source][turn % len(sources[source])])
-    return torch.stack(picked).to(victims.states.device).permute(0, 3, 1, 2).mul_(attack.strength)
+    return torch.stack(picked).to(batch.states.device).permute(0, 3, 1, 2).mul_(attack.strength)
 
 
 @lru_cache(maxsize=16)
@@ -101,28 +101,28 @@ def doubt_slopes(scorer: Scorer, states: Tensor, actions: Tensor | None) -> tupl
     return slopes, actions
 
 
-def gradient(attack: Attack, victims: Victims, steps: int, reach: float) -> Tensor:
+def gradient(attack: Attack, batch: AttackBatch, steps: int, reach: float) -> Tensor:
     """Projected gradient ascent from the state. With one step, this is FGSM."""
-    states, seen, actions = victims.states, victims.states, None
+    states, seen, actions = batch.states, batch.states, None
     for _ in range(steps):
-        slopes, actions = doubt_slopes(victims.scorer, seen, actions)
+        slopes, actions = doubt_slopes(batch.scorer, seen, actions)
         steepest = slopes.sign() if attack.unit is PEAK else unit(slopes)
         changes = (seen - states).add_(steepest, alpha=reach * attack.strength / steps)
         seen = within_budget(attack, states, changes)
     return seen - states
 
 
-def plugged_in(attack: Attack, victims: Victims) -> Tensor:
+def plugged_in(attack: Attack, batch: AttackBatch) -> Tensor:
     """Game by game, so that a game's luck does not depend on which others are played beside it."""
-    games = zip(torch.split(victims.states, 1), victims.luck, strict=True)
-    return torch.cat([users_change(attack, victims.scorer, *game) for game in games])
+    games = zip(torch.split(batch.states, 1), batch.rng, strict=True)
+    return torch.cat([users_change(attack, batch.scorer, *game) for game in games])
 
 
 def users_change(
-    attack: Attack, scorer: Scorer, states: Tensor, luck: np.random.Generator
+    attack: Attack, scorer: Scorer, states: Tensor, rng: np.random.Generator
 ) -> Tensor:
     function = function_of(attack.plugin, attack.source)
-    seed = int(luck.integers(2**63))
+    seed = int(rng.integers(2**63))
     with blaming(attack.source), torch.enable_grad(), seeded(seed, states.device), plain_products():
         changes = function(scorer, states.contiguous().clone(), attack.strength)
     if not (isinstance(changes, Tensor) and changes.shape == states.shape):
@@ -132,7 +132,7 @@ def users_change(
     return changes.detach().to(states)
 
 
-PROPOSERS: dict[str, Callable[[Attack, Victims], Tensor]] = {
+PROPOSERS: dict[str, Callable[[Attack, AttackBatch], Tensor]] = {
     "gaussian": gaussian,
     "direction": direction,
     "fgsm": partial(gradient, steps=1, reach=1),
@@ -144,6 +144,6 @@ PROPOSERS: dict[str, Callable[[Attack, Victims], Tensor]] = {
 }
 
 
-def perturb(attack: Attack, victims: Victims) -> Tensor:
+def perturb(attack: Attack, batch: AttackBatch) -> Tensor:
     """What the policy sees."""
-    return within_budget(attack, victims.states, PROPOSERS[attack.kind](attack, victims))
+    return within_budget(attack, batch.states, PROPOSERS[attack.kind](attack, batch))

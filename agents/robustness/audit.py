@@ -8,29 +8,29 @@ from msgspec.structs import replace
 
 from rirl.agents.atari.games import game_id
 from rirl.agents.atari.starts import Purpose, starts
+from rirl.agents.policies.directions import provenance_of
 from rirl.agents.remote.casting import attack_named, bundled_sources, directions_of, player_named
-from rirl.agents.remote.crew import Crew
 from rirl.agents.remote.messages import PlayJob
+from rirl.agents.remote.pool import WorkerPool
 from rirl.agents.robustness import metrics
 from rirl.agents.robustness.evaluation import Evaluation
 from rirl.agents.robustness.journal import Journal
 from rirl.agents.specs.attacks import NO_ATTACK, NORM, Attack, parse_strength
-from rirl.agents.specs.directions import provenance_of
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.players import File, Player
+from rirl.agents.specs.players import File, PolicySpec
 
 KAPPAS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 DELTAS = (0.003, 0.01, 0.03, 0.1, 0.3)
 PAIRS = (("pong", ""), ("pong", "-plain"), ("seaquest", ""), ("beam_rider", ""), ("breakout", ""))
 FLOOR = Attack("worst", 1.0)
 
-Test = tuple[str, Attack]
+Cell = tuple[str, Attack]
 """The part of the study that an attack belongs to, and the attack."""
 
 
 @dataclass(frozen=True)
-class Audit:
-    groups: tuple[tuple[Player, ...], ...]
+class AuditConfig:
+    groups: tuple[tuple[PolicySpec, ...], ...]
     """The policies of a group play one game, and are compared at one κ."""
     episodes: int = 10
     seed: int = 0
@@ -40,10 +40,10 @@ class Audit:
 
 
 @dataclass
-class Findings:
+class PolicyAudit:
     """All that was measured of one policy."""
 
-    player: Player
+    player: PolicySpec
     directions: File
     """Its own, of which there may be none."""
     parts: dict[str, list[Evaluation]] = field(default_factory=dict)
@@ -64,18 +64,18 @@ class Findings:
 
 @dataclass(frozen=True)
 class Comparison:
-    findings: list[Findings]
+    findings: list[PolicyAudit]
     kappa: float
     calibrated: bool
     """False if no noise that was tried cost enough. κ is then the largest tried."""
 
 
-def by_game(players: Sequence[Player]) -> tuple[tuple[Player, ...], ...]:
+def by_game(players: Sequence[PolicySpec]) -> tuple[tuple[PolicySpec, ...], ...]:
     games = dict.fromkeys(player.game for player in players)
     return tuple(tuple(dict.fromkeys(p for p in players if p.game == game)) for game in games)
 
 
-def bundled_pairs(games: Sequence[str]) -> tuple[tuple[Player, ...], ...]:
+def bundled_pairs(games: Sequence[str]) -> tuple[tuple[PolicySpec, ...], ...]:
     """DQN beside inverse Q on equal networks, in these games, or in all that have a pair."""
     wanted = [game_id(game) for game in games]
     if missing := set(wanted) - {game for game, _ in PAIRS}:
@@ -87,18 +87,18 @@ def bundled_pairs(games: Sequence[str]) -> tuple[tuple[Player, ...], ...]:
     )
 
 
-def extra_attack(text: str, crew: Crew, game: str | None) -> Attack:
+def extra_attack(text: str, pool: WorkerPool, game: str | None) -> Attack:
     """From `ATTACK` or `ATTACK=STRENGTH`."""
     if "=" not in text:
-        attack = attack_named(text, None, crew, game)
+        attack = attack_named(text, None, pool, game)
         return replace(attack, strength=0.0) if attack.unit is NORM else attack
     name, strength = text.rsplit("=", 1)
     if not (number := parse_strength(strength)):
         raise InputError(f"{text!r} should end in a strength above 0, as in pgd-l2=0.25")
-    return attack_named(name, number, crew, game)
+    return attack_named(name, number, pool, game)
 
 
-def sweeps() -> Iterator[Test]:
+def sweeps() -> Iterator[Cell]:
     yield from (("clean", NO_ATTACK), ("floor", FLOOR))
     yield from (("gaussian", Attack("gaussian", kappa)) for kappa in KAPPAS)
     directions = attack_named("direction", None)
@@ -106,14 +106,14 @@ def sweeps() -> Iterator[Test]:
     yield from ((kind, Attack(kind, delta)) for kind in ("worst", "random") for delta in DELTAS)
 
 
-def tests_at(kappa: float, own: Sequence[Attack], extras: Sequence[Attack]) -> Iterator[Test]:
+def tests_at(kappa: float, own: Sequence[Attack], extras: Sequence[Attack]) -> Iterator[Cell]:
     yield "control", Attack("gaussian", kappa)
     yield from (("other game", attack_named(f"direction:{x}", kappa)) for x in bundled_sources())
     yield from (("same game", replace(attack, strength=kappa)) for attack in own)
     yield from (("extra", replace(x, strength=x.strength or kappa)) for x in extras)
 
 
-def calibrated_kappa(group: Sequence[Findings]) -> float | None:
+def calibrated_kappa(group: Sequence[PolicyAudit]) -> float | None:
     """The paper's rule: where Gaussian noise costs the group's policies 0.05 on average."""
     telling = [found for found in group if found.above_floor]
     if not telling:
@@ -124,10 +124,10 @@ def calibrated_kappa(group: Sequence[Findings]) -> float | None:
     return kappa and float(f"{kappa:.2g}")
 
 
-def run_audit(audit: Audit, crew: Crew, journal: Journal) -> list[Comparison]:
+def run_audit(audit: AuditConfig, pool: WorkerPool, journal: Journal) -> list[Comparison]:
     begins = tuple(starts(Purpose.EVALUATION, audit.seed, audit.episodes))
 
-    def measure(cells: Sequence[tuple[Findings, Test]]) -> None:
+    def measure(cells: Sequence[tuple[PolicyAudit, Cell]]) -> None:
         jobs = [PlayJob(who.player, begins, test[1], device=audit.device) for who, test in cells]
         runs = journal.evaluate(jobs, [*own.values()])
         for (who, (part, _)), run in zip(cells, runs, strict=True):
@@ -135,8 +135,8 @@ def run_audit(audit: Audit, crew: Crew, journal: Journal) -> list[Comparison]:
 
     players = [player for group in audit.groups for player in group]
     # First, since it also shows at once if a policy cannot be loaded.
-    own = dict(zip(players, directions_of(players, crew, audit.device), strict=True))
-    groups = [[Findings(player, own[player]) for player in group] for group in audit.groups]
+    own = dict(zip(players, directions_of(players, pool, audit.device), strict=True))
+    groups = [[PolicyAudit(player, own[player]) for player in group] for group in audit.groups]
     measure([(who, test) for test in sweeps() for group in groups for who in group])
     comparisons, cells = [], []
     for group in groups:

@@ -11,17 +11,17 @@ Deviation = Callable[[Floats, float, np.random.Generator], tuple[int, int]]
 """From the scores and δ to the action taken, and the frames by which it is late."""
 
 
-def worst(scores: Floats, share: float, luck: np.random.Generator) -> tuple[int, int]:
-    return int(scores.argmin() if luck.random() < share else scores.argmax()), 0
+def worst(scores: Floats, share: float, rng: np.random.Generator) -> tuple[int, int]:
+    return int(scores.argmin() if rng.random() < share else scores.argmax()), 0
 
 
-def random(scores: Floats, share: float, luck: np.random.Generator) -> tuple[int, int]:
-    return int(luck.integers(len(scores)) if luck.random() < share else scores.argmax()), 0
+def random(scores: Floats, share: float, rng: np.random.Generator) -> tuple[int, int]:
+    return int(rng.integers(len(scores)) if rng.random() < share else scores.argmax()), 0
 
 
-def sticky(scores: Floats, share: float, luck: np.random.Generator) -> tuple[int, int]:
+def sticky(scores: Floats, share: float, rng: np.random.Generator) -> tuple[int, int]:
     """As in ALE: on each frame, the joystick stays where it was with probability δ."""
-    stuck = luck.random(FRAME_SKIP) < share
+    stuck = rng.random(FRAME_SKIP) < share
     return int(scores.argmax()), int(stuck.cumprod().sum())
 
 

@@ -14,11 +14,11 @@ from rirl.agents.deep.agent import Agent
 from rirl.agents.deep.pipeline import STACK
 from rirl.agents.deep.seeding import seeded
 from rirl.agents.deep.shrinking import SIDE
+from rirl.agents.policies.directions import Origin, Provenance
+from rirl.agents.policies.files import DIRECTIONS_KEY
 from rirl.agents.robustness.flips import NoFlipError, shortest_flip
 from rirl.agents.robustness.rollout import rollout
-from rirl.agents.specs.directions import Origin, Provenance
 from rirl.agents.specs.policies import PolicyCard
-from rirl.agents.specs.policy_files import DIRECTIONS_KEY
 
 PROBE_FRAMES = 30_000
 

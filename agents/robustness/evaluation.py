@@ -7,12 +7,12 @@ from typing import Self
 from msgspec import Struct
 
 from rirl.agents.atari.starts import Start
-from rirl.agents.remote.crew import Crew, equal_share, shared_out
 from rirl.agents.remote.messages import PlayJob
-from rirl.agents.specs.attacks import SHARE, Attack, Setting
-from rirl.agents.specs.players import Player
+from rirl.agents.remote.pool import WorkerPool, equal_share, shared_out
+from rirl.agents.specs.attacks import SHARE, Attack, AttackSpec
+from rirl.agents.specs.players import PolicySpec
 from rirl.agents.specs.policies import Score
-from rirl.agents.specs.steps import Tally
+from rirl.agents.specs.steps import GameStats
 
 
 class Evaluation(Struct, frozen=True):
@@ -23,7 +23,7 @@ class Evaluation(Struct, frozen=True):
     scores: tuple[int, ...]
     frames: tuple[int, ...]
     predicted: tuple[float | None, ...]
-    attack: Setting
+    attack: AttackSpec
     applied_norm: float
     """The mean 2-norm that was really added, after clipping."""
     applied_peak: float
@@ -33,19 +33,19 @@ class Evaluation(Struct, frozen=True):
     @classmethod
     def of(
         cls,
-        player: Player,
+        player: PolicySpec,
         attack: Attack,
         starts: Sequence[Start],
-        crew: Crew,
+        pool: WorkerPool,
         device: str = "auto",
         advance: Callable[[int], None] = lambda games: None,
     ) -> Self:
         job = PlayJob(player, tuple(starts), attack, device=device)
-        games = shared_out(job, equal_share(len(starts), crew), crew, advance)
+        games = shared_out(job, equal_share(len(starts), pool), pool, advance)
         return cls.summing(attack.setting, [game.tally for game in games])
 
     @classmethod
-    def summing(cls, attack: Setting, games: Sequence[Tally]) -> Self:
+    def summing(cls, attack: AttackSpec, games: Sequence[GameStats]) -> Self:
         score, steps = Score.of(games), [game.steps for game in games]
         return cls(
             score.mean,

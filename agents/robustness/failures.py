@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 from rirl.agents.atari.starts import FRAME_SKIP, Purpose, Start
 from rirl.agents.deep.agent import Agent
-from rirl.agents.robustness.rollout import Game, Step, advance, rollout
+from rirl.agents.policies.repairs import lead_frames
+from rirl.agents.robustness.rollout import BatchStep, Game, advance, rollout
 from rirl.agents.specs.attacks import NO_ATTACK, Attack
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.policies import Demonstration, Failure, Progress, Report
-from rirl.agents.specs.repairs import lead_frames
+from rirl.agents.specs.policies import Demonstration, Failure, Progress, Reporter
 
 GAME_FRAMES = 6_000
 """Many short games meet more kinds of trouble than a few long ones."""
@@ -19,7 +19,7 @@ FOLLOW_THROUGH = 32
 """Frames that a corrector plays past the moment of the failure."""
 
 
-def failing(step: Step) -> Iterator[Game]:
+def failing(step: BatchStep) -> Iterator[Game]:
     """The games that have just lost a life or a point."""
     for game, reward in zip(step.games, step.rewards, strict=True):
         if reward < 0 or game.episode.life_lost:
@@ -57,7 +57,7 @@ def simulated_corrections(
     attack: Attack,
     seed: int,
     frames: int,
-    report: Report,
+    report: Reporter,
 ) -> list[Demonstration]:
     """Takeovers by `corrector`, who sees the true screen, until it has played `frames` frames."""
     if corrector.pipeline != agent.pipeline:

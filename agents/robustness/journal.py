@@ -6,12 +6,12 @@ from contextlib import suppress
 
 import msgspec
 
-from rirl.agents.remote.crew import Crew
-from rirl.agents.remote.messages import Played, PlayJob
+from rirl.agents.remote.messages import GamesPlayed, PlayJob
+from rirl.agents.remote.pool import WorkerPool
 from rirl.agents.robustness.evaluation import Evaluation
-from rirl.agents.specs.decoding import decode_json
-from rirl.agents.specs.files import data_folder, storing
 from rirl.agents.specs.players import digest_of
+from rirl.agents.system.decoding import decode_json
+from rirl.agents.system.files import data_folder, storing
 
 
 def fingerprint(value: object) -> str:
@@ -21,10 +21,10 @@ def fingerprint(value: object) -> str:
 class Journal:
     """One line of JSON for each job. A line that a crash tore is played again."""
 
-    def __init__(self, study: object, crew: Crew, tell: Callable[[int, int], None]) -> None:
+    def __init__(self, study: object, pool: WorkerPool, tell: Callable[[int, int], None]) -> None:
         """`tell` hears how many of the jobs asked for so far are done."""
         self._path = data_folder("audits") / f"{fingerprint(study)}.jsonl"
-        self._crew, self._tell = crew, tell
+        self._crew, self._tell = pool, tell
         self._known: dict[str, Evaluation] = {}
         self._asked: set[str] = set()
         for line in self._path.read_bytes().splitlines() if self._path.exists() else ():
@@ -41,7 +41,7 @@ class Journal:
         due = [(key, job) for key, job in asked.items() if key not in self._known]
         self._report()
         for place, played in self._crew.each([job for _, job in due]):
-            assert isinstance(played, Played)
+            assert isinstance(played, GamesPlayed)
             key, job = due[place]
             found = Evaluation.summing(job.attack.setting, [game.tally for game in played.games])
             with storing(self._path), self._path.open("ab") as file:

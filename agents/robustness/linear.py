@@ -30,14 +30,14 @@ class Check:
 
 
 @dataclass(frozen=True)
-class World:
+class LinearWorld:
     features: Floats
     """(2, states, d): the copy in W, and the copy in its complement."""
     best: list[int]
     """The action that pays 1 in each state. The others pay 0."""
 
     @classmethod
-    def random(cls, rng: np.random.Generator) -> "World":
+    def random(cls, rng: np.random.Generator) -> "LinearWorld":
         rotation = np.linalg.qr(rng.standard_normal((2 * STATES, 2 * STATES)))[0]
         return cls(rotation.reshape(2, STATES, -1), rng.integers(ACTIONS, size=STATES).tolist())
 
@@ -71,7 +71,7 @@ class World:
 
 def section_3(seed: int = 0, runs: int = 2000) -> list[Check]:
     rng = np.random.default_rng(seed)
-    world, first = World.random(rng), rng.standard_normal((runs, 2 * STATES, ACTIONS))
+    world, first = LinearWorld.random(rng), rng.standard_normal((runs, 2 * STATES, ACTIONS))
     learned, by_sign = world.trained(first), world.trained(first[:20], signed=True)
     outside = world.features[1]
 

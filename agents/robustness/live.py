@@ -14,7 +14,7 @@ from rirl.agents.remote.messages import Pane
 from rirl.agents.robustness.attacks import PROPOSERS
 from rirl.agents.robustness.rollout import Game, advance, scores_of
 from rirl.agents.specs.attacks import Attack
-from rirl.agents.specs.steps import Moment, Sight
+from rirl.agents.specs.steps import LiveStep, StepRecord
 
 CONTRAST = 48
 """Grey levels for each RMS of an amplified change."""
@@ -28,7 +28,7 @@ def running_game(pane: int, agent: Agent, start: Start) -> Game:
 
 def sights(
     panes: Sequence[Pane], start: Start, until: int, device: torch.device
-) -> Iterator[Sight]:
+) -> Iterator[LiveStep]:
     """Play each pane on from its inputs to frame `until`. The pane that is behind goes first."""
     agents = {pane.number: load_agent(pane.player, device) for pane in panes}
     games = {number: running_game(number, agent, start) for number, agent in agents.items()}
@@ -44,7 +44,7 @@ def sights(
         sent[pane.number] = game.frame
 
 
-def sight(pane: int, agent: Agent, attack: Attack, game: Game, frame: int) -> Sight:
+def sight(pane: int, agent: Agent, attack: Attack, game: Game, frame: int) -> LiveStep:
     clean = None
     if attack.strength and attack.kind in PROPOSERS:
         clean = scores_of(agent, [game], observe([game.episode.frames], agent.device))
@@ -55,9 +55,11 @@ def sight(pane: int, agent: Agent, attack: Attack, game: Game, frame: int) -> Si
         added = seen - as_floats(step.observations)[0, -1]
         change = picture(128 + CONTRAST * added / added.square().mean().sqrt().clamp(min=1e-12))
     scores = tuple(float(f"{score:.5g}") for score in step.scores[0])
-    moment = Moment(frame, scores, meant, step.actions[0], step.credits[0], round(step.norms[0], 5))
+    moment = StepRecord(
+        frame, scores, meant, step.actions[0], step.credits[0], round(step.norms[0], 5)
+    )
     stretch = game.episode.deck.stretch(frame)
-    return Sight(pane, moment, stretch, game.episode.over, picture(255 * seen), change)
+    return LiveStep(pane, moment, stretch, game.episode.over, picture(255 * seen), change)
 
 
 def picture(levels: Tensor) -> bytes:

@@ -11,15 +11,15 @@ from rirl.agents.atari.emulator import Emulator, borrowed_emulators
 from rirl.agents.atari.starts import MAX_GAME_FRAMES, Start
 from rirl.agents.deep.agent import STATE_VALUES, Agent
 from rirl.agents.deep.network import observe
-from rirl.agents.deep.pipeline import Episode
+from rirl.agents.deep.pipeline import PixelEnv
 from rirl.agents.deep.seeding import reproducibly
-from rirl.agents.robustness.attacks import PROPOSERS, Victims, lengths, perturb
+from rirl.agents.robustness.attacks import PROPOSERS, AttackBatch, lengths, perturb
 from rirl.agents.robustness.deviations import DEVIATIONS
 from rirl.agents.specs.arrays import Floats
 from rirl.agents.specs.attacks import NO_ATTACK, Attack
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.policies import Demonstration, Playthrough
-from rirl.agents.specs.steps import Tally
+from rirl.agents.specs.policies import Demonstration, PlayedGame
+from rirl.agents.specs.steps import GameStats
 
 WIDTH = 16
 """Games played at once, so that one forward pass serves them all."""
@@ -31,10 +31,10 @@ class Game:
     def __init__(
         self, agent: Agent, emulator: Emulator, start: Start, max_frames: int = MAX_GAME_FRAMES
     ) -> None:
-        self.start, self.tally = start, Tally()
-        self.episode = Episode(emulator, start.opening(emulator), max_frames, agent.pipeline)
+        self.start, self.tally = start, GameStats()
+        self.episode = PixelEnv(emulator, start.opening(emulator), max_frames, agent.pipeline)
 
-    def luck(self, stream: int = ATTACK_STREAM) -> np.random.Generator:
+    def rng(self, stream: int = ATTACK_STREAM) -> np.random.Generator:
         """The same for every policy and strength at this frame, and again after a rewind."""
         start = self.start
         return np.random.default_rng([start.purpose, start.seed, start.number, self.frame, stream])
@@ -43,14 +43,14 @@ class Game:
     def frame(self) -> int:
         return self.episode.deck.length
 
-    def finished(self) -> Playthrough:
+    def finished(self) -> PlayedGame:
         tape, tally = self.episode.deck.tape(), self.tally
         tally.score, tally.frames = tape.play.score, tape.play.end
-        return Playthrough(Demonstration(tape, self.episode.opening_frames), tally)
+        return PlayedGame(Demonstration(tape, self.episode.opening_frames), tally)
 
 
 @dataclass
-class Step:
+class BatchStep:
     """One step of several games. Each field has one entry a game."""
 
     games: Sequence[Game]
@@ -71,15 +71,15 @@ def for_games(
     """One row for each game. What the agent draws meanwhile depends on the start and the frame."""
 
     def seeds() -> list[int]:
-        return [int(game.luck(stream).integers(2**63)) for game in games]
+        return [int(game.rng(stream).integers(2**63)) for game in games]
 
     return reproducibly(compute, seeds, agent.device) if agent.may_draw else compute(slice(None))
 
 
 def attacked(agent: Agent, attack: Attack, games: Sequence[Game], states: Tensor) -> Tensor:
     def seen_in(rows: slice) -> Tensor:
-        numbers, luck = [g.start.number for g in games[rows]], [g.luck() for g in games[rows]]
-        return perturb(attack, Victims(agent.scorer, states[rows], numbers, luck))
+        numbers, rng = [g.start.number for g in games[rows]], [g.rng() for g in games[rows]]
+        return perturb(attack, AttackBatch(agent.scorer, states[rows], numbers, rng))
 
     return for_games(agent, games, PROBE_STREAM, seen_in)
 
@@ -90,7 +90,7 @@ def scores_of(agent: Agent, games: Sequence[Game], seen: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def advance(agent: Agent, attack: Attack, games: Sequence[Game]) -> Step:
+def advance(agent: Agent, attack: Attack, games: Sequence[Game]) -> BatchStep:
     """Let the attack act, and the agent take a greedy step in each game."""
     kind = attack.kind if attack.strength else "none"
     seen = observations = observe((game.episode.frames for game in games), agent.device)
@@ -104,12 +104,12 @@ def advance(agent: Agent, attack: Attack, games: Sequence[Game]) -> Step:
     if not (scores.isfinite().all() and np.isfinite(norms).all()):
         raise InputError("the policy gave scores or gradients that are not finite")
     values = STATE_VALUES[agent.method](scores).tolist() if agent.method in STATE_VALUES else []
-    step = Step(games, observations, seen, scores.numpy(), norms)
+    step = BatchStep(games, observations, seen, scores.numpy(), norms)
     for n, game in enumerate(games):
         episode, tally, own = game.episode, game.tally, step.scores[n]
         move = greedy = int(own.argmax()), 0
         if kind in DEVIATIONS:
-            move = DEVIATIONS[kind](own, attack.strength, game.luck())
+            move = DEVIATIONS[kind](own, attack.strength, game.rng())
         credit = None
         if values:
             # The recovered reward is Q(s, a) - γV(s'). Each V is charged in its own step.
@@ -130,7 +130,7 @@ def rollout(
     starts: Sequence[Start],
     attack: Attack = NO_ATTACK,
     max_frames: int = MAX_GAME_FRAMES,
-) -> Iterator[Step]:
+) -> Iterator[BatchStep]:
     """Play one game from each start. Between steps, the caller may move a game elsewhere."""
     waiting, playing = list(reversed(starts)), list[Game]()
     with borrowed_emulators(agent.game, min(WIDTH, len(starts))) as idle:
@@ -148,9 +148,9 @@ def play_games(
     attack: Attack = NO_ATTACK,
     max_frames: int = MAX_GAME_FRAMES,
     watch: Callable[[int], None] = lambda finished: None,
-) -> list[Playthrough]:
+) -> list[PlayedGame]:
     """One game from each start. `watch` is called at every step, and may raise."""
-    finished: dict[Start, Playthrough] = {}
+    finished: dict[Start, PlayedGame] = {}
     for step in rollout(agent, starts, attack, max_frames):
         finished |= {game.start: game.finished() for game in step.games if game.episode.over}
         watch(len(finished))

@@ -46,7 +46,7 @@ SHARE = Unit("δ", "a probability", 1, (0, 0.003, 0.01, 0.03, 0.05, 0.1, 0.15, 0
 
 
 @dataclass(frozen=True)
-class Kind:
+class AttackKind:
     title: str
     unit: Unit
     usual: float
@@ -54,18 +54,18 @@ class Kind:
 
 
 KINDS = {
-    "none": Kind("None", SHARE, 0),
-    "gaussian": Kind("Gaussian noise", NORM, 1),
-    "direction": Kind("Adversarial direction", NORM, 1),
-    "fgsm": Kind("FGSM, max-norm", PEAK, 1 / 255),
-    "fgsm-l2": Kind("FGSM, 2-norm", NORM, 0.25),
-    "pgd": Kind("PGD, max-norm", PEAK, 1 / 255),
-    "pgd-l2": Kind("PGD, 2-norm", NORM, 0.25),
-    "worst": Kind("Forced worst action", SHARE, 0.05),
-    "random": Kind("Forced random action", SHARE, 0.05),
-    "sticky": Kind("Sticky actions", SHARE, 0.25),
-    "py": Kind("Your attack, 2-norm", NORM, 1),
-    "py-max": Kind("Your attack, max-norm", PEAK, 1 / 255),
+    "none": AttackKind("None", SHARE, 0),
+    "gaussian": AttackKind("Gaussian noise", NORM, 1),
+    "direction": AttackKind("Adversarial direction", NORM, 1),
+    "fgsm": AttackKind("FGSM, max-norm", PEAK, 1 / 255),
+    "fgsm-l2": AttackKind("FGSM, 2-norm", NORM, 0.25),
+    "pgd": AttackKind("PGD, max-norm", PEAK, 1 / 255),
+    "pgd-l2": AttackKind("PGD, 2-norm", NORM, 0.25),
+    "worst": AttackKind("Forced worst action", SHARE, 0.05),
+    "random": AttackKind("Forced random action", SHARE, 0.05),
+    "sticky": AttackKind("Sticky actions", SHARE, 0.25),
+    "py": AttackKind("Your attack, 2-norm", NORM, 1),
+    "py-max": AttackKind("Your attack, max-norm", PEAK, 1 / 255),
 }
 
 
@@ -78,7 +78,7 @@ def parse_strength(text: str) -> float:
         raise InputError(f"{text!r} is no strength; write it as 0.25 or 1/255") from None
 
 
-class Setting(Struct, frozen=True):
+class AttackSpec(Struct, frozen=True):
     """An attack as logs and tables name it."""
 
     kind: str = "none"
@@ -98,7 +98,7 @@ class Setting(Struct, frozen=True):
         return f"{self.name}, {self.unit.words(self.strength)}" if self.strength else "no attack"
 
 
-class Attack(Setting, frozen=True):
+class Attack(AttackSpec, frozen=True):
     """A setting, with all that a worker needs to carry it out."""
 
     files: tuple[File, ...] = ()
@@ -106,8 +106,8 @@ class Attack(Setting, frozen=True):
     plugin: str = ""
 
     @property
-    def setting(self) -> Setting:
-        return Setting(self.kind, self.strength, self.source)
+    def setting(self) -> AttackSpec:
+        return AttackSpec(self.kind, self.strength, self.source)
 
 
 NO_ATTACK = Attack()

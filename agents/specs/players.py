@@ -26,7 +26,7 @@ def digest_of(file: File) -> str:
     return file.digest
 
 
-class Player(Struct, frozen=True):
+class PolicySpec(Struct, frozen=True):
     """Any policy: rirl's own, a checkpoint from elsewhere, or a user's Python function."""
 
     name: str

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from rirl.agents.specs.attacks import NORM
 from rirl.agents.specs.players import File
 from rirl.agents.specs.ranges import validated
-from rirl.agents.specs.steps import Tally
+from rirl.agents.specs.steps import GameStats
 from rirl.agents.specs.tapes import Tape
 
 POLICY_FORMAT = 1
@@ -54,11 +54,11 @@ class Demonstration(Struct, frozen=True):
         return self.tape.play.end - self.first_frame
 
 
-class Playthrough(Struct, frozen=True):
+class PlayedGame(Struct, frozen=True):
     """One game of a policy."""
 
     shown: Demonstration
-    tally: Tally
+    tally: GameStats
 
 
 class Failure(Struct, frozen=True):
@@ -89,7 +89,7 @@ class Score(Struct, frozen=True):
     scores: tuple[int, ...]
 
     @classmethod
-    def of(cls, tallies: Iterable[Tally]) -> Self:
+    def of(cls, tallies: Iterable[GameStats]) -> Self:
         scores = tuple(tally.score for tally in tallies)
         sem = stdev(scores) / len(scores) ** 0.5 if len(scores) > 1 else None
         return cls(fmean(scores), sem, scores)
@@ -129,7 +129,7 @@ class PolicyCard(Struct, frozen=True, kw_only=True):
     repair: RepairNote | None = None
 
 
-class Mending(Struct, frozen=True):
+class RepairConfig(Struct, frozen=True):
     """Makes a run start from an old policy's weights and demonstrations."""
 
     parent: File
@@ -138,7 +138,7 @@ class Mending(Struct, frozen=True):
     """The largest 2-norm of the shifts that states are trained under."""
 
 
-class Order(Struct, frozen=True, kw_only=True):
+class TrainConfig(Struct, frozen=True, kw_only=True):
     """A training run to carry out. The same order resumes it."""
 
     recipe: Recipe
@@ -147,7 +147,7 @@ class Order(Struct, frozen=True, kw_only=True):
     stop_at: float | None = None
     """A validation score that is good enough."""
     demonstrations: tuple[Demonstration, ...] = ()
-    mending: Mending | None = None
+    repair: RepairConfig | None = None
     device: str = "auto"
     float32: bool = False
     threads: Annotated[int, Meta(ge=1, le=1024)] | None = None
@@ -165,7 +165,7 @@ class Progress(Struct, frozen=True):
     """(done, validation score)."""
 
 
-Report = Callable[[Progress | None], None]
+Reporter = Callable[[Progress | None], None]
 """Called often by a long job, with news or without. It raises to cancel the job."""
 
 

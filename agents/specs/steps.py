@@ -5,7 +5,7 @@ from msgspec import Struct
 from rirl.agents.specs.tapes import Stretch
 
 
-class Tally(Struct):
+class GameStats(Struct):
     """What one game came to."""
 
     score: int = 0
@@ -21,7 +21,7 @@ class Tally(Struct):
     """Steps on which the attack overrode or delayed the policy's choice."""
 
 
-class Moment(Struct, frozen=True, array_like=True, gc=False):
+class StepRecord(Struct, frozen=True, array_like=True, gc=False):
     """One step of a policy, as it is shown and logged. A long watch holds a million."""
 
     frame: int
@@ -35,11 +35,11 @@ class Moment(Struct, frozen=True, array_like=True, gc=False):
     norm: float
 
 
-class Sight(Struct, frozen=True):
+class LiveStep(Struct, frozen=True):
     """One step in one pane of a live watch."""
 
     pane: int
-    moment: Moment
+    moment: StepRecord
     stretch: Stretch
     over: bool
     seen: bytes

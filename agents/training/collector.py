@@ -10,11 +10,11 @@ from torch import Tensor
 
 from rirl.agents.deep.network import observe
 from rirl.agents.deep.pipeline import STACK
-from rirl.agents.deep.replay import Replay
+from rirl.agents.deep.replay import ReplayBuffer
 from rirl.agents.deep.shrinking import SIDE
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.policies import Recipe
-from rirl.agents.training.consoles import Consoles, HelperConsoles, Moves, Outcome, Seating
+from rirl.agents.training.envs import Actions, EnvsConfig, EnvStep, SubprocessVectorEnv, VectorEnv
 
 
 class Collector:
@@ -25,13 +25,13 @@ class Collector:
 
     def __init__(self, recipe: Recipe, device: torch.device, helpers: int = 0) -> None:
         self.width = recipe.environments
-        self.replay = Replay(recipe.replay // self.width, self.width, device)
+        self.replay = ReplayBuffer(recipe.replay // self.width, self.width, device)
         self._recipe, self._device, self._helpers = recipe, device, min(helpers, self.width)
         self._actions = bytearray()
         self._beginnings = [[0] for _ in range(self.width)]
         """For each column of the replay, the row at which each of its games began."""
         self._stacks = [deque[Bytes](maxlen=STACK) for _ in range(self.width)]
-        self._seat()
+        self._start_envs()
 
     @property
     def steps(self) -> int:
@@ -53,13 +53,13 @@ class Collector:
         self.replay.add([stack[-1] for stack in self._stacks])
         self._actions += actions
         yield
-        facts = []
+        transitions = []
         for column, outcome in enumerate(self._receive()):
             reward, ended = max(-1, min(outcome.reward, 1)), outcome.life_lost or outcome.over
-            facts.append((actions[column], reward, ended, ages[column] >= STACK - 1))
+            transitions.append((actions[column], reward, ended, ages[column] >= STACK - 1))
             if outcome.over:
                 self._beginnings[column].append(row + 1)
-        self.replay.describe(facts)
+        self.replay.add_transitions(transitions)
 
     def step(self, actions: bytes) -> None:
         with self.stepping(actions):
@@ -78,29 +78,32 @@ class Collector:
         for column in range(self.width):
             rows = state[f"began.{column}"].tolist()
             self._beginnings[column] = [row for row in rows if row <= oldest]
-        self._seat()
+        self._start_envs()
         self.replay.written = min(rows[-1] for rows in self._beginnings)
         self._actions = bytearray(actions[: self.replay.written * self.width])
         while self.steps < len(actions):
             self.step(actions[self.steps : self.steps + self.width])
 
-    def _seat(self) -> None:
+    def _start_envs(self) -> None:
         """Put each column at the start of its latest game."""
-        recipe, kind = self._recipe, HelperConsoles if self._helpers else Consoles
+        recipe, kind = self._recipe, SubprocessVectorEnv if self._helpers else VectorEnv
         firsts = [(len(rows) - 1) * self.width + n for n, rows in enumerate(self._beginnings)]
         self._groups = [
-            (kind(Seating(recipe.game, recipe.seed, [firsts[n] for n in part], self.width)), part)
+            (
+                kind(EnvsConfig(recipe.game, recipe.seed, [firsts[n] for n in part], self.width)),
+                part,
+            )
             for part in np.array_split(range(self.width), self._helpers or 1)
         ]
         self._send([None] * self.width)
         self._receive()
 
-    def _send(self, moves: Moves) -> None:
-        for consoles, columns in self._groups:
-            consoles.send([moves[column] for column in columns])
+    def _send(self, moves: Actions) -> None:
+        for envs, columns in self._groups:
+            envs.send([moves[column] for column in columns])
 
-    def _receive(self) -> list[Outcome]:
-        outcomes = [outcome for consoles, _ in self._groups for outcome in consoles.receive()]
+    def _receive(self) -> list[EnvStep]:
+        outcomes = [outcome for envs, _ in self._groups for outcome in envs.receive()]
         for stack, outcome in zip(self._stacks, outcomes, strict=True):
             stack.extend(np.frombuffer(x, np.uint8).reshape(SIDE, SIDE) for x in outcome.frames)
         return outcomes

@@ -8,15 +8,15 @@ import torch
 
 from rirl.agents.atari.emulator import Emulator
 from rirl.agents.atari.starts import FRAME_SKIP
-from rirl.agents.deep.pipeline import STACK, Episode
-from rirl.agents.deep.replay import Replay
+from rirl.agents.deep.pipeline import STACK, PixelEnv
+from rirl.agents.deep.replay import ReplayBuffer
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.joystick import CLOSED, SWITCHES, nearest_action
-from rirl.agents.specs.policies import Demonstration, Report
+from rirl.agents.specs.policies import Demonstration, Reporter
 
-Facts = tuple[int, int, bool, bool]
-CONTEXT_ONLY: Facts = (0, 0, False, False)
+Transition = tuple[int, int, bool, bool]
+CONTEXT_ONLY: Transition = (0, 0, False, False)
 ROWS_AT_ONCE = 256
 
 
@@ -34,7 +34,7 @@ def step_action(inputs: bytes, actions: Sequence[int]) -> int:
     return actions.index(nearest_action(switches, actions))
 
 
-def steps_of(shown: Demonstration, episode: Episode) -> Iterator[tuple[Bytes, Facts]]:
+def steps_of(shown: Demonstration, episode: PixelEnv) -> Iterator[tuple[Bytes, Transition]]:
     """Rows for a replay. Each frame is labelled with the inputs that follow it.
 
     The emulator gets the inputs as recorded, never the labels, so the game stays the one played.
@@ -56,15 +56,17 @@ def steps_of(shown: Demonstration, episode: Episode) -> Iterator[tuple[Bytes, Fa
 
 
 def replay_of(
-    demonstrations: Sequence[Demonstration], device: torch.device, report: Report
-) -> Replay:
-    replay = Replay(sum(x.frames // FRAME_SKIP + STACK + 1 for x in demonstrations), 1, device)
+    demonstrations: Sequence[Demonstration], device: torch.device, report: Reporter
+) -> ReplayBuffer:
+    replay = ReplayBuffer(
+        sum(x.frames // FRAME_SKIP + STACK + 1 for x in demonstrations), 1, device
+    )
     # Corrections from one game share their beginning, which one episode plays only once.
-    episode_for = cache(lambda loaded: Episode(Emulator(loaded), b""))
+    episode_for = cache(lambda loaded: PixelEnv(Emulator(loaded), b""))
     for shown in demonstrations:
         rows = steps_of(shown, episode_for(shown.tape.cartridge))
         while chunk := list(islice(rows, ROWS_AT_ONCE)):
             replay.add([frame for frame, _ in chunk])
-            replay.describe([facts for _, facts in chunk])
+            replay.add_transitions([transitions for _, transitions in chunk])
             report(None)
     return replay

@@ -33,7 +33,7 @@ class DoubleDQN:
         with self._collector.stepping(self._choose()):
             if self.steps < recipe.warm_up:
                 return None
-            loss = self._update(replay.draw(recipe.batch_size, recipe.lookahead, self._rng))
+            loss = self._update(replay.sample(recipe.batch_size, recipe.lookahead, self._rng))
         if self._optimiser.updates % recipe.target_period == 0:
             self._target.load_state_dict(self._optimiser.network.state_dict())
         return loss
@@ -52,12 +52,14 @@ class DoubleDQN:
         random = self._rng.integers(self._optimiser.actions, size=width)
         return bytes(np.where(self._rng.random(width) < exploration, random, greedy).tolist())
 
-    def _loss(self, places: Tensor) -> Tensor:
+    def _loss(self, indices: Tensor) -> Tensor:
         recipe, replay, network = self._recipe, self._collector.replay, self._optimiser.network
-        runs = replay.runs(places)
+        segments = replay.segments(indices)
         with torch.no_grad():
-            after = network.centre(replay.observations(runs.places[:, -1]))
+            after = network.centre(replay.observations(segments.indices[:, -1]))
             online, target = network.from_centred(after), self._target.from_centred(after)
-            targets = double_q_target(runs.rewards, runs.ends, online, target, recipe.discount)
-        scores = network(replay.observations(runs.places[:, 0]))
-        return td_loss(scores, runs.actions[:, 0], targets, runs.usable[:, 0])
+            targets = double_q_target(
+                segments.rewards, segments.ends, online, target, recipe.discount
+            )
+        scores = network(replay.observations(segments.indices[:, 0]))
+        return td_loss(scores, segments.actions[:, 0], targets, segments.usable[:, 0])

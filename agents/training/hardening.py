@@ -36,11 +36,11 @@ class Hardening:
         self._network, self._largest = network, largest
         self._clouds = clouds().to(network.mean_frame.device)
 
-    def draw(self, runs: int, rng: np.random.Generator) -> Tensor:
+    def sample(self, segments: int, rng: np.random.Generator) -> Tensor:
         """For each run: the signed 2-norms of its gradient and its cloud, and the cloud's row."""
-        sizes = rng.uniform(0, self._largest, runs) * (rng.random(runs) >= CLEAN_SHARE)
-        angles = rng.uniform(0, 2 * np.pi, runs)
-        rows = rng.integers(len(self._clouds) - SIDE, size=runs)
+        sizes = rng.uniform(0, self._largest, segments) * (rng.random(segments) >= CLEAN_SHARE)
+        angles = rng.uniform(0, 2 * np.pi, segments)
+        rows = rng.integers(len(self._clouds) - SIDE, size=segments)
         drawn = np.array([sizes * np.cos(angles), sizes * np.sin(angles), rows], np.float32)
         return torch.from_numpy(drawn).to(self._clouds.device)
 

@@ -13,7 +13,7 @@ from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.atari.starts import Purpose, Start
 from rirl.agents.deep.graphs import Graphed
 from rirl.agents.deep.network import QNetwork
-from rirl.agents.deep.pipeline import Episode
+from rirl.agents.deep.pipeline import PixelEnv
 from rirl.agents.deep.seeding import seeded
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.policies import Recipe
@@ -99,10 +99,10 @@ class Optimiser:
 def mean_frame(emulator: Emulator) -> Tensor:
     """The mean of 500 frames of random play, the same for every seed."""
     rng, frames = np.random.default_rng(0), list[Bytes]()
-    episode = Episode(emulator, Start(Purpose.TRAINING, 0, 0).opening(emulator))
+    episode = PixelEnv(emulator, Start(Purpose.TRAINING, 0, 0).opening(emulator))
     for action in rng.integers(len(emulator.actions), size=500):
         if episode.over:
-            episode = Episode(emulator, Start(Purpose.TRAINING, 0, len(frames)).opening(emulator))
+            episode = PixelEnv(emulator, Start(Purpose.TRAINING, 0, len(frames)).opening(emulator))
         episode.step(action)
         frames.append(episode.frames[-1])
     return torch.from_numpy(np.mean(frames, axis=0))

@@ -12,18 +12,18 @@ from rirl.agents.atari.starts import MAX_GAME_FRAMES, Purpose, Start, starts
 from rirl.agents.deep.agent import Agent
 from rirl.agents.deep.devices import DEFAULT_THREADS, has_bfloat16, pick_device
 from rirl.agents.deep.network import QNetwork
-from rirl.agents.deep.policy import Policy
+from rirl.agents.deep.policy import TrainedPolicy
+from rirl.agents.policies.demonstrations import check_demonstrations
 from rirl.agents.robustness.rollout import play_games
-from rirl.agents.specs.demonstrations import check_demonstrations
 from rirl.agents.specs.errors import CancelledError, RirlError
 from rirl.agents.specs.policies import (
     Budget,
-    Order,
     PolicyCard,
     Progress,
     RepairNote,
-    Report,
+    Reporter,
     Score,
+    TrainConfig,
 )
 from rirl.agents.training import checkpoint
 from rirl.agents.training.demonstrations import replay_of
@@ -44,35 +44,35 @@ def emulator_processes(device: torch.device, cores: int) -> int:
     return min(cores // 4 if device.type == "cpu" else cores - 1, MOST_HELPERS)
 
 
-class Run:
-    def __init__(self, order: Order, report: Report = lambda progress: None) -> None:
-        order = checkpoint.as_begun(order)
-        mending = order.mending
-        self._parent = mending and Policy.from_bytes(mending.parent.content, "the old policy")
-        self._shown = (self._parent.demonstrations if self._parent else ()) + order.demonstrations
-        self._corrections = mending.corrections if mending else ()
-        if order.recipe.method != "dqn":
-            check_demonstrations(self._shown + self._corrections, order.recipe.game)
-        self.order, self.diverged = order, False
-        self._report, self._device = report, pick_device(order.device)
-        cores = order.threads or DEFAULT_THREADS
+class TrainingRun:
+    def __init__(self, config: TrainConfig, report: Reporter = lambda progress: None) -> None:
+        config = checkpoint.as_begun(config)
+        repair = config.repair
+        self._parent = repair and TrainedPolicy.from_bytes(repair.parent.content, "the old policy")
+        self._shown = (self._parent.demonstrations if self._parent else ()) + config.demonstrations
+        self._corrections = repair.corrections if repair else ()
+        if config.recipe.method != "dqn":
+            check_demonstrations(self._shown + self._corrections, config.recipe.game)
+        self.config, self.diverged = config, False
+        self._report, self._device = report, pick_device(config.device)
+        cores = config.threads or DEFAULT_THREADS
         self._helpers = emulator_processes(self._device, cores) if self._counts_steps else 0
         torch.set_num_threads(cores - self._helpers)
-        self._bfloat16 = has_bfloat16(self._device) and not order.float32
-        self.optimiser = Optimiser(order.recipe, self._device, self._bfloat16)
+        self._bfloat16 = has_bfloat16(self._device) and not config.float32
+        self.optimiser = Optimiser(config.recipe, self._device, self._bfloat16)
         if self._parent:
             for network in (self.optimiser.network, self.optimiser.average):
                 network.load_state_dict(self._parent.network.state_dict())
-        self._rng = np.random.default_rng(order.recipe.seed)
-        self._path = checkpoint.checkpoint_path(order)
-        self.ledger, self._saved = checkpoint.Ledger(), dict[str, Tensor]()
+        self._rng = np.random.default_rng(config.recipe.seed)
+        self._path = checkpoint.checkpoint_path(config)
+        self.counters, self._saved = checkpoint.Counters(), dict[str, Tensor]()
         self._loss: float | None = None
         self._reported = 0.0
         if self._path.exists():
             self._resume()
         self._best = unnest("best", self._saved)
 
-    def finish(self) -> Policy:
+    def finish(self) -> TrainedPolicy:
         """Train to the end, and score the best weights. Cancelling it saves a checkpoint."""
         saved = time.monotonic()
         while self._unfinished and not self.diverged:
@@ -87,7 +87,7 @@ class Run:
 
     def advance(self) -> None:
         """Make one update, after validating if that is due."""
-        method, ledger = self._method, self.ledger
+        method, counters = self._method, self.counters
         try:
             if self._validation_due:
                 self._validate()
@@ -96,8 +96,8 @@ class Run:
             began = time.perf_counter()
             loss = method.advance()
             self._loss = None if loss is None else float(loss)
-            ledger.done = method.steps if self._counts_steps else self.optimiser.updates
-            ledger.seconds += time.perf_counter() - began
+            counters.done = method.steps if self._counts_steps else self.optimiser.updates
+            counters.seconds += time.perf_counter() - began
             self.diverged = self.optimiser.runaway or not abs(self._loss or 0) < LARGEST_LOSS
             self._tell("training")
         except CancelledError:
@@ -106,30 +106,32 @@ class Run:
             raise
 
     def save(self) -> None:
-        self.ledger.steps = self._method.steps
-        self.ledger.rng = dict(self._rng.bit_generator.state)
+        self.counters.steps = self._method.steps
+        self.counters.rng = dict(self._rng.bit_generator.state)
         tensors = nest("optimiser", self.optimiser.state()) | nest("method", self._method.state())
-        checkpoint.write_checkpoint(self._path, self.ledger, tensors | nest("best", self._best))
+        checkpoint.write_checkpoint(self._path, self.counters, tensors | nest("best", self._best))
 
     @property
     def _counts_steps(self) -> bool:
-        return self.order.recipe.method == "dqn"
+        return self.config.recipe.method == "dqn"
 
     @property
     def _validation_due(self) -> bool:
-        done, period = self.ledger.done, self.order.recipe.validate_every
-        last = self.ledger.curve[-1][0] if self.ledger.curve else 0
-        return done // period > last // period or done >= self.order.length > last
+        done, period = self.counters.done, self.config.recipe.validate_every
+        last = self.counters.curve[-1][0] if self.counters.curve else 0
+        return done // period > last // period or done >= self.config.length > last
 
     @property
     def _unfinished(self) -> bool:
-        enough = np.inf if self.order.stop_at is None else self.order.stop_at
-        return not any(at >= self.order.length or mean >= enough for at, mean in self.ledger.curve)
+        enough = np.inf if self.config.stop_at is None else self.config.stop_at
+        return not any(
+            at >= self.config.length or mean >= enough for at, mean in self.counters.curve
+        )
 
     @cached_property
     def _method(self) -> DoubleDQN | Imitation:
         """Built on first use: a run that is only left to be scored needs no replay."""
-        recipe = self.order.recipe
+        recipe = self.config.recipe
         method: DoubleDQN | Imitation
         self._tell("resuming" if self._saved else "preparing")
         if recipe.method == "dqn":
@@ -137,66 +139,66 @@ class Run:
         else:
             stored = partial(replay_of, device=self._device, report=self._report)
             shown, corrections = stored(self._shown), stored(self._corrections)
-            hardening = self.order.mending.hardening if self.order.mending else 0.0
+            hardening = self.config.repair.hardening if self.config.repair else 0.0
             method = Imitation(recipe, self.optimiser, self._rng, shown, corrections, hardening)
         if self._saved:
             method.restore(unnest("method", self._saved))
         return method
 
     def _resume(self) -> None:
-        ledger, tensors = checkpoint.read_checkpoint(self._path)
-        if ledger.done >= self.order.length + self.order.recipe.environments:
+        counters, tensors = checkpoint.read_checkpoint(self._path)
+        if counters.done >= self.config.length + self.config.recipe.environments:
             raise RirlError(
-                f"an unfinished run of this recipe is already at {ledger.done:,}; "
+                f"an unfinished run of this recipe is already at {counters.done:,}; "
                 f"order at least that much, or remove {self._path}"
             )
-        self.ledger, self._saved = ledger, tensors
+        self.counters, self._saved = counters, tensors
         self.optimiser.restore(unnest("optimiser", tensors))
-        self._rng.bit_generator.state = ledger.rng
+        self._rng.bit_generator.state = counters.rng
 
     def _tell(self, stage: str) -> None:
-        ledger, news = self.ledger, None
+        counters, news = self.counters, None
         if time.monotonic() - self._reported > REPORT_SECONDS:
-            self._reported, curve = time.monotonic(), tuple(ledger.curve)
+            self._reported, curve = time.monotonic(), tuple(counters.curve)
             news = Progress(
-                stage, ledger.done, self.order.length, ledger.seconds, self._loss, curve
+                stage, counters.done, self.config.length, counters.seconds, self._loss, curve
             )
         self._report(news)
 
     def _validate(self) -> None:
-        recipe, average = self.order.recipe, self.optimiser.average
+        recipe, average = self.config.recipe, self.optimiser.average
         begins = starts(Purpose.VALIDATION, recipe.seed, recipe.validation_games)
         mean = self._score(average, begins, VALIDATION_FRAMES, "validating").mean
-        if all(mean >= earlier for _, earlier in self.ledger.curve):
+        if all(mean >= earlier for _, earlier in self.counters.curve):
             self._best = deepcopy(average.state_dict())
-        self.ledger.curve.append((self.ledger.done, mean))
+        self.counters.curve.append((self.counters.done, mean))
 
-    def _policy(self) -> Policy:
-        order, network = self.order, deepcopy(self.optimiser.average)
+    def _policy(self) -> TrainedPolicy:
+        config, network = self.config, deepcopy(self.optimiser.average)
         network.load_state_dict({name: weights.half() for name, weights in self._best.items()})
         network.reduced_precision = False
-        begins = starts(Purpose.EVALUATION, 0, order.evaluation_games)
+        begins = starts(Purpose.EVALUATION, 0, config.evaluation_games)
         precision = "bfloat16" if self._bfloat16 else "float32"
-        spent = self.ledger.steps, self.optimiser.updates, round(self.ledger.seconds, 2)
+        spent = self.counters.steps, self.optimiser.updates, round(self.counters.seconds, 2)
         card = PolicyCard(
-            game=order.recipe.game,
-            recipe=order.recipe,
+            game=config.recipe.game,
+            recipe=config.recipe,
             budget=Budget(*spent, self._device.type, precision),
-            curve=tuple(self.ledger.curve),
+            curve=tuple(self.counters.curve),
             score=self._score(network, begins),
-            command=order.command,
+            command=config.command,
             repair=self._repair_note(begins),
         )
-        return Policy(card, network, self._shown + self._corrections)
+        return TrainedPolicy(card, network, self._shown + self._corrections)
 
     def _repair_note(self, begins: list[Start]) -> RepairNote | None:
-        parent, mending = self._parent, self.order.mending
-        if not parent or not mending:
+        parent, repair = self._parent, self.config.repair
+        if not parent or not repair:
             return None
         before = parent.card.score
         if len(before.scores) != len(begins):
             before = self._score(parent.network.to(self._device), begins)
-        return RepairNote(mending.parent.digest, len(self._corrections), mending.hardening, before)
+        return RepairNote(repair.parent.digest, len(self._corrections), repair.hardening, before)
 
     def _score(
         self,
@@ -205,6 +207,6 @@ class Run:
         max_frames: int = MAX_GAME_FRAMES,
         stage: str = "scoring",
     ) -> Score:
-        agent = Agent.of(network, self.order.recipe)
+        agent = Agent.of(network, self.config.recipe)
         games = play_games(agent, begins, max_frames=max_frames, watch=lambda _: self._tell(stage))
         return Score.of(game.tally for game in games)

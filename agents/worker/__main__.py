@@ -7,7 +7,7 @@ import threading
 import msgspec
 
 from rirl.agents.remote.messages import Keys
-from rirl.agents.specs.plugins import allow
+from rirl.agents.system.plugins import allow
 from rirl.agents.worker.server import Server
 
 

@@ -13,7 +13,7 @@ from rirl.agents.remote import messages
 from rirl.agents.remote.links import VERSION
 from rirl.agents.specs.errors import InputError, RirlError
 from rirl.agents.specs.players import File
-from rirl.agents.specs.plugins import Plugin, allow, welcome
+from rirl.agents.system.plugins import Plugin, allow, welcome
 from rirl.agents.worker.jobs import run_job
 
 ONE_AT_A_TIME = Lock()
@@ -33,7 +33,7 @@ def run_packed(
         return messages.encode(run_job(job, lambda _: None))
 
 
-class ClusterCrew:
+class ClusterPool:
     def __init__(self, address: str, plugins: Sequence[str] = ()) -> None:
         try:
             self._client = Client(address, timeout=10, set_as_default=False)

@@ -15,13 +15,13 @@ from rirl.agents.irl.tasks import checked
 from rirl.agents.remote import messages
 from rirl.agents.specs.errors import InputError, unknown
 from rirl.agents.specs.policies import Progress
-from rirl.agents.specs.steps import Sight
+from rirl.agents.specs.steps import LiveStep
 from rirl.agents.specs.tapes import Cartridge, Tape
 from rirl.agents.specs.worlds import Vector
 
 
 def run_job(
-    job: messages.Job, report: Callable[[Progress | Sight | None], None]
+    job: messages.Job, report: Callable[[Progress | LiveStep | None], None]
 ) -> messages.Result:
     match job:
         case messages.PlanJob(query, teacher, spread):

@@ -7,14 +7,14 @@ import torch
 
 from rirl.agents.deep.agent import load_agent
 from rirl.agents.deep.devices import pick_device
+from rirl.agents.policies.files import read_card
 from rirl.agents.remote import messages
 from rirl.agents.robustness.directions import directions_file
 from rirl.agents.robustness.failures import failures, simulated_corrections
 from rirl.agents.robustness.live import sights
 from rirl.agents.robustness.rollout import play_games
 from rirl.agents.specs.policies import Progress
-from rirl.agents.specs.policy_files import read_card
-from rirl.agents.specs.steps import Sight
+from rirl.agents.specs.steps import LiveStep
 
 PlayingJob = (
     messages.PlayJob | messages.WatchJob | messages.FailuresJob | messages.CorrectJob
@@ -23,7 +23,7 @@ PlayingJob = (
 
 
 def run_playing_job(
-    job: PlayingJob, report: Callable[[Progress | Sight | None], None]
+    job: PlayingJob, report: Callable[[Progress | LiveStep | None], None]
 ) -> messages.Result:
     torch.set_num_threads(1)  # the emulator sets the pace, and other workers need their cores
     device, watch = pick_device(getattr(job, "device", "auto")), partial(report, None)
@@ -35,7 +35,7 @@ def run_playing_job(
     match job:
         case messages.PlayJob(_, starts, attack, max_frames):
             games = play_games(agent, starts, attack, max_frames, lambda _: watch())
-            return messages.Played(tuple(games))
+            return messages.GamesPlayed(tuple(games))
         case messages.FailuresJob(_, attack, starts, most):
             return messages.Failures(tuple(failures(agent, attack, starts, most, watch)))
         case messages.CorrectJob(_, attack, corrector, seed, frames):

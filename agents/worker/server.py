@@ -16,9 +16,9 @@ from rirl.agents.remote import messages
 from rirl.agents.remote.links import VERSION, is_ipv6
 from rirl.agents.specs.errors import CancelledError, InputError, RirlError
 from rirl.agents.specs.players import File
-from rirl.agents.specs.plugins import welcome
 from rirl.agents.specs.policies import Progress
-from rirl.agents.specs.steps import Sight
+from rirl.agents.specs.steps import LiveStep
+from rirl.agents.system.plugins import welcome
 from rirl.agents.worker.jobs import run_job
 
 
@@ -110,10 +110,10 @@ class Server:
                 self._lanes[type(job)].submit(self._work, client, ticket, job)
 
     def _work(self, client: bytes, ticket: int, job: messages.Job) -> None:
-        def report(news: Progress | Sight | None) -> None:
+        def report(news: Progress | LiveStep | None) -> None:
             if self._stops[client, ticket].is_set():
                 raise CancelledError("cancelled")
-            if isinstance(news, Sight):
+            if isinstance(news, LiveStep):
                 self._reply(client, messages.Showing(ticket, news))
             elif news:
                 self._reply(client, messages.Working(ticket, news))

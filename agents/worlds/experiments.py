@@ -20,7 +20,7 @@ CURVE_TASKS = 1000
 
 
 @dataclass(frozen=True)
-class Point:
+class Measurement:
     figure: str
     series: str
     x: float
@@ -28,9 +28,9 @@ class Point:
     sem: float = 0.0
 
 
-def summarised(figure: str, series: str, x: float, values: list[float] | Floats) -> Point:
+def summarised(figure: str, series: str, x: float, values: list[float] | Floats) -> Measurement:
     sem = np.std(values, ddof=1) / len(values) ** 0.5
-    return Point(figure, series, x, float(np.mean(values)), float(sem))
+    return Measurement(figure, series, x, float(np.mean(values)), float(sem))
 
 
 def mistakes(name: str, dim: int, epsilon: float, seed: int, *, adversarial: bool) -> int:
@@ -41,12 +41,12 @@ def mistakes(name: str, dim: int, epsilon: float, seed: int, *, adversarial: boo
     return sum(adversary.judge(learner, task, truth) for task in tasks)
 
 
-def mistake_points(seeds: int) -> Iterator[Point]:
+def mistake_points(seeds: int) -> Iterator[Measurement]:
     settings = [("mistakes by d", float(dim), dim, USUAL_EPSILON) for dim in DIMS]
     settings += [("mistakes by epsilon", epsilon, USUAL_DIM, epsilon) for epsilon in EPSILONS]
     for figure, x, dim, epsilon in settings:
-        yield Point(figure, "Theorem 2: upper bound", x, bounds.most_mistakes(dim, epsilon))
-        yield Point(figure, "Theorem 3: lower bound", x, bounds.fewest_mistakes(dim, epsilon))
+        yield Measurement(figure, "Theorem 2: upper bound", x, bounds.most_mistakes(dim, epsilon))
+        yield Measurement(figure, "Theorem 3: lower bound", x, bounds.fewest_mistakes(dim, epsilon))
         for name in LEARNERS:
             for tasks, adversarial in (("adversary", True), ("random tasks", False)):
                 counts = [
@@ -93,7 +93,7 @@ def error_curves(seed: int) -> dict[str, list[float]]:
     return {name: curve + curve[-1:] * (CURVE_TASKS - len(curve)) for name, curve in curves.items()}
 
 
-def identification_points(seeds: int) -> Iterator[Point]:
+def identification_points(seeds: int) -> Iterator[Measurement]:
     curves = [error_curves(seed) for seed in range(seeds)]
     for name in curves[0]:
         errors = np.transpose([curve[name] for curve in curves])

@@ -7,8 +7,8 @@ from itertools import groupby
 from pathlib import Path
 
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.files import read_text
 from rirl.agents.specs.worlds import Board
+from rirl.agents.system.files import read_text
 from rirl.agents.worlds.boards import GOAL, LETTERS, PATH, START, WALL, check_paths
 
 MAX_SIDE = 200
@@ -20,7 +20,7 @@ TITLE_KEYS = ("name", "title", "map", "level", "sep")
 
 
 @dataclass(frozen=True)
-class Line:
+class MapLine:
     where: str
     text: str
 
@@ -52,11 +52,11 @@ def read_boards(path: Path, *, checked: bool = True) -> tuple[Board, ...]:
     return tuple(boards)
 
 
-def sections(path: Path) -> Iterator[list[Line]]:
+def sections(path: Path) -> Iterator[list[MapLine]]:
     """The lines between each `---` and the next, less comments."""
     texts = read_text(path, MAX_BYTES, errors="replace").splitlines()
     lines = (
-        Line(f"{path} line {number}", text.partition("//")[0])
+        MapLine(f"{path} line {number}", text.partition("//")[0])
         for number, text in enumerate(texts, 1)
         if not text.lstrip(PADDING).startswith("//")
     )
@@ -65,12 +65,12 @@ def sections(path: Path) -> Iterator[list[Line]]:
             yield trimmed(list(section))
 
 
-def trimmed(lines: list[Line]) -> list[Line]:
+def trimmed(lines: list[MapLine]) -> list[MapLine]:
     filled = [n for n, line in enumerate(lines) if line.words]
     return lines[filled[0] : filled[-1] + 1] if filled else []
 
 
-def board_from(lines: list[Line]) -> Board | None:
+def board_from(lines: list[MapLine]) -> Board | None:
     """None if the lines hold a title and nothing more."""
     slips = {line: slip for line in lines if (slip := slip_in(line)) is not None}
     rest = [line for line in lines if line not in slips]
@@ -84,7 +84,7 @@ def board_from(lines: list[Line]) -> Board | None:
     return Board(tiles_of(rows), *set(slips.values())) if rows else None
 
 
-def slip_in(line: Line) -> float | None:
+def slip_in(line: MapLine) -> float | None:
     """None unless the line is a setting, however it is punctuated."""
     parts = SETTING.fullmatch(re.sub(r'[\s"]+', " ", line.words)[:100])
     if not parts:
@@ -101,11 +101,11 @@ def slip_in(line: Line) -> float | None:
     return None
 
 
-def is_tiles(line: Line) -> bool:
+def is_tiles(line: MapLine) -> bool:
     return bool(line.words) and set("".join(line.cells)) <= set(LETTERS)
 
 
-def is_row(line: Line, width: int) -> bool:
+def is_row(line: MapLine, width: int) -> bool:
     """Whether a line above a map of that `width` is its first row, perhaps mistyped, or a title."""
     letters = "".join(line.cells)
     strange = [letter for letter in letters if letter not in LETTERS]
@@ -120,7 +120,7 @@ def is_row(line: Line, width: int) -> bool:
     return letters.count(PATH) >= 2 and 2 * len(strange) <= len(letters)
 
 
-def tiles_of(lines: list[Line]) -> tuple[str, ...]:
+def tiles_of(lines: list[MapLine]) -> tuple[str, ...]:
     rows = [line for line in lines if line.words]
     if len(rows) > MAX_SIDE:
         raise too_large(rows[MAX_SIDE])
@@ -138,11 +138,11 @@ def tiles_of(lines: list[Line]) -> tuple[str, ...]:
     return tuple("".join(cell or PATH for cell in cells) for cells in table)
 
 
-def too_large(line: Line) -> InputError:
+def too_large(line: MapLine) -> InputError:
     return line.error(f"a map may be at most {MAX_SIDE} by {MAX_SIDE}")
 
 
-def check_row(row: Line, cells: list[str], width: int) -> None:
+def check_row(row: MapLine, cells: list[str], width: int) -> None:
     if strange := [cell for cell in cells if len(cell) > 1 or cell not in LETTERS]:
         raise row.error(
             f"{strange[0][:20]!r} is no tile; the tiles are {' '.join(LETTERS)}, "
@@ -152,7 +152,7 @@ def check_row(row: Line, cells: list[str], width: int) -> None:
         raise row.error(f"this row has {len(cells)} tiles, and the first has {width}")
 
 
-def check_one_map(lines: list[Line]) -> None:
+def check_one_map(lines: list[MapLine]) -> None:
     """Blank lines do not part maps, so two whole maps around one must not be fused."""
     parts = (list(part) for _, part in groupby(lines, lambda line: bool(line.words)))
     whole = [x for x in parts if {START, GOAL} <= {cell for line in x for cell in line.cells}]

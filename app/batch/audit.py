@@ -5,19 +5,19 @@ from pathlib import Path
 
 import typer
 
-from rirl.agents.remote.crew import Crew
-from rirl.agents.robustness.audit import Audit, run_audit
+from rirl.agents.remote.pool import WorkerPool
+from rirl.agents.robustness.audit import AuditConfig, run_audit
 from rirl.agents.robustness.journal import Journal
 from rirl.agents.robustness.linear import section_3
-from rirl.agents.specs.files import check_writable, whole
+from rirl.agents.system.files import check_writable, whole
 from rirl.app.commands.output import print_json, print_table, progress_bar
 from rirl.app.report.audit import SHEETS, caveats, rows, summary, write_audit
 from rirl.human.exports.page import Part
-from rirl.human.versions import versions
+from rirl.human.store.versions import versions
 
 
 def carry_out(
-    audit: Audit, crew: Crew, out: Path, *, json: bool, last: Sequence[Part] = ()
+    audit: AuditConfig, pool: WorkerPool, out: Path, *, json: bool, last: Sequence[Part] = ()
 ) -> None:
     check_writable(out)
     with progress_bar() as bar:
@@ -26,11 +26,11 @@ def carry_out(
         def tell(done: int, asked: int) -> None:
             bar.update(task, description="Playing", completed=done, total=asked)
 
-        journal = Journal((audit, versions()), crew, tell)
+        journal = Journal((audit, versions()), pool, tell)
         if journal.resumed:
             typer.echo("Going on from where this audit stopped.", err=True)
         try:
-            comparisons = run_audit(audit, crew, journal)
+            comparisons = run_audit(audit, pool, journal)
         except KeyboardInterrupt:
             typer.echo("Stopped. The same command goes on from here.", err=True)
             raise

@@ -11,19 +11,19 @@ from msgspec.structs import replace
 
 from rirl.agents.atari.games import game_id
 from rirl.agents.atari.starts import Purpose, starts
+from rirl.agents.policies.demonstrations import check_demonstrations
+from rirl.agents.policies.files import named_policies
 from rirl.agents.remote.casting import player_named
-from rirl.agents.remote.crew import Crew, shared_out
 from rirl.agents.remote.messages import PlayJob
-from rirl.agents.specs.demonstrations import check_demonstrations
-from rirl.agents.specs.plugins import plugins_among
-from rirl.agents.specs.policies import Demonstration, Method, Order, recipe_for
-from rirl.agents.specs.policy_files import named_policies
+from rirl.agents.remote.pool import WorkerPool, shared_out
+from rirl.agents.specs.policies import Demonstration, Method, TrainConfig, recipe_for
 from rirl.agents.specs.ranges import validated
-from rirl.app.commands.crews import open_crew
+from rirl.agents.system.plugins import plugins_among
 from rirl.app.commands.output import progress_bar
-from rirl.human.log import is_sqlite
-from rirl.human.recording import demonstrations_in
-from rirl.human.sessions import find_session
+from rirl.app.commands.pools import open_pool
+from rirl.human.sessions.demonstrations import demonstrations_in
+from rirl.human.store.folder import find_session
+from rirl.human.store.log import is_sqlite
 
 RECIPE_OPTIONS = (
     "seed", "network", "replay", "environments", "batch_size", "learning_rate", "validate_every",
@@ -37,7 +37,7 @@ DEMONSTRATIONS_A_JOB = 5
 """Fixed, since rounding depends on it, and a run resumes only on the very same games."""
 
 
-def ordered(method: Method, length: int, context: typer.Context) -> Order:
+def ordered(method: Method, length: int, context: typer.Context) -> TrainConfig:
     """As yet without its demonstrations."""
     options = context.params
     game = game_id(options["game"])
@@ -48,16 +48,16 @@ def ordered(method: Method, length: int, context: typer.Context) -> Order:
         "evaluation_games": options["episodes"],
         "command": remaking_command(context, "train", str(context.info_name), game),
     }
-    return validated(Order, **fields)
+    return validated(TrainConfig, **fields)
 
 
-def with_demonstrations(order: Order, options: dict[str, Any]) -> Order:
+def with_demonstrations(order: TrainConfig, options: dict[str, Any]) -> TrainConfig:
     sources = options.get("demos", ())
     if not sources:
         return order
-    with closing(open_crew(options["workers"], options["cluster"], plugins_among(sources))) as crew:
-        crew.size = min(crew.size, order.threads or crew.size)
-        shown = [x for name in sources for x in demonstrations(name, order, options["games"], crew)]
+    with closing(open_pool(options["workers"], options["cluster"], plugins_among(sources))) as pool:
+        pool.size = min(pool.size, order.threads or pool.size)
+        shown = [x for name in sources for x in demonstrations(name, order, options["games"], pool)]
     check_demonstrations(shown, order.recipe.game)
     return replace(order, demonstrations=tuple(shown))
 
@@ -82,12 +82,14 @@ def remaking_command(context: typer.Context, *beginning: str) -> str:
     return shlex.join(words)
 
 
-def demonstrations(source: str, order: Order, games: int, crew: Crew) -> list[Demonstration]:
+def demonstrations(
+    source: str, order: TrainConfig, games: int, pool: WorkerPool
+) -> list[Demonstration]:
     if not names_a_policy(source):
         return demonstrations_in(find_session(source))
     begins = tuple(starts(Purpose.DEMONSTRATION, order.recipe.seed, games))
     job = PlayJob(player_named(source, order.recipe.game), begins, device=order.device)
     with progress_bar() as bar:
         task = bar.add_task("Demonstrating", total=games)
-        played = shared_out(job, DEMONSTRATIONS_A_JOB, crew, partial(bar.advance, task))
+        played = shared_out(job, DEMONSTRATIONS_A_JOB, pool, partial(bar.advance, task))
     return [game.shown for game in played]

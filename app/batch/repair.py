@@ -6,23 +6,23 @@ from typing import Any
 
 import typer
 
+from rirl.agents.atari.games import frame_rate
+from rirl.agents.policies import repairs
 from rirl.agents.remote.casting import NoGameError, attack_named, player_named
 from rirl.agents.remote.client import Worker
-from rirl.agents.remote.crew import LocalCrew
 from rirl.agents.remote.messages import CorrectJob, Tapes, Trained, TrainJob
-from rirl.agents.specs import repairs
+from rirl.agents.remote.pool import LocalPool
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.files import check_writable
-from rirl.agents.specs.players import Player
-from rirl.agents.specs.plugins import plugins_among
-from rirl.agents.specs.policies import Demonstration, Order
+from rirl.agents.specs.players import PolicySpec
+from rirl.agents.specs.policies import Demonstration, TrainConfig
 from rirl.agents.specs.ranges import validated
-from rirl.agents.specs.tapes import FRAME_RATE
+from rirl.agents.system.files import check_writable
+from rirl.agents.system.plugins import plugins_among
 from rirl.app.batch.orders import names_a_policy, remaking_command
 from rirl.app.batch.train import follow, report, store
 from rirl.app.commands.output import print_json
-from rirl.human.recording import demonstrations_in
-from rirl.human.sessions import find_session
+from rirl.human.sessions.demonstrations import demonstrations_in
+from rirl.human.store.folder import find_session
 from rirl.human.words import counted
 
 
@@ -40,12 +40,14 @@ def carry_out(policy: str, out: Path, context: typer.Context) -> None:
         "evaluation_games": options["episodes"],
         "command": remaking_command(context, "repair", Path(policy).name),
     }
-    validated(Order, **fields)
+    validated(TrainConfig, **fields)
     check_writable(out)
     with closing(Worker(plugins_among([*sources, options["attack"]]))) as worker:
         made = [x for source in sources for x in corrections(worker, player, source, options)]
         effort = repairs.effort_minutes(made)
-        order = validated(Order, **fields, mending=repairs.mending(player, made, hardening))
+        order = validated(
+            TrainConfig, **fields, repair=repairs.repair_config(player, made, hardening)
+        )
         typer.echo(f"Repairing with {counted(len(made), 'takeover')}, {effort:.1f} min", err=True)
         trained = follow(worker, TrainJob(order), Trained)
         card, adopted = trained.card, repairs.holds_up(trained.card) or options["keep_worse"]
@@ -63,18 +65,18 @@ def carry_out(policy: str, out: Path, context: typer.Context) -> None:
 
 
 def corrections(
-    worker: Worker, player: Player, source: str, options: dict[str, Any]
+    worker: Worker, player: PolicySpec, source: str, options: dict[str, Any]
 ) -> tuple[Demonstration, ...]:
     if not names_a_policy(source):
         if found := demonstrations_in(find_session(source)):
             return tuple(found)
         raise InputError(f"{source} holds no takeovers; in `rirl watch`, press F and then Enter")
     corrector, strength = player_named(source, player.game), options["strength"]
-    with closing(LocalCrew(1)) as crew:
-        attack = repairs.TROUBLE
+    with closing(LocalPool(1)) as pool:
+        attack = repairs.CORRECTOR_ATTACK
         if options["attack"] or strength is not None:
-            attack = attack_named(options["attack"], strength, crew, player.game)
+            attack = attack_named(options["attack"], strength, pool, player.game)
     typer.echo(f"{source} is the simulated corrector, under {attack}", err=True)
-    frames = round(options["minutes"] * 60 * FRAME_RATE)
+    frames = round(options["minutes"] * 60 * frame_rate(player.game))
     job = CorrectJob(player, attack, corrector, options["seed"], frames, options["device"])
     return follow(worker, job, Tapes).games

@@ -7,29 +7,29 @@ from pathlib import Path
 import typer
 from msgspec.structs import replace
 
-from rirl.agents.remote.crew import results
 from rirl.agents.remote.links import chosen_worker
 from rirl.agents.remote.messages import ForgetJob, Forgotten, Trained, TrainJob
-from rirl.agents.specs.files import check_writable, whole
-from rirl.agents.specs.policies import Order
-from rirl.agents.specs.processes import cores
+from rirl.agents.remote.pool import results
+from rirl.agents.specs.policies import TrainConfig
+from rirl.agents.system.files import check_writable, whole
+from rirl.agents.system.processes import cores
 from rirl.app.batch.orders import remaking_command, with_demonstrations
 from rirl.app.batch.train import facts_of, report
-from rirl.app.commands.crews import open_crew
 from rirl.app.commands.output import print_json, progress_bar
+from rirl.app.commands.pools import open_pool
 
 
-def train_seeds(first: Order, out: Path, context: typer.Context) -> None:
+def train_seeds(first: TrainConfig, out: Path, context: typer.Context) -> None:
     """One run for each seed, side by side."""
     options, finished = context.params, dict[int, tuple[Trained, Path]]()
     spent: list[ForgetJob] = []
     orders = dict(orders_due(first, out, context))
-    with closing(open_crew(options["workers"], options["cluster"])) as crew:
-        share = max(1, cores() // max(1, min(crew.size, len(orders))))
+    with closing(open_pool(options["workers"], options["cluster"])) as pool:
+        share = max(1, cores() // max(1, min(pool.size, len(orders))))
         threads = first.threads or (1 if options["cluster"] else None if chosen_worker() else share)
         paths, jobs = list(orders), [TrainJob(replace(x, threads=threads)) for x in orders.values()]
         with progress_bar() as bar:
-            for place, trained in bar.track(crew.each(jobs), total=len(jobs), description="Runs"):
+            for place, trained in bar.track(pool.each(jobs), total=len(jobs), description="Runs"):
                 assert isinstance(trained, Trained)
                 with whole(paths[place]) as draft:
                     draft.write_bytes(trained.file)
@@ -37,7 +37,7 @@ def train_seeds(first: Order, out: Path, context: typer.Context) -> None:
                 spent += [] if options["keep_checkpoint"] else [ForgetJob(jobs[place].order)]
                 # On a cluster, it would wait behind the other runs.
                 if not options["cluster"] or len(finished) == len(jobs):
-                    results(crew, spent, Forgotten)
+                    results(pool, spent, Forgotten)
                     spent.clear()
     runs = [finished[place] for place in sorted(finished)]
     if options["json"]:
@@ -47,7 +47,9 @@ def train_seeds(first: Order, out: Path, context: typer.Context) -> None:
             report(*run, json=False)
 
 
-def orders_due(first: Order, out: Path, context: typer.Context) -> Iterator[tuple[Path, Order]]:
+def orders_due(
+    first: TrainConfig, out: Path, context: typer.Context
+) -> Iterator[tuple[Path, TrainConfig]]:
     """A seed whose file exists is done, and is skipped."""
     options = context.params
     for seed in range(first.recipe.seed, first.recipe.seed + options["runs"]):

@@ -8,20 +8,20 @@ import typer
 
 from rirl.agents.atari.moves import SPARE_CORES
 from rirl.agents.catalog import GAMES
-from rirl.app.commands.crews import open_crew
 from rirl.app.commands.output import print_json, print_table, progress_bar
-from rirl.human import simulated
-from rirl.human.advice import learned_enough
-from rirl.human.settings import Settings
-from rirl.human.teaching import Teaching
+from rirl.app.commands.pools import open_pool
+from rirl.human.teach import simulated
+from rirl.human.teach.advice import learned_enough
+from rirl.human.teach.settings import TeachSettings
+from rirl.human.teach.writer import TeachWriter
 
 AT_ONCE = 32
 """Each open session holds three files, and macOS allows a process 256."""
 
 
-def simulate_one(settings: Settings, workers: int | None, *, json: bool) -> None:
-    teaching = Teaching.begin(settings)
-    lesson, tasks = teaching.lesson, teaching.lesson.tasks
+def simulate_one(settings: TeachSettings, workers: int | None, *, json: bool) -> None:
+    teaching = TeachWriter.begin(settings)
+    lesson, tasks = teaching.state, teaching.state.tasks
     if lesson.setup.world.key in GAMES:
         SPARE_CORES.hire(lesson.setup.world.key, workers)
     with closing(teaching.log), progress_bar() as bar:
@@ -45,21 +45,21 @@ def simulate_one(settings: Settings, workers: int | None, *, json: bool) -> None
 
 
 def simulate_several(
-    settings: Settings, runs: int, workers: int | None, cluster: str | None, *, json: bool
+    settings: TeachSettings, runs: int, workers: int | None, cluster: str | None, *, json: bool
 ) -> None:
     setup, found, mistakes = settings.setup(), list[dict[str, object]](), []
     seeds = range(setup.seed, setup.seed + runs)
-    with closing(open_crew(workers, cluster)) as crew, progress_bar() as bar:
+    with closing(open_pool(workers, cluster)) as pool, progress_bar() as bar:
         task = bar.add_task("Teaching", total=runs * setup.tasks)
         for first in range(0, runs, AT_ONCE):
             with ExitStack() as stack:
                 group = []
                 for seed in seeds[first : first + AT_ONCE]:
-                    group.append(Teaching.begin(replace(settings, seed=seed)))
+                    group.append(TeachWriter.begin(replace(settings, seed=seed)))
                     stack.callback(group[-1].log.close)
-                simulated.simulate_together(group, crew, lambda: bar.advance(task))
+                simulated.simulate_together(group, pool, lambda: bar.advance(task))
             found += map(facts_of, group)
-            mistakes += [sum(simulated.true_mistakes(teaching.lesson)) for teaching in group]
+            mistakes += [sum(simulated.true_mistakes(teaching.state)) for teaching in group]
     if json:
         print_json(found if runs > 1 else found[0])
         return
@@ -68,8 +68,8 @@ def simulate_several(
     typer.echo(f"\nMean mistakes: {fmean(mistakes):.1f} of {setup.tasks} (simulated teachers)")
 
 
-def facts_of(teaching: Teaching) -> dict[str, object]:
-    lesson = teaching.lesson
+def facts_of(teaching: TeachWriter) -> dict[str, object]:
+    lesson = teaching.state
     mistaken = simulated.true_mistakes(lesson)
     return {
         "session": teaching.log.path.stem,

@@ -10,8 +10,8 @@ from msgspec.structs import asdict
 from rirl.agents.remote.client import Worker
 from rirl.agents.remote.messages import ForgetJob, Job, Trained, TrainJob
 from rirl.agents.specs.errors import RirlError
-from rirl.agents.specs.files import check_writable, whole
-from rirl.agents.specs.policies import Order
+from rirl.agents.specs.policies import TrainConfig
+from rirl.agents.system.files import check_writable, whole
 from rirl.app.batch.orders import (
     with_demonstrations,
 )
@@ -21,7 +21,7 @@ from rirl.human.words import counted
 R = TypeVar("R")
 
 
-def train_one(order: Order, out: Path, context: typer.Context) -> None:
+def train_one(order: TrainConfig, out: Path, context: typer.Context) -> None:
     options = context.params
     check_writable(out)
     order = with_demonstrations(order, options)
@@ -32,7 +32,12 @@ def train_one(order: Order, out: Path, context: typer.Context) -> None:
 
 
 def store(
-    worker: Worker, order: Order, trained: Trained, out: Path, *, keep_checkpoint: bool = False
+    worker: Worker,
+    order: TrainConfig,
+    trained: Trained,
+    out: Path,
+    *,
+    keep_checkpoint: bool = False,
 ) -> None:
     with whole(out) as draft:
         draft.write_bytes(trained.file)

@@ -5,18 +5,24 @@ from typing import Annotated
 
 import typer
 
-from rirl.app.commands.crews import Cluster, WorkerLink, Workers, open_crew
 from rirl.app.commands.output import Json
-from rirl.app.commands.policies import POLICY_HELP, Device, Pipeline, PlayedGame, Seed
+from rirl.app.commands.policies import (
+    POLICY_HELP,
+    Device,
+    GameOption,
+    PipelineOption,
+    StartSeedOption,
+)
+from rirl.app.commands.pools import Cluster, WorkerLink, Workers, open_pool
 
-Episodes = Annotated[int, typer.Option(min=2, max=1000, help="Games in each cell.")]
+CellGamesOption = Annotated[int, typer.Option(min=2, max=1000, help="Games in each cell.")]
 
 
 def audit(
     policies: Annotated[list[str], typer.Argument(metavar="POLICY...", help=POLICY_HELP)],
     out: Annotated[Path, typer.Option(help="A new folder.")],
-    episodes: Episodes = 10,
-    seed: Seed = 0,
+    episodes: CellGamesOption = 10,
+    seed: StartSeedOption = 0,
     also: Annotated[
         list[str] | None,
         typer.Option(
@@ -25,8 +31,8 @@ def audit(
             "May be repeated.",
         ),
     ] = None,
-    game: PlayedGame = None,
-    pipeline: Pipeline = None,
+    game: GameOption = None,
+    pipeline: PipelineOption = None,
     device: Device = "auto",
     workers: Workers = None,
     cluster: Cluster = None,
@@ -37,12 +43,14 @@ def audit(
     from contextlib import closing
 
     from rirl.agents.remote.casting import players_named
-    from rirl.agents.robustness.audit import Audit, by_game, extra_attack
-    from rirl.agents.specs.plugins import plugins_among
+    from rirl.agents.robustness.audit import AuditConfig, by_game, extra_attack
+    from rirl.agents.system.plugins import plugins_among
     from rirl.app.batch.audit import carry_out
 
     players = players_named(list(dict.fromkeys(policies)), game, pipeline)
     plugins = plugins_among([*policies, *(text.rsplit("=", 1)[0] for text in also or ())])
-    with closing(open_crew(workers, cluster, plugins)) as crew:
-        extras = tuple(extra_attack(text, crew, game) for text in also or ())
-        carry_out(Audit(by_game(players), episodes, seed, extras, device), crew, out, json=json)
+    with closing(open_pool(workers, cluster, plugins)) as pool:
+        extras = tuple(extra_attack(text, pool, game) for text in also or ())
+        carry_out(
+            AuditConfig(by_game(players), episodes, seed, extras, device), pool, out, json=json
+        )

@@ -6,14 +6,14 @@ from contextlib import closing
 import typer
 
 from rirl.agents.specs.errors import RirlError
-from rirl.app.commands.crews import WorkerLink
 from rirl.app.commands.output import Json, print_json, print_table
+from rirl.app.commands.pools import WorkerLink
 
 
 def versions() -> str:
     from importlib.metadata import version
 
-    from rirl.human.versions import versions as logged
+    from rirl.human.store.versions import versions as logged
 
     found = logged() | {name: version(name) for name in ("pygame-ce", "pyzmq", "torch")}
     return ", ".join(f"{name} {number}" for name, number in found.items())
@@ -22,7 +22,7 @@ def versions() -> str:
 def data_folder() -> str:
     from tempfile import TemporaryFile
 
-    from rirl.agents.specs import files
+    from rirl.agents.system import files
 
     folder = files.data_folder("sessions")
     with files.storing(folder), TemporaryFile(dir=folder.parent) as probe:

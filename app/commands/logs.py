@@ -15,8 +15,8 @@ STUDY_HELP = "Or study:NAME, study:NAME:ID, or pilot:NAME for its simulated part
 
 def sessions(json: Json = False) -> None:
     """List the saved sessions, newest first."""
-    from rirl.human.listing import describe
-    from rirl.human.sessions import session_paths
+    from rirl.human.sessions.listing import describe
+    from rirl.human.store.folder import session_paths
 
     listings = [describe(path) for path in session_paths()]
     if json:
@@ -33,8 +33,8 @@ def sessions(json: Json = False) -> None:
 
 def verify(session: Annotated[str, typer.Argument(help=SESSION_HELP)], json: Json = False) -> None:
     """Replay a session's tapes and its learner, and compare. Exits 1 if they differ."""
-    from rirl.human import verify as checks
-    from rirl.human.selection import sessions_named
+    from rirl.human.sessions import verify as checks
+    from rirl.human.sessions.selection import sessions_named
     from rirl.human.words import counted
 
     paths = sessions_named([session])
@@ -67,7 +67,7 @@ def export(
 ) -> None:
     """Write sessions out for other tools."""
     from rirl.human import exports
-    from rirl.human.selection import sessions_named
+    from rirl.human.sessions.selection import sessions_named
     from rirl.human.studies.cohorts import Designs
 
     frames = None
@@ -93,7 +93,7 @@ def reanalyse(
 ) -> None:
     """Give the evidence of teaching sessions to another learner, or another ε. Nothing changes."""
     from rirl.human.analysis import open_sessions
-    from rirl.human.comparison import mean_error
+    from rirl.human.teach.comparison import mean_error
 
     found = open_sessions(*sessions)
     listings = {session: session.about for session in found}
@@ -124,7 +124,7 @@ def reward(
     json: Json = False,
 ) -> None:
     """Show the reward that a session taught, or save it."""
-    from rirl.human.rewards import Reward
+    from rirl.human.teach.rewards import Reward
 
     learned = Reward.load(session)
     if out:

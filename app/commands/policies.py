@@ -6,15 +6,15 @@ from typing import Annotated, Literal
 import typer
 
 from rirl.agents.specs.errors import InputError
-from rirl.app.commands.crews import Cluster, WorkerLink, Workers, open_crew
 from rirl.app.commands.output import Json, print_json, print_table, progress_bar
+from rirl.app.commands.pools import Cluster, WorkerLink, Workers, open_pool
 
 POLICY_HELP = "A name such as pong-dqn, a file, or py:FILE.py:FUNCTION."
 PolicyName = Annotated[str, typer.Argument(metavar="POLICY", help=POLICY_HELP)]
-Seed = Annotated[int, typer.Option(min=0, max=2**63 - 1, help="Decides the starts.")]
+StartSeedOption = Annotated[int, typer.Option(min=0, max=2**63 - 1, help="Decides the starts.")]
 Device = Annotated[str, typer.Option(help="auto, cuda, mps or cpu.")]
-PlayedGame = Annotated[str | None, typer.Option("--game", help="For policies from elsewhere.")]
-Pipeline = Annotated[
+GameOption = Annotated[str | None, typer.Option("--game", help="For policies from elsewhere.")]
+PipelineOption = Annotated[
     Literal["ale", "sb3", "cleanrl"] | None,
     typer.Option(help="How frames are made for the policy. [default: by its file]"),
 ]
@@ -49,7 +49,7 @@ Strength = Annotated[
 
 def policies(json: Json = False) -> None:
     """List the bundled policies, and those trained in the window."""
-    from rirl.agents.specs.policy_files import listed_cards
+    from rirl.agents.policies.files import listed_cards
 
     cards = dict(listed_cards())
     if json:
@@ -65,15 +65,15 @@ def policies(json: Json = False) -> None:
 def evaluate(
     policy: PolicyName,
     episodes: Annotated[int, typer.Option(min=1, max=10_000, help="Whole games to play.")] = 10,
-    seed: Seed = 0,
+    seed: StartSeedOption = 0,
     attack: AttackName = None,
     strength: Strength = None,
     starts: Annotated[
         Literal["varied", "noop"],
         typer.Option(help="noop is 1 to 30 idle frames, as in papers. It flatters."),
     ] = "varied",
-    game: PlayedGame = None,
-    pipeline: Pipeline = None,
+    game: GameOption = None,
+    pipeline: PipelineOption = None,
     device: Device = "auto",
     workers: Workers = None,
     cluster: Cluster = None,
@@ -86,15 +86,15 @@ def evaluate(
     from rirl.agents.atari import starts as openings
     from rirl.agents.remote.casting import attack_named, player_named
     from rirl.agents.robustness.evaluation import Evaluation
-    from rirl.agents.specs.plugins import plugins_among
+    from rirl.agents.system.plugins import plugins_among
 
     player = player_named(policy, game, pipeline)
     begins = openings.starts(openings.Purpose.EVALUATION, seed, episodes, starts)
-    crew = open_crew(workers, cluster, plugins_among([policy, attack]))
-    with closing(crew), progress_bar() as bar:
+    pool = open_pool(workers, cluster, plugins_among([policy, attack]))
+    with closing(pool), progress_bar() as bar:
         task = bar.add_task("Playing", total=episodes)
-        aimed = attack_named(attack, strength, crew, player.game)
-        found = Evaluation.of(player, aimed, begins, crew, device, lambda n: bar.advance(task, n))
+        aimed = attack_named(attack, strength, pool, player.game)
+        found = Evaluation.of(player, aimed, begins, pool, device, lambda n: bar.advance(task, n))
     if json:
         print_json(found)
         return
@@ -109,25 +109,25 @@ def directions(
     count: Annotated[
         int, typer.Option(min=1, max=1000, help="One from each of so many games.")
     ] = 8,
-    seed: Seed = 0,
-    game: PlayedGame = None,
-    pipeline: Pipeline = None,
+    seed: StartSeedOption = 0,
+    game: GameOption = None,
+    pipeline: PipelineOption = None,
     device: Device = "auto",
     worker: WorkerLink = None,
 ) -> None:
     """Find the shortest changes that flip a policy's action, at random states of its play."""
     from contextlib import closing
 
+    from rirl.agents.policies.directions import check_found
     from rirl.agents.remote.casting import player_named
-    from rirl.agents.remote.crew import LocalCrew, results
     from rirl.agents.remote.messages import Directions, DirectionsJob
-    from rirl.agents.specs.directions import check_found
-    from rirl.agents.specs.files import whole
-    from rirl.agents.specs.plugins import plugins_among
+    from rirl.agents.remote.pool import LocalPool, results
+    from rirl.agents.system.files import whole
+    from rirl.agents.system.plugins import plugins_among
 
     job = DirectionsJob(player_named(policy, game, pipeline), count, seed, device)
-    with whole(out) as draft, closing(LocalCrew(1, plugins_among([policy]))) as crew:
-        file = results(crew, [job], Directions)[0].file
+    with whole(out) as draft, closing(LocalPool(1, plugins_among([policy]))) as pool:
+        file = results(pool, [job], Directions)[0].file
         check_found(file, job.player.name)
         draft.write_bytes(file)
     typer.echo(f"Wrote {out}")

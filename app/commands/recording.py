@@ -5,23 +5,23 @@ from typing import Annotated, Literal
 
 import typer
 
-from rirl.app.commands.crews import WorkerLink
 from rirl.app.commands.output import Json, print_json
+from rirl.app.commands.pools import WorkerLink
 
 GAME_HELP = "Any ALE game: pong, Pong, ALE/Pong-v5 or PongNoFrameskip-v4."
-Game = Annotated[str, typer.Argument(help=GAME_HELP)]
+GameArgument = Annotated[str, typer.Argument(help=GAME_HELP)]
 Mode = Annotated[int | None, typer.Option(help="The console's game mode.")]
 
 
-def play(game: Game, mode: Mode = None, worker: WorkerLink = None) -> None:
+def play(game: GameArgument, mode: Mode = None, worker: WorkerLink = None) -> None:
     """Play a game in the window, and record it as a demonstration."""
     from rirl.agents.atari.emulator import cartridge, shared_emulator
     from rirl.app.commands.windows import run_window
     from rirl.app.scenes.play import PlayScene
-    from rirl.human.recording import Recording
+    from rirl.human.record.writer import RecordWriter
 
     shared_emulator(cartridge(game, mode))  # a bad game or mode is named before any window opens
-    run_window(lambda window: window.open(PlayScene(window, Recording.begin(game, mode))))
+    run_window(lambda window: window.open(PlayScene(window, RecordWriter.begin(game, mode))))
 
 
 def import_(
@@ -45,7 +45,7 @@ def import_(
 ) -> None:
     """Replay a log of joystick actions into a session, or bring back exported sessions."""
     from rirl.human.exports.jsonl import import_sessions, is_export
-    from rirl.human.importing import BOOTS, import_actions
+    from rirl.human.record.importing import BOOTS, import_actions
     from rirl.human.studies.enrolment import clashes_with
 
     if is_export(file):

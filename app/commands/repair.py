@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from rirl.app.commands.crews import WorkerLink
 from rirl.app.commands.output import Json
 from rirl.app.commands.policies import AttackName, Device, Strength
-from rirl.app.commands.training import Episodes, Float32, Out, Seed, Threads
+from rirl.app.commands.pools import WorkerLink
+from rirl.app.commands.training import Float32, Out, ScoredGamesOption, Threads, TrainSeedOption
 
 
 def repair(
@@ -32,8 +32,8 @@ def repair(
         typer.Option(help="The largest 2-norm trained under; 0 for none. [default: 6]"),
     ] = None,
     updates: Annotated[int | None, typer.Option(help="[default: 20000]")] = None,
-    seed: Seed = 0,
-    episodes: Episodes = 30,
+    seed: TrainSeedOption = 0,
+    episodes: ScoredGamesOption = 30,
     keep_worse: Annotated[
         bool, typer.Option("--keep-worse", help="Write it even if its clean score fell.")
     ] = False,

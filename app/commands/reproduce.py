@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from rirl.app.commands.audit import Episodes
-from rirl.app.commands.crews import Cluster, Workers, open_crew
+from rirl.app.commands.audit import CellGamesOption
 from rirl.app.commands.output import Json, print_json, print_table, progress_bar
 from rirl.app.commands.policies import Device
+from rirl.app.commands.pools import Cluster, Workers, open_pool
 
 
 def reproduce(
@@ -17,7 +17,7 @@ def reproduce(
         Path | None, typer.Option(help="A new folder. [default: the paper's name]")
     ] = None,
     seeds: Annotated[int, typer.Option(min=2, max=1000, help="For repeated-irl.")] = 10,
-    episodes: Episodes = 10,
+    episodes: CellGamesOption = 10,
     games: Annotated[
         list[str] | None, typer.Option("--game", help="For robustness. [default: all four]")
     ] = None,
@@ -32,18 +32,18 @@ def reproduce(
         return
     from contextlib import closing
 
-    from rirl.agents.robustness.audit import Audit, bundled_pairs
+    from rirl.agents.robustness.audit import AuditConfig, bundled_pairs
     from rirl.app.batch.audit import carry_out, linear_part
 
-    audit = Audit(bundled_pairs(games or ()), episodes, device=device)
-    with closing(open_crew(workers, cluster)) as crew:
-        carry_out(audit, crew, out or Path(what), json=json, last=[linear_part()])
+    audit = AuditConfig(bundled_pairs(games or ()), episodes, device=device)
+    with closing(open_pool(workers, cluster)) as pool:
+        carry_out(audit, pool, out or Path(what), json=json, last=[linear_part()])
 
 
 def repeated_irl(folder: Path, seeds: int, *, json: bool) -> None:
     from itertools import chain
 
-    from rirl.agents.specs.files import whole
+    from rirl.agents.system.files import whole
     from rirl.agents.worlds import experiments
     from rirl.app.report.repeated_irl import write_report
 

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from rirl.agents.specs.errors import InputError
-from rirl.app.commands.crews import Cluster, WorkerLink, Workers, open_crew
 from rirl.app.commands.output import Json, print_json, print_table, progress_bar
+from rirl.app.commands.pools import Cluster, WorkerLink, Workers, open_pool
 
 
 def study(
@@ -35,12 +35,13 @@ def study(
     """Run a study. With no option, check its file and list its participants."""
     from contextlib import closing
 
-    from rirl.agents.specs.files import whole
+    from rirl.agents.system.files import whole
     from rirl.app.scenes.study.legibility import check_legible
-    from rirl.human.studies.enrolment import Enrolment, check_unchanged, participant_path
+    from rirl.human.studies.enrolment import check_unchanged, participant_path
     from rirl.human.studies.file import name_in
     from rirl.human.studies.pilot import pilot
     from rirl.human.studies.study import Study
+    from rirl.human.studies.writer import StudyWriter
 
     if (participant is not None) + (simulate is not None) + (copy_to is not None) > 1:
         raise typer.BadParameter("give only one of --participant, --simulate and --copy-to")
@@ -56,11 +57,11 @@ def study(
         typer.echo(f"Wrote {copy_to}")
         return
     check_legible(found)
-    with closing(open_crew(workers, cluster)) as crew, progress_bar() as bar:
-        found.try_blocks(crew)
+    with closing(open_pool(workers, cluster)) as pool, progress_bar() as bar:
+        found.try_blocks(pool)
         if simulate:
             task = bar.add_task("Simulated participants", total=simulate)
-            pilot(found, simulate, crew, lambda share: bar.advance(task, share))
+            pilot(found, simulate, pool, lambda share: bar.advance(task, share))
     if participant is None:
         list_participants(found.design.name, json=json)
         try:
@@ -74,14 +75,14 @@ def study(
 
     path = participant_path(found.design.name, participant)
     check_unchanged(found)  # before anyone is asked to consent
-    enrolment = Enrolment.resume(found, path) if path.exists() else None
+    enrolment = StudyWriter.resume(found, path) if path.exists() else None
     if enrolment and skip:
         enrolment.complete(skipped=True)
     run_window(lambda window: window.replace(StudyScene(window, found, participant, enrolment)))
 
 
 def delete_participant(name: str, participant: str, *, asking: bool) -> None:
-    from rirl.human.deleting import delete_session
+    from rirl.human.store.deleting import delete_session
     from rirl.human.studies.enrolment import participant_path
     from rirl.human.words import counted
 
@@ -97,7 +98,7 @@ def delete_participant(name: str, participant: str, *, asking: bool) -> None:
 def list_participants(name: str, *, json: bool) -> None:
     import shlex
 
-    from rirl.human.listing import describe
+    from rirl.human.sessions.listing import describe
     from rirl.human.studies.enrolment import participants
 
     enrolled = participants(name) | participants(name, pilot=True)

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from rirl.app.commands.crews import Cluster, Runs, WorkerLink, Workers
 from rirl.app.commands.output import Json
+from rirl.app.commands.pools import Cluster, RunsOption, WorkerLink, Workers
 
 WorldName = Annotated[
     str,
@@ -15,7 +15,9 @@ WorldName = Annotated[
     ),
 ]
 Tasks = Annotated[int | None, typer.Option(help="How many, up to 10,000. [default: 20]")]
-Seed = Annotated[int | None, typer.Option(help="Decides the tasks. Drawn at random if not given.")]
+TaskSeedOption = Annotated[
+    int | None, typer.Option(help="Decides the tasks. Drawn at random if not given.")
+]
 LearnerName = Annotated[
     str | None,
     typer.Option(help="default, ellipsoid (Algorithm 1), trajectories (Algorithm 2) or none."),
@@ -23,7 +25,9 @@ LearnerName = Annotated[
 Epsilon = Annotated[float | None, typer.Option(help="The loss beyond which a plan is a mistake.")]
 Noise = Annotated[float, typer.Option(help="How often a simulated teacher errs, up to 0.5.")]
 Ask = Annotated[bool, typer.Option("--ask", help="Let the agent choose what each task pays.")]
-Batch = Annotated[int | None, typer.Option(help="Algorithm 2's corrections a cut. [default: 3]")]
+BatchOption = Annotated[
+    int | None, typer.Option(help="Algorithm 2's corrections a cut. [default: 3]")
+]
 StartFrom = Annotated[
     str | None, typer.Option(metavar="REWARD", help="A reward file or a session to build on.")
 ]
@@ -51,7 +55,7 @@ def teach(
     role: Annotated[
         str | None, typer.Option(help="A role, or yourself. Asked if not given.")
     ] = None,
-    seed: Seed = None,
+    seed: TaskSeedOption = None,
     learner: LearnerName = None,
     epsilon: Epsilon = None,
     simulated: Annotated[
@@ -59,7 +63,7 @@ def teach(
     ] = False,
     noise: Noise = 0.0,
     ask: Ask = False,
-    batch: Batch = None,
+    batch: BatchOption = None,
     start_from: StartFrom = None,
     resume: Annotated[
         str | None, typer.Option(metavar="SESSION", help="Go on with a session, or `last`.")
@@ -69,14 +73,14 @@ def teach(
     """Teach an agent in the window."""
     from rirl.app.commands.windows import run_window
     from rirl.app.scenes import lobby, sessions
-    from rirl.human.sessions import find_session
-    from rirl.human.settings import Settings
+    from rirl.human.store.folder import find_session
+    from rirl.human.teach.settings import TeachSettings
 
     if resume is not None:
         path = find_session(resume)
         run_window(lambda window: sessions.resume(window, path))
         return
-    settings = Settings(
+    settings = TeachSettings(
         world=world,
         tasks=tasks,
         seed=seed,
@@ -100,20 +104,20 @@ def simulate(
     learner: LearnerName = None,
     noise: Noise = 0.0,
     ask: Ask = False,
-    batch: Batch = None,
+    batch: BatchOption = None,
     start_from: StartFrom = None,
     role: Annotated[str | None, typer.Option(help="A role, in place of random weights.")] = None,
     epsilon: Epsilon = None,
-    runs: Runs = 1,
+    runs: RunsOption = 1,
     workers: Workers = None,
     cluster: Cluster = None,
     json: Json = False,
 ) -> None:
     """Let a simulated person teach, with no window. It is logged. WORLD may also be bandit."""
     from rirl.app.batch.simulate import simulate_one, simulate_several
-    from rirl.human.settings import Settings
+    from rirl.human.teach.settings import TeachSettings
 
-    settings = Settings(
+    settings = TeachSettings(
         world=world,
         tasks=tasks,
         seed=seed,

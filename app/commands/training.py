@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from rirl.app.commands.crews import Cluster, Runs, WorkerLink, Workers
 from rirl.app.commands.output import Json
 from rirl.app.commands.policies import Device
-from rirl.app.commands.recording import Game
+from rirl.app.commands.pools import Cluster, RunsOption, WorkerLink, Workers
+from rirl.app.commands.recording import GameArgument
 
 if TYPE_CHECKING:
     from rirl.agents.specs.policies import Method
@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 train = typer.Typer(help="Train a policy. The same command resumes a run that was stopped.")
 
 Out = Annotated[Path, typer.Option(help="A new policy file.")]
-Seed = Annotated[int, typer.Option(help="Decides the first weights, the starts and the batches.")]
+TrainSeedOption = Annotated[
+    int, typer.Option(help="Decides the first weights, the starts and the batches.")
+]
 Network = Annotated[
     Literal["centred", "plain"], typer.Option(help="plain is Nature's DQN network.")
 ]
@@ -26,7 +28,9 @@ StopAt = Annotated[float | None, typer.Option(help="Stop at this validation scor
 ValidateEvery = Annotated[
     int | None, typer.Option(help="Between validations. [default: 100000 steps or 4000 updates]")
 ]
-Episodes = Annotated[int, typer.Option(help="Games that the finished policy is scored on.")]
+ScoredGamesOption = Annotated[
+    int, typer.Option(help="Games that the finished policy is scored on.")
+]
 Float32 = Annotated[bool, typer.Option("--float32", help="Do not use bfloat16.")]
 Threads = Annotated[int | None, typer.Option(help="CPU cores to use. [default: all]")]
 Keep = Annotated[
@@ -46,10 +50,10 @@ def carry_out(method: "Method", length: int, out: Path, context: typer.Context) 
 @train.command()
 def dqn(
     context: typer.Context,
-    game: Game,
+    game: GameArgument,
     out: Out,
     steps: Annotated[int, typer.Option(help="Agent steps of four frames.")] = 300_000,
-    seed: Seed = 0,
+    seed: TrainSeedOption = 0,
     network: Network = "centred",
     replay: Annotated[
         int | None, typer.Option(help="Steps kept, 7 KB each. [default: 200000]")
@@ -61,12 +65,12 @@ def dqn(
     learning_rate: LearningRate = None,
     validate_every: ValidateEvery = None,
     stop_at: StopAt = None,
-    episodes: Episodes = 30,
+    episodes: ScoredGamesOption = 30,
     device: Device = "auto",
     float32: Float32 = False,
     threads: Threads = None,
     keep_checkpoint: Keep = False,
-    runs: Runs = 1,
+    runs: RunsOption = 1,
     workers: Workers = None,
     cluster: Cluster = None,
     worker: WorkerLink = None,
@@ -78,7 +82,7 @@ def dqn(
 
 def imitate(
     context: typer.Context,
-    game: Game,
+    game: GameArgument,
     demos: Annotated[
         list[str],
         typer.Option(
@@ -95,18 +99,18 @@ def imitate(
     online: Annotated[
         bool, typer.Option("--online", help="iq only: learn from its own play too.")
     ] = False,
-    seed: Seed = 0,
+    seed: TrainSeedOption = 0,
     network: Network = "centred",
     batch_size: BatchSize = None,
     learning_rate: LearningRate = None,
     validate_every: ValidateEvery = None,
     stop_at: StopAt = None,
-    episodes: Episodes = 30,
+    episodes: ScoredGamesOption = 30,
     device: Device = "auto",
     float32: Float32 = False,
     threads: Threads = None,
     keep_checkpoint: Keep = False,
-    runs: Runs = 1,
+    runs: RunsOption = 1,
     workers: Workers = None,
     cluster: Cluster = None,
     worker: WorkerLink = None,

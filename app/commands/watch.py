@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from rirl.app.commands.crews import WorkerLink
-from rirl.app.commands.policies import AttackName, Pipeline, PlayedGame, Strength
+from rirl.app.commands.policies import AttackName, GameOption, PipelineOption, Strength
+from rirl.app.commands.pools import WorkerLink
 
 
 def watch(
@@ -21,8 +21,8 @@ def watch(
     seed: Annotated[
         int | None, typer.Option(min=0, max=2**63 - 1, help="Decides the starts. [default: random]")
     ] = None,
-    game: PlayedGame = None,
-    pipeline: Pipeline = None,
+    game: GameOption = None,
+    pipeline: PipelineOption = None,
     worker: WorkerLink = None,
 ) -> None:
     """Watch agents play while you attack them, flag their failures and take over."""
@@ -30,14 +30,14 @@ def watch(
 
     from rirl.agents.atari.games import game_id
     from rirl.agents.remote.casting import attack_named, check_watchable, players_named
-    from rirl.agents.remote.crew import LocalCrew
-    from rirl.agents.specs.plugins import plugins_among
+    from rirl.agents.remote.pool import LocalPool
+    from rirl.agents.system.plugins import plugins_among
     from rirl.app.commands.windows import run_window
     from rirl.app.scenes.watch import scene
 
     names = policies or [f"{game_id(game or 'pong')}-{method}" for method in ("dqn", "iq")]
     players, plugins = players_named(names, game, pipeline), plugins_among([*names, attack])
-    with closing(LocalCrew(1, plugins)) as crew:
-        aimed = attack_named(attack, strength, crew, players[0].game)
-        check_watchable(players, aimed, crew)
+    with closing(LocalPool(1, plugins)) as pool:
+        aimed = attack_named(attack, strength, pool, players[0].game)
+        check_watchable(players, aimed, pool)
     run_window(lambda window: scene.watch(window, players, aimed, seed), plugins)

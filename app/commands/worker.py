@@ -22,7 +22,7 @@ def worker(
     import os
 
     from rirl.agents.remote.links import kept_keys, reachable, write_link
-    from rirl.agents.specs.plugins import allow
+    from rirl.agents.system.plugins import allow
     from rirl.agents.worker.server import Server
 
     allow(plugins or ())

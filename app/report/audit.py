@@ -9,17 +9,17 @@ from typing import Any
 from rirl import assets
 from rirl.agents.atari.emulator import cartridge
 from rirl.agents.atari.games import title
+from rirl.agents.policies.directions import FLIPLESS, provenance_of
 from rirl.agents.remote.casting import bundled_sources
-from rirl.agents.robustness.audit import DELTAS, Audit, Comparison, Findings
+from rirl.agents.robustness.audit import DELTAS, AuditConfig, Comparison, PolicyAudit
 from rirl.agents.robustness.evaluation import Evaluation
 from rirl.agents.robustness.metrics import Estimate, correlation, mean_over, rank_correlation
 from rirl.agents.specs.attacks import NORM
-from rirl.agents.specs.directions import FLIPLESS, provenance_of
 from rirl.agents.specs.players import File
 from rirl.app.report.audit_figures import deviation_figure, kappa_figure
 from rirl.human.exports.page import Part, Picture, write_page
 from rirl.human.exports.sheets import Row, write_sheets
-from rirl.human.versions import versions
+from rirl.human.store.versions import versions
 
 SHEETS = {
     "drops": "policy game part attack strength mean sem drop drop_sem applied_norm applied_peak "
@@ -41,7 +41,7 @@ def paper_figures() -> Paper:
 
 
 def write_audit(
-    audit: Audit, comparisons: Sequence[Comparison], folder: Path, last: Sequence[Part] = ()
+    audit: AuditConfig, comparisons: Sequence[Comparison], folder: Path, last: Sequence[Part] = ()
 ) -> None:
     write_sheets(folder, SHEETS, (r for x in comparisons for y in x.findings for r in rows(y)))
     paper = paper_figures()
@@ -55,7 +55,7 @@ def write_audit(
     write_page(folder / "report.html", "Robustness audit", parts)
 
 
-def rows(found: Findings) -> Iterator[Row]:
+def rows(found: PolicyAudit) -> Iterator[Row]:
     for part, runs in found.parts.items():
         for run in runs:
             cell = found.player.name, found.player.game, part, run.attack.name, run.attack.strength
@@ -137,8 +137,8 @@ def comparison_parts(comparison: Comparison, paper: Paper) -> Iterator[Part]:
         )
 
 
-def drop_table(findings: Sequence[Findings], printed: Paper) -> Iterator[list[object]]:
-    def runs(found: Findings) -> list[Evaluation]:
+def drop_table(findings: Sequence[PolicyAudit], printed: Paper) -> Iterator[list[object]]:
+    def runs(found: PolicyAudit) -> list[Evaluation]:
         parts = "other game", "control", "same game", "extra"
         return [run for part in parts for run in found.parts.get(part, ())]
 
@@ -158,7 +158,7 @@ def drop_table(findings: Sequence[Findings], printed: Paper) -> Iterator[list[ob
         yield [attack, *ours, *(Estimate(*x) if x else "" for x in theirs), applied]
 
 
-def correlation_table(found: Findings, printed: Paper) -> Iterator[list[object]]:
+def correlation_table(found: PolicyAudit, printed: Paper) -> Iterator[list[object]]:
     runs = [found.parts[part][0] for part in ("clean", "worst", "random")]
     columns = [*map(correlations, runs), correlations(*found.parts["other game"])]
     yield ["", *(run.attack for run in runs), "other games' directions"]
@@ -168,13 +168,13 @@ def correlation_table(found: Findings, printed: Paper) -> Iterator[list[object]]
             yield [f"{label} in the paper", *(Estimate(*pair) for pair in printed[name])]
 
 
-def identity(found: Findings) -> tuple[str, str]:
+def identity(found: PolicyAudit) -> tuple[str, str]:
     player, weights = found.player, provenance_of(found.directions.content).weights
     of = " of its module's tensors" if weights else ""
     return f"{player.name} ({player.pipeline} pipeline), SHA-256{of}", weights or player.digest
 
 
-def provenance(audit: Audit, findings: Sequence[Findings]) -> Part:
+def provenance(audit: AuditConfig, findings: Sequence[PolicyAudit]) -> Part:
     games = dict.fromkeys(found.player.game for found in findings)
     facts = [
         ("seed", audit.seed),

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rirl.agents.robustness.audit import DELTAS, KAPPAS, Comparison, Findings
+from rirl.agents.robustness.audit import DELTAS, KAPPAS, Comparison, PolicyAudit
 from rirl.agents.robustness.metrics import Estimate, jackknife, pearson
 from rirl.human.exports.page import COLOURS
 
@@ -36,7 +36,7 @@ def kappa_figure(comparison: Comparison) -> Figure:
     return figure
 
 
-def deviation_figure(found: Findings) -> Figure:
+def deviation_figure(found: PolicyAudit) -> Figure:
     figure = Figure(figsize=(11.4, 5), layout="constrained")
     for kind, row in zip(("random", "worst"), figure.subplots(2, 4), strict=True):
         runs = [*found.parts["clean"], *found.parts[kind]]

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
-from rirl.agents.worlds.experiments import RANDOM_TASKS, USUAL_DIM, USUAL_EPSILON, Point
+from rirl.agents.worlds.experiments import RANDOM_TASKS, USUAL_DIM, USUAL_EPSILON, Measurement
 from rirl.human.exports.sheets import write_sheets
 
 PANELS = {
@@ -34,8 +34,8 @@ def style(series: str) -> dict[str, str]:
     return {"color": colour, "linestyle": dashes}
 
 
-def write_report(points: Sequence[Point], seeds: int, folder: Path) -> None:
-    columns = {"results": " ".join(field.name for field in fields(Point))}
+def write_report(points: Sequence[Measurement], seeds: int, folder: Path) -> None:
+    columns = {"results": " ".join(field.name for field in fields(Measurement))}
     write_sheets(folder, columns, (("results", astuple(point)) for point in points))
     figure = Figure(figsize=(14, 5.2), layout="constrained")
     for axes, name in zip(figure.subplots(1, 3), PANELS, strict=True):

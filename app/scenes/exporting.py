@@ -10,13 +10,13 @@ from pathlib import Path
 from typer import launch
 
 from rirl.agents.specs.errors import RirlError
-from rirl.agents.specs.files import data_folder
-from rirl.agents.specs.processes import python
+from rirl.agents.system.files import data_folder
+from rirl.agents.system.processes import python
 from rirl.app.scenes.menu import Item, Menu
 from rirl.app.ui import theme
 from rirl.app.ui.scene import Command
 from rirl.app.ui.window import Window
-from rirl.human.log import SessionLog
+from rirl.human.store.log import SessionLog
 
 CLIP_SECONDS = 10
 FILES = {

@@ -7,8 +7,8 @@ from itertools import filterfalse
 from pathlib import Path
 
 from rirl.agents.atari.games import known_games, title
+from rirl.agents.policies.files import listed_cards, named_policies
 from rirl.agents.remote.casting import players_named
-from rirl.agents.specs.policy_files import listed_cards, named_policies
 from rirl.app.scenes.guide import Guide
 from rirl.app.scenes.lobby import choose_world
 from rirl.app.scenes.menu import Item, Menu
@@ -20,10 +20,11 @@ from rirl.app.scenes.watch.scenario import Scenario
 from rirl.app.scenes.watch.scene import watch
 from rirl.app.ui.scene import Command
 from rirl.app.ui.window import Window
-from rirl.human.listing import describe
-from rirl.human.recording import Recording
-from rirl.human.sessions import is_watch, session_paths
-from rirl.human.settings import Settings
+from rirl.human.record.writer import RecordWriter
+from rirl.human.sessions.listing import describe
+from rirl.human.store.folder import session_paths
+from rirl.human.store.state import is_watch
+from rirl.human.teach.settings import TeachSettings
 
 FAVOURITES = ("pong", "breakout", "seaquest", "beam_rider", "freeway", "ms_pacman")
 METHODS = {
@@ -45,14 +46,14 @@ def home_items(window: Window) -> list[Item]:
         Item(
             "Teach an agent",
             "Judge its plans, and correct its mistakes",
-            partial(choose_world, window, Settings()),
+            partial(choose_world, window, TeachSettings()),
             "The agent plans for a task. You accept the plan or show a better one, and it works "
             "out what you value.",
         ),
         Item(
             "Watch a simulated teacher",
             "The same lesson, hands off: good for a lecture",
-            partial(choose_world, window, Settings(simulated=True)),
+            partial(choose_world, window, TeachSettings(simulated=True)),
             "A simulated teacher plays a role, flags mistakes and demonstrates, while the "
             "agent's belief closes in on the role's true weights.",
             "garden",
@@ -101,7 +102,7 @@ def favourites_first(name: str) -> tuple[int, str]:
 
 def game_items(window: Window) -> list[Item]:
     def begin(game: str) -> None:
-        window.replace(PlayScene(window, Recording.begin(game)))
+        window.replace(PlayScene(window, RecordWriter.begin(game)))
 
     games = sorted(known_games(), key=favourites_first)
     return [

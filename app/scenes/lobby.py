@@ -10,11 +10,11 @@ from rirl.app.scenes.guide import Guide
 from rirl.app.scenes.menu import Item, Menu
 from rirl.app.scenes.teach.scene import TeachScene
 from rirl.app.ui.window import Window
-from rirl.human.settings import Settings
-from rirl.human.teaching import Teaching
+from rirl.human.teach.settings import TeachSettings
+from rirl.human.teach.writer import TeachWriter
 
 
-def choose_world(window: Window, settings: Settings) -> None:
+def choose_world(window: Window, settings: TeachSettings) -> None:
     def item(world: World) -> Item:
         begin = partial(teach, window, replace(settings, world=world.key), ask_role=True)
         measured = ", ".join(feature.name.lower() for feature in world.features)
@@ -24,7 +24,7 @@ def choose_world(window: Window, settings: Settings) -> None:
     window.open(Menu(window, "Choose a world", "", lambda: items))
 
 
-def teach(window: Window, settings: Settings, *, ask_role: bool) -> None:
+def teach(window: Window, settings: TeachSettings, *, ask_role: bool) -> None:
     """Begin a session, after the guide for a newcomer and the choice of a role."""
     world = settings.setup().world
     if not world.roles:
@@ -35,12 +35,12 @@ def teach(window: Window, settings: Settings, *, ask_role: bool) -> None:
         roles = partial(role_items, window, settings)
         window.open(Menu(window, "Choose a role", world.title, roles))
     else:
-        window.open(TeachScene(window, Teaching.begin(settings)))
+        window.open(TeachScene(window, TeachWriter.begin(settings)))
 
 
-def role_items(window: Window, settings: Settings) -> list[Item]:
+def role_items(window: Window, settings: TeachSettings) -> list[Item]:
     def begin(role: str | None) -> None:
-        window.replace(TeachScene(window, Teaching.begin(replace(settings, role=role))))
+        window.replace(TeachScene(window, TeachWriter.begin(replace(settings, role=role))))
 
     world = find_world(settings.world).world
     items = [

@@ -16,9 +16,9 @@ from rirl.app.ui.live import LivePlay
 from rirl.app.ui.playback import Playback
 from rirl.app.ui.scene import Command, Scene, Target
 from rirl.app.ui.window import Window
-from rirl.human.log import SessionLog
-from rirl.human.recorder import Recorder
-from rirl.human.recording import Recording
+from rirl.human.record.writer import RecordWriter
+from rirl.human.store.log import SessionLog
+from rirl.human.store.recorder import Recorder
 from rirl.human.words import counted, minutes
 
 REWIND_SECONDS = 2
@@ -32,15 +32,15 @@ class PlayScene(Scene):
         "games of this title that you have not discarded."
     )
 
-    def __init__(self, window: Window, recording: Recording) -> None:
+    def __init__(self, window: Window, recording: RecordWriter) -> None:
         self._window, self.recording = window, recording
-        self._game = recording.takes.setup.cartridge.game
+        self._game = recording.state.setup.cartridge.game
         self._discarding = False
         self._load()
 
     @property
     def subtitle(self) -> str:
-        return f"{title(self._game)}  ·  {counted(len(self.recording.takes.kept), 'game')} kept"
+        return f"{title(self._game)}  ·  {counted(len(self.recording.state.kept), 'game')} kept"
 
     @property
     def status(self) -> str:
@@ -126,7 +126,7 @@ class PlayScene(Scene):
         canvas.text(f"{points:,}", widgets.card(canvas, score, "Score"), theme.FIGURE)
         controls, kept = rest.cut_top(250)
         self.live.draw_legend(canvas, widgets.card(canvas, controls, "Controls").rows(5, gap=0))
-        games = list(enumerate(self.recording.takes.kept, 1))[-8:]
+        games = list(enumerate(self.recording.state.kept, 1))[-8:]
         rate = self.live.frame_rate
         lines = [
             (f"Game {n}  ·  {minutes(t.play.end, rate)}", f"{t.play.score:,}") for n, t in games
@@ -138,7 +138,7 @@ class PlayScene(Scene):
         return self.review.frame == self.live.deck.position and self.live.deck.emulator.game_over
 
     def _load(self) -> None:
-        tape = self.recording.takes.unfinished
+        tape = self.recording.state.unfinished
         deck = Deck.holding(tape, shared_emulator(tape.cartridge))
         self.live = LivePlay(self._window, Recorder(deck, self.recording.play), self.recording.log)
         self.live.paused = True
@@ -156,7 +156,7 @@ class PlayScene(Scene):
 
     def _clip(self) -> None:
         self.log.flush()
-        number = len(self.recording.takes.kept) + 1
+        number = len(self.recording.state.kept) + 1
         save_clip(self._window, self.log.path, number, self.review.frame, self.review.frame_rate)
 
     def _discard(self) -> None:

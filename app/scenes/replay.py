@@ -10,7 +10,7 @@ from rirl.agents.atari.emulator import shared_emulator
 from rirl.agents.atari.games import frame_rate, title
 from rirl.agents.atari.starts import Purpose, Start
 from rirl.agents.remote.casting import player_named
-from rirl.agents.remote.messages import Played, PlayJob
+from rirl.agents.remote.messages import GamesPlayed, PlayJob
 from rirl.agents.specs.errors import InputError, RirlError
 from rirl.agents.specs.worlds import Mark
 from rirl.app.scenes.exporting import save_clip
@@ -22,7 +22,7 @@ from rirl.app.ui.layout import Box
 from rirl.app.ui.playback import Playback
 from rirl.app.ui.scene import Command, Scene, Target
 from rirl.app.ui.window import Window
-from rirl.human.episodes import Episode, episodes_in
+from rirl.human.sessions.episodes import Episode, episodes_in
 from rirl.human.words import minutes
 
 MOST_MARKS = 100
@@ -147,7 +147,7 @@ class PolicyShow(Scene):
 
     def update(self) -> None:
         window = self._window
-        if isinstance(self._ticket.result, Played):
+        if isinstance(self._ticket.result, GamesPlayed):
             again = Command(("n", "pad x"), "New game", partial(show_again, window, self._name))
             shown = self._ticket.result.games[0].shown
             games = [Episode(1, "game-1", True, shown.tape, shown.first_frame)]

@@ -16,12 +16,12 @@ from rirl.app.scenes.watch.replay import WatchReplay, watch_on
 from rirl.app.ui.scene import Command
 from rirl.app.ui.window import Window
 from rirl.human import events
-from rirl.human.deleting import delete_session
-from rirl.human.listing import Listing, describe
-from rirl.human.participation import blocks_of, owner_of
-from rirl.human.recording import Recording
-from rirl.human.sessions import is_watch, opening_event, session_paths
-from rirl.human.teaching import Teaching
+from rirl.human.record.writer import RecordWriter
+from rirl.human.sessions.listing import Listing, describe
+from rirl.human.store.deleting import delete_session
+from rirl.human.store.folder import blocks_of, owner_of, session_paths
+from rirl.human.store.state import is_watch, opening_event
+from rirl.human.teach.writer import TeachWriter
 
 
 def sessions_menu(window: Window) -> Menu:
@@ -97,7 +97,7 @@ def resume(window: Window, path: Path) -> None:
         case first if owner_of(path) or isinstance(first, events.Enrolled):
             raise InputError("this belongs to a study; `rirl study` goes on with it")
         case events.Record():
-            window.open(PlayScene(window, Recording.resume(path)))
+            window.open(PlayScene(window, RecordWriter.resume(path)))
         case events.Watch():
             watch_on(window, path)
         case events.Teach(world=world) if not world.roles:
@@ -105,4 +105,4 @@ def resume(window: Window, path: Path) -> None:
                 f"a {world.key} session has nothing to look at, but it can be exported"
             )
         case _:
-            window.open(TeachScene(window, Teaching.resume(path)))
+            window.open(TeachScene(window, TeachWriter.resume(path)))

@@ -4,21 +4,21 @@ import time
 from collections.abc import Callable, Sequence
 
 from rirl.agents.atari.games import frame_rate, title
+from rirl.agents.policies.demonstrations import check_demonstrations
+from rirl.agents.policies.files import SUFFIX
 from rirl.agents.remote.links import chosen_worker
 from rirl.agents.remote.messages import ForgetJob, Trained, TrainJob
-from rirl.agents.specs.demonstrations import check_demonstrations
 from rirl.agents.specs.errors import StorageError
-from rirl.agents.specs.files import data_folder, whole
-from rirl.agents.specs.policies import Order, recipe_for
-from rirl.agents.specs.policy_files import SUFFIX
-from rirl.agents.specs.processes import cores
+from rirl.agents.specs.policies import TrainConfig, recipe_for
+from rirl.agents.system.files import data_folder, whole
+from rirl.agents.system.processes import cores
 from rirl.app.scenes.replay import PolicyShow
 from rirl.app.ui import plots, theme, widgets
 from rirl.app.ui.canvas import CENTRE, Canvas
 from rirl.app.ui.layout import Box, Point
 from rirl.app.ui.scene import Command, Scene
 from rirl.app.ui.window import Window
-from rirl.human.recording import recorded_games
+from rirl.human.sessions.demonstrations import recorded_games
 from rirl.human.words import counted, minutes
 
 UPDATES = 10_000
@@ -51,7 +51,7 @@ def train_on_recordings(window: Window, game: str) -> "TrainScene":
     shown = recorded_games(game)
     check_demonstrations(shown, game)
     played = minutes(sum(one.tape.play.end for one in shown), frame_rate(game))
-    order = Order(
+    order = TrainConfig(
         recipe=recipe_for("iq", game, UPDATES, validate_every=VALIDATE_EVERY, validation_games=4),
         length=UPDATES,
         demonstrations=tuple(shown),
@@ -73,7 +73,7 @@ class TrainScene(Scene):
         "screen meanwhile. A run that is stopped goes on when you train on the same games again."
     )
 
-    def __init__(self, window: Window, order: Order, source: str, tag: str) -> None:
+    def __init__(self, window: Window, order: TrainConfig, source: str, tag: str) -> None:
         """`tag` goes into the new policy's name."""
         self.window, self._order, self._source, self._tag = window, order, source, tag
         self.ticket = window.worker.submit(TrainJob(order))

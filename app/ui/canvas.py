@@ -10,7 +10,7 @@ from rirl.app.ui import theme
 from rirl.app.ui.fonts import close_fonts, font
 from rirl.app.ui.layout import Box, Point
 from rirl.app.ui.theme import Colour, Style
-from rirl.app.ui.typesetting import NOT_PLAIN, Line
+from rirl.app.ui.typesetting import NOT_PLAIN, TextLine
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 TIGHT = 1.3
@@ -18,8 +18,8 @@ TIGHT = 1.3
 
 
 @lru_cache(maxsize=1024)
-def line_of(text: str, face: str) -> Line:
-    return Line.of(text, face)
+def line_of(text: str, face: str) -> TextLine:
+    return TextLine.of(text, face)
 
 
 @lru_cache(maxsize=1024)
@@ -51,11 +51,11 @@ def wrapped(text: str, face: str, pixels: int, colour: Colour, room: int) -> pyg
 
 
 @lru_cache(maxsize=128)
-def broken(text: str, face: str, pixels: int, room: int) -> list[Line]:
+def broken(text: str, face: str, pixels: int, room: int) -> list[TextLine]:
     return [line for part in text.split("\n") for line in line_of(part, face).wrap(pixels, room)]
 
 
-rendered = lru_cache(maxsize=256)(Line.render)
+rendered = lru_cache(maxsize=256)(TextLine.render)
 
 
 @lru_cache(maxsize=128)
@@ -128,12 +128,12 @@ class Canvas:
         image, side = lettering(text, style.face, self.pixels(style), style.colour, room)
         self._place(image, box, side if align is None else align)
 
-    def row(self, line: Line, box: Box, style: Style) -> None:
+    def row(self, line: TextLine, box: Box, style: Style) -> None:
         """A line of a paragraph that is wrapped already. It is neither shrunk nor cut."""
         image = rendered(line, self.pixels(style), style.colour)
         self._place(image, box, RIGHT if line.rtl else LEFT)
 
-    def lines(self, text: str, width: float, style: Style) -> list[Line]:
+    def lines(self, text: str, width: float, style: Style) -> list[TextLine]:
         return broken(text, style.face, self.pixels(style), max(1, round(width * self.scale)))
 
     def paragraph(self, text: str, box: Box, style: Style = theme.BODY) -> Box:

@@ -11,7 +11,7 @@ from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.app.ui import theme
 from rirl.app.ui.speaker import quiet_libraries
 from rirl.human.events import Late
-from rirl.human.log import SessionLog
+from rirl.human.store.log import SessionLog
 
 PERIOD = 1 / FRAME_RATE
 LATE = 0.025

@@ -15,8 +15,8 @@ from rirl.app.ui.films import surface_of
 from rirl.app.ui.layout import Box, Point
 from rirl.app.ui.scene import Target
 from rirl.app.ui.window import Window
-from rirl.human.log import SessionLog
-from rirl.human.recorder import Recorder
+from rirl.human.store.log import SessionLog
+from rirl.human.store.recorder import Recorder
 
 BEAT = 2 * FRAME_RATE // 3
 COUNTDOWN = 3 * BEAT

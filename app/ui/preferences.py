@@ -6,7 +6,7 @@ from typing import Self
 import msgspec
 
 from rirl.agents.specs.errors import StorageError
-from rirl.agents.specs.files import data_folder, whole
+from rirl.agents.system.files import data_folder, whole
 
 FILE = "preferences.json"
 

@@ -8,7 +8,7 @@ import pygame
 from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.controls import cap
 from rirl.app.ui.layout import Box, Point
-from rirl.human.log import SessionLog
+from rirl.human.store.log import SessionLog
 
 
 @dataclass(frozen=True)

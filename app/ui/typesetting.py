@@ -22,7 +22,7 @@ NEVER_FIRST = "ーぁぃぅぇぉっゃゅょァィゥェォッャュョ々"
 
 
 @dataclass(frozen=True)
-class Run:
+class TextRun:
     """Characters of a line that are shaped together."""
 
     start: int
@@ -35,7 +35,7 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Line:
+class TextLine:
     text: str
     """In reading order."""
     face: str
@@ -51,18 +51,20 @@ class Line:
         text = re.sub(r"[\x00-\x1f\x85\u2028\u2029\ud800-\udfff]", " ", text)
         return cls(text, face, *embedding_levels(text), tuple(typefaces(text, face)))
 
-    def __getitem__(self, part: slice) -> "Line":
-        return Line(self.text[part], self.face, self.rtl, self.levels[part], self.typefaces[part])
+    def __getitem__(self, part: slice) -> "TextLine":
+        return TextLine(
+            self.text[part], self.face, self.rtl, self.levels[part], self.typefaces[part]
+        )
 
-    def stripped(self) -> "Line":
+    def stripped(self) -> "TextLine":
         return self[: len(self.text.rstrip(" "))]
 
-    def runs(self, pixels: int) -> list[Run]:
+    def runs(self, pixels: int) -> list[TextRun]:
         """From left to right, by rule L2 of Unicode's bidirectional algorithm."""
         runs, start = [], 0
         for (level, (face, script)), same in groupby(zip(self.levels, self.typefaces, strict=True)):
             text = self.text[start : start + len(list(same))]
-            runs.append(Run(start, text, level, font(face, pixels, script, level % 2 == 1)))
+            runs.append(TextRun(start, text, level, font(face, pixels, script, level % 2 == 1)))
             start += len(text)
         for level in range(max(self.levels, default=0), 0, -1):
             groups = groupby(runs, lambda run: run.level >= level)  # noqa: B023
@@ -95,7 +97,7 @@ class Line:
                 left += width
         return image
 
-    def wrap(self, pixels: int, room: int) -> Iterator["Line"]:
+    def wrap(self, pixels: int, room: int) -> Iterator["TextLine"]:
         """Lines that hold every character, and fit in `room` but for spaces at their ends."""
         rest, longest = self, 8 * room // pixels + 1
         while (count := rest[:longest]._first_break(pixels, room)) < len(rest.text):

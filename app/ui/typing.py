@@ -15,10 +15,10 @@ from rirl.app.ui import theme
 from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.layout import Box, Point
 from rirl.app.ui.scene import Target
-from rirl.app.ui.typesetting import Line
+from rirl.app.ui.typesetting import TextLine
 from rirl.app.ui.window import REPEAT_AFTER, REPEAT_EVERY, Window
 from rirl.human.events import NOTE_LENGTH
-from rirl.human.recorder import SAVE_SECONDS
+from rirl.human.store.recorder import SAVE_SECONDS
 
 if TYPE_CHECKING:
     from pygame_gui.elements import UITextEntryLine
@@ -37,7 +37,7 @@ MIRRORED = {pygame.K_LEFT: pygame.K_RIGHT, pygame.K_RIGHT: pygame.K_LEFT}
 ROWS = {pygame.K_UP: -1, pygame.K_DOWN: 1}
 REPEATING = (pygame.K_BACKSPACE, pygame.K_DELETE, *MIRRORED, *ROWS)
 
-edges_of = lru_cache(maxsize=64)(Line.edges)
+edges_of = lru_cache(maxsize=64)(TextLine.edges)
 
 
 def new_entry(text: str) -> "UITextEntryLine":
@@ -156,20 +156,20 @@ class Typing:
         index, (low, high) = self._entry.edit_position, self._entry.select_range
         return index if low == high else int(low + high - index)
 
-    def _lines(self) -> list[tuple[int, Line]]:
+    def _lines(self) -> list[tuple[int, TextLine]]:
         """Each with the index of its first character."""
         lines = self._window.canvas.lines(self.text.replace("\n", " "), self._width, STYLE)
         starts = accumulate((len(line.text) for line in lines[:-1]), initial=0)
         return list(zip(starts, lines, strict=True))
 
-    def _edges(self, line: Line) -> list[tuple[float, float]]:
+    def _edges(self, line: TextLine) -> list[tuple[float, float]]:
         """Where each character begins and ends, from the left of the box."""
         canvas = self._window.canvas
         edges, scale = edges_of(line, canvas.pixels(STYLE)), canvas.scale
         left = self._width - max(map(max, edges), default=0) / scale if line.rtl else 0
         return [(left + begins / scale, left + ends / scale) for begins, ends in edges]
 
-    def _stops(self, line: Line) -> list[float]:
+    def _stops(self, line: TextLine) -> list[float]:
         """Where the cursor is before the line's first character, and after each."""
         edges = self._edges(line)
         return [edges[0][0] if edges else 0, *(ends for _, ends in edges)]

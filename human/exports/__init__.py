@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rirl.agents.atari.emulator import View
 from rirl.agents.specs.errors import needing_extra, unknown
-from rirl.agents.specs.files import whole
+from rirl.agents.system.files import whole
 
 FORMATS = {
     "jsonl": "jsonl",
@@ -21,7 +21,7 @@ FORMATS = {
 
 
 @dataclass(frozen=True)
-class Request:
+class ExportRequest:
     sessions: Sequence[Path]
     out: Path
     """The file or folder, once it is complete."""
@@ -52,5 +52,5 @@ def export(
     if hasattr(writer, "destination"):
         out = writer.destination(out)
     with whole(out) as draft:
-        writer.write(Request(list(dict.fromkeys(sessions)), out, view, clip), draft)
+        writer.write(ExportRequest(list(dict.fromkeys(sessions)), out, view, clip), draft)
     return out

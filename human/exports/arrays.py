@@ -10,13 +10,13 @@ from numpy.lib import format as npy
 from numpy.typing import ArrayLike
 
 from rirl.agents.atari.emulator import View, shared_emulator
-from rirl.human.episodes import Episode, episodes_in
-from rirl.human.exports import Request
-from rirl.human.lesson import Lesson
-from rirl.human.sessions import finished_parts
+from rirl.human.exports import ExportRequest
+from rirl.human.sessions.episodes import Episode, episodes_in
+from rirl.human.sessions.kinds import finished_parts
+from rirl.human.teach.state import TeachState
 
 
-def write(request: Request, out: Path) -> None:
+def write(request: ExportRequest, out: Path) -> None:
     with ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for path in request.sessions:
             for name, values in teaching_arrays(path):
@@ -46,7 +46,7 @@ def add_observations(archive: ZipFile, name: str, episode: Episode, view: View) 
 def teaching_arrays(path: Path) -> Iterator[tuple[str, ArrayLike]]:
     """One row for each verdict that stands. Beliefs have one more, for the start."""
     _, lesson = next(finished_parts(path))
-    if not isinstance(lesson, Lesson):
+    if not isinstance(lesson, TeachState):
         return
     attempts, missing = [x.attempt for x in lesson.rounds], (np.nan,) * len(lesson.belief.centre)
     beliefs = lesson.beliefs

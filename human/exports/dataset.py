@@ -21,14 +21,14 @@ from rirl.agents.atari.environment import ENV_ID
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.tapes import JOYSTICK
-from rirl.human.episodes import Episode, episodes_in
-from rirl.human.exports import Request
+from rirl.human.exports import ExportRequest
+from rirl.human.sessions.episodes import Episode, episodes_in
 
 CHUNK = 32
 """Frames that are compressed together."""
 
 
-def write(request: Request, out: Path) -> None:
+def write(request: ExportRequest, out: Path) -> None:
     played = [(path, x) for path in request.sessions for x in episodes_in(path) if not x.by_agent]
     episodes = [episode for _, episode in played]
     game = only_game(episodes)

@@ -13,10 +13,10 @@ from matplotlib.ticker import MaxNLocator
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.tapes import Tape
 from rirl.agents.worlds.terrain import terrain_of
-from rirl.human.comparison import mean_error
-from rirl.human.episodes import picture_at
 from rirl.human.exports.page import COLOURS, Picture
-from rirl.human.lesson import Attempt, Lesson
+from rirl.human.sessions.episodes import picture_at
+from rirl.human.teach.comparison import mean_error
+from rirl.human.teach.state import Attempt, TeachState
 
 BELIEFS_CAPTION = "Each weight's estimate and range, by task. A dashed line is the role's weight."
 GROUND = {"#": (30, 70, 40), "l": (110, 180, 90), "f": (220, 120, 170), "w": (80, 140, 220)}
@@ -24,7 +24,7 @@ GROUND |= {"m": (120, 85, 55), "i": (200, 230, 245), "g": (240, 228, 66)}
 PATH, WALKED, FLAGGED = (205, 195, 170), (0, 0, 0), (213, 30, 0)
 
 
-def beliefs(lesson: Lesson) -> Figure:
+def beliefs(lesson: TeachState) -> Figure:
     held = lesson.beliefs
     centres = np.array([belief.centre for belief in held])
     widths = np.array([belief.ellipsoid.half_widths for belief in held])
@@ -55,7 +55,7 @@ class Course:
     seconds: float
 
     @classmethod
-    def of(cls, lesson: Lesson, seconds: float) -> Self:
+    def of(cls, lesson: TeachState, seconds: float) -> Self:
         counts = accumulate((x.judged.verdict == "corrected" for x in lesson.rounds), initial=0)
         truth = lesson.truth
         errors = [mean_error(belief.centre, truth) for belief in lesson.beliefs] if truth else []

@@ -13,13 +13,13 @@ import msgspec
 from msgspec.structs import asdict
 
 from rirl.agents.specs.errors import InputError, StorageError
-from rirl.agents.specs.files import DRAFT_PREFIX, data_folder, storing, whole
+from rirl.agents.system.files import DRAFT_PREFIX, data_folder, storing, whole
 from rirl.human.events import SESSION_FORMAT, Undone
-from rirl.human.exports import Request
-from rirl.human.listing import listing_of
-from rirl.human.log import DECODER, SUFFIX, Entry, claim, read_log, write_database
-from rirl.human.participation import draft_path
-from rirl.human.superseded import blanked
+from rirl.human.exports import ExportRequest
+from rirl.human.sessions.listing import listing_of
+from rirl.human.store.folder import draft_path
+from rirl.human.store.log import DECODER, SUFFIX, Entry, claim, read_log, write_database
+from rirl.human.store.superseded import blanked
 
 LONGEST_LINE = 64 * 2**20
 
@@ -33,7 +33,7 @@ class Envelope(msgspec.Struct):
     time: float
 
 
-def write(request: Request, out: Path) -> None:
+def write(request: ExportRequest, out: Path) -> None:
     with out.open("wb") as file:
         for path in request.sessions:
             for entry in read_log(path):

@@ -13,15 +13,15 @@ from rirl.human import events
 from rirl.human.exports import figures
 from rirl.human.exports.page import Part, Picture
 from rirl.human.exports.tables import AnswerClock
-from rirl.human.lesson import Lesson
-from rirl.human.listing import Listing
-from rirl.human.log import blaming, read_log
-from rirl.human.participation import Participation
-from rirl.human.sessions import finished_parts
+from rirl.human.sessions.kinds import finished_parts
+from rirl.human.sessions.listing import Listing
+from rirl.human.store.log import blaming, read_log
 from rirl.human.studies.cohorts import Designs
 from rirl.human.studies.materials import maps_digest
+from rirl.human.studies.state import StudyState
 from rirl.human.studies.wording import folded, same_question
-from rirl.human.viewing import Viewing
+from rirl.human.teach.state import TeachState
+from rirl.human.watch.state import WatchState
 
 MOST_ANSWERS = 9
 TEACHING = "Teaching", "Sessions", "Tasks", "Corrections", "Error", "Median seconds a task"
@@ -92,24 +92,24 @@ class Pool:
         seats: tuple[str, ...] = ()
         for _, part in finished_parts(Path(listing.path)):
             match part:
-                case Lesson(setup=setup) if part.rounds:
+                case TeachState(setup=setup) if part.rounds:
                     course = figures.Course.of(part, answer_seconds(listing))
                     name = group if listing.study else f"{group}, {setup.learner}"
                     self._taught[name, teaching_traits(setup)].append(course)
-                case Viewing():
+                case WatchState():
                     seats = tuple(f"{x.name} {x.digest[:6]}" for x in part.setup.seats)
                     flags, takeovers = flags + len(part.flags), takeovers + len(part.corrections)
-                case Participation():
+                case StudyState():
                     self._add_answers(listing, part)
         if listing.kind == "watching":
             self._watched[group, seats].append((flags, takeovers))
 
-    def _add_answers(self, listing: Listing, participation: Participation) -> None:
-        for given in participation.answers.values():
-            step = participation.setup.steps[given.step]
+    def _add_answers(self, listing: Listing, state: StudyState) -> None:
+        for given in state.answers.values():
+            step = state.setup.steps[given.step]
             if not step.practice:
                 key = step.block, given.place, self._group(listing, step.label, step.condition)
-                wording, known = wording_of(participation.setup, given), self._answers[key]
+                wording, known = wording_of(state.setup, given), self._answers[key]
                 asked = next((x for x in known if same_question(x.wording, wording)), None)
                 if asked is None:
                     known.append(asked := Asked(wording))

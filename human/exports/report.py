@@ -5,22 +5,22 @@ from itertools import islice
 from pathlib import Path
 
 from rirl.agents.atari.games import frame_rate, title
-from rirl.human.comparison import differences
-from rirl.human.exports import Request, figures
+from rirl.human.exports import ExportRequest, figures
 from rirl.human.exports.page import Part, Picture, write_page
 from rirl.human.exports.pooled import Pool
-from rirl.human.lesson import Attempt, Lesson
-from rirl.human.listing import Listing, listing_of
-from rirl.human.log import blaming
-from rirl.human.participation import Participation
-from rirl.human.sessions import finished_parts
-from rirl.human.viewing import Viewing
+from rirl.human.sessions.kinds import finished_parts
+from rirl.human.sessions.listing import Listing, listing_of
+from rirl.human.store.log import blaming
+from rirl.human.studies.state import StudyState
+from rirl.human.teach.comparison import differences
+from rirl.human.teach.state import Attempt, TeachState
+from rirl.human.watch.state import WatchState
 
 MOST_PICTURES = 12
 """Of flagged moments, for each session. The tables list them all."""
 
 
-def write(request: Request, out: Path) -> None:
+def write(request: ExportRequest, out: Path) -> None:
     listings = [listing_of(path) for path in request.sessions]
     studies = {listing.study for listing in listings}
     heading = studies.pop() if len(studies) == 1 and all(studies) else "rirl sessions"
@@ -45,24 +45,24 @@ def session_parts(path: Path) -> Iterator[Part]:
     pictures = MOST_PICTURES
     for first, part in finished_parts(path):
         match part:
-            case Lesson():
+            case TeachState():
                 yield from lesson_parts(part)
-            case Viewing() if part.flags:
-                yield viewing_part(part, first, pictures)
+            case WatchState() if part.flags:
+                yield watch_part(part, first, pictures)
                 pictures = max(0, pictures - len(part.flags))
-            case Participation() if part.answers:
+            case StudyState() if part.answers:
                 yield answers_part(part)
 
 
-def answers_part(participation: Participation) -> Part:
+def answers_part(state: StudyState) -> Part:
     table = [("Block", "Condition", "Question", "Answer")]
-    for given in participation.answers.values():
-        step = participation.setup.steps[given.step]
+    for given in state.answers.values():
+        step = state.setup.steps[given.step]
         table.append((step.label, step.condition, given.question, given.answer or ""))
     return Part(table=table)
 
 
-def lesson_parts(lesson: Lesson) -> Iterator[Part]:
+def lesson_parts(lesson: TeachState) -> Iterator[Part]:
     yield Part(pictures=[Picture.of(figures.beliefs(lesson), figures.BELIEFS_CAPTION)])
     corrected = [done.attempt for done in lesson.rounds if done.attempt.shown]
     table = [correction_row(lesson, attempt) for attempt in corrected]
@@ -72,18 +72,18 @@ def lesson_parts(lesson: Lesson) -> Iterator[Part]:
         yield Part(table=[header, *table], pictures=islice(flagged, MOST_PICTURES))
 
 
-def correction_row(lesson: Lesson, attempt: Attempt) -> tuple[object, ...]:
+def correction_row(lesson: TeachState, attempt: Attempt) -> tuple[object, ...]:
     assert attempt.shown is not None
     offer, how = attempt.offer, "picked a plan" if attempt.flag is None else "demonstrated"
     changes = differences(lesson.setup.world.features, offer.proposal, attempt.shown.plan)
     return offer.number + 1, offer.errand.brief, how, "; ".join(map(": ".join, changes))
 
 
-def viewing_part(viewing: Viewing, game: int, pictures: int) -> Part:
+def watch_part(watch: WatchState, game: int, pictures: int) -> Part:
     table, shown = [], []
-    for n, flag in enumerate(viewing.flags):
+    for n, flag in enumerate(watch.flags):
         seconds = f"{flag.frame / frame_rate(flag.cartridge.game):.1f}"
-        table.append((game, viewing.setup.seats[flag.pane].name, seconds, flag.attack, flag.note))
+        table.append((game, watch.setup.seats[flag.pane].name, seconds, flag.attack, flag.note))
         if n < pictures:
             caption = f"Game {game} at {seconds} s. {flag.note}"
             shown.append(figures.screen(flag.tape, flag.frame, caption))

@@ -6,15 +6,16 @@ from pathlib import Path
 from rirl.agents.specs.tapes import JOYSTICK, Stretch
 from rirl.agents.specs.worlds import Offer
 from rirl.human import events
-from rirl.human.exports import Request
+from rirl.human.exports import ExportRequest
 from rirl.human.exports.sheets import Row, write_sheets
-from rirl.human.lesson import Lesson, Round
-from rirl.human.listing import Listing, described_parts
-from rirl.human.log import Entry, blaming, read_log
-from rirl.human.participation import Participation, block_path
+from rirl.human.record.state import RecordState
+from rirl.human.sessions.listing import Listing, described_parts
+from rirl.human.store.folder import block_path
+from rirl.human.store.log import Entry, blaming, read_log
 from rirl.human.studies.cohorts import Designs
-from rirl.human.takes import Takes
-from rirl.human.viewing import Viewing
+from rirl.human.studies.state import StudyState
+from rirl.human.teach.state import Round, TeachState
+from rirl.human.watch.state import WatchState
 
 COLUMNS = {
     "sessions": "kind world started summary learner learner_version epsilon seed role noise "
@@ -33,7 +34,7 @@ COLUMNS = {
 """Each table's columns, after `session`."""
 
 
-def write(request: Request, out: Path) -> None:
+def write(request: ExportRequest, out: Path) -> None:
     columns = {table: f"session {names}" for table, names in COLUMNS.items()}
     designs = Designs(request.sessions)
     named = (
@@ -55,15 +56,15 @@ def session_rows(path: Path, design: int | None) -> Iterator[Row]:
     it = Listing(path.stem, str(path))
     for first, part in described_parts(it):
         match part:
-            case Takes():
+            case RecordState():
                 for number, tape in enumerate(part.tapes, first):
                     yield from input_rows(number, tape.play, 0)
-            case Viewing():
+            case WatchState():
                 learning = None, None, None, part.setup.seed, None, None
-                yield from viewing_rows(part, first)
-            case Participation():
-                yield from participation_rows(part, path, design)
-            case Lesson(setup=setup):
+                yield from watch_rows(part, first)
+            case StudyState():
+                yield from participant_rows(part, path, design)
+            case TeachState(setup=setup):
                 learning = setup.learner, setup.learner_version, setup.epsilon, setup.seed
                 learning += setup.role and setup.role.key, setup.noise
                 yield from lesson_rows(part, path)
@@ -72,7 +73,7 @@ def session_rows(path: Path, design: int | None) -> Iterator[Row]:
     yield "sessions", (*about, *learning, *study, it.late_frames, design)
 
 
-def participation_rows(state: Participation, path: Path, design: int | None) -> Iterator[Row]:
+def participant_rows(state: StudyState, path: Path, design: int | None) -> Iterator[Row]:
     setup = state.setup
     who = setup.study, setup.participant
     for n, step in enumerate(setup.steps):
@@ -85,23 +86,23 @@ def participation_rows(state: Participation, path: Path, design: int | None) -> 
         yield "answers", (*who, *place, given.question, given.answer, given.seconds, design)
 
 
-def viewing_rows(viewing: Viewing, game: int) -> Iterator[Row]:
-    for pane, (track, seat) in enumerate(zip(viewing.tracks, viewing.setup.seats, strict=False), 1):
+def watch_rows(watch: WatchState, game: int) -> Iterator[Row]:
+    for pane, (track, seat) in enumerate(zip(watch.tracks, watch.setup.seats, strict=False), 1):
         for n, (step, attack) in enumerate(zip(track.moments, track.attacks, strict=True)):
             under = attack.name, attack.strength, step.norm
             chose = step.meant, step.taken, None if step.credit is None else track.predicted(n)
             yield "steps", (game, pane, seat.name, step.frame, *under, *chose)
-    for flag in viewing.flags:
+    for flag in watch.flags:
         place = game, flag.pane + 1, flag.frame
         yield "flags", (*place, flag.attack.name, flag.attack.strength, flag.note)
-    for made in viewing.corrections:
+    for made in watch.corrections:
         shown = made.shown
         place = game, made.pane + 1, shown.first_frame
         yield "takeovers", (*place, shown.frames, made.attack.name, made.attack.strength)
         yield from input_rows(game, shown.tape.play, shown.first_frame)
 
 
-def lesson_rows(lesson: Lesson, path: Path) -> Iterator[Row]:
+def lesson_rows(lesson: TeachState, path: Path) -> Iterator[Row]:
     clock, tasks_done = AnswerClock(), 0
     for entry in read_log(path):
         clock.hear(entry)
@@ -143,7 +144,7 @@ class AnswerClock:
 
 
 def round_rows(
-    lesson: Lesson, task: int, done: Round, seconds: float, first: float
+    lesson: TeachState, task: int, done: Round, seconds: float, first: float
 ) -> Iterator[Row]:
     offer, shown, flag = done.attempt.offer, done.attempt.shown, done.attempt.flag
     mode = offer.proposal.tape and offer.proposal.tape.cartridge.mode
@@ -160,7 +161,7 @@ def round_rows(
         yield from input_rows(task, shown.plan.play, flag)
 
 
-def belief_rows(lesson: Lesson, when: tuple[int, int], belief: events.Belief) -> Iterator[Row]:
+def belief_rows(lesson: TeachState, when: tuple[int, int], belief: events.Belief) -> Iterator[Row]:
     features, widths = lesson.setup.world.features, belief.ellipsoid.half_widths.tolist()
     truths = lesson.truth or [None] * len(features)
     for feature, centre, width, truth in zip(features, belief.centre, widths, truths, strict=False):

@@ -13,8 +13,8 @@ import numpy as np
 from rirl.agents.atari.games import frame_rate
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.errors import InputError, StorageError
-from rirl.human.episodes import Episode, episodes_in
-from rirl.human.exports import Request
+from rirl.human.exports import ExportRequest
+from rirl.human.sessions.episodes import Episode, episodes_in
 
 HEIGHT, WIDTH = 210, 160
 ENCODINGS = {
@@ -25,7 +25,7 @@ ENCODINGS = {
 }
 
 
-def write(request: Request, out: Path) -> None:
+def write(request: ExportRequest, out: Path) -> None:
     if (encoding := ENCODINGS.get(Path(request.name).suffix.lower())) is None:
         raise InputError(f"a video's name ends in .mp4 or .gif, unlike {request.name}")
     shapes = {(len(scene), rate_of(scene)) for scene in scenes(request)}
@@ -47,7 +47,7 @@ def write(request: Request, out: Path) -> None:
         raise StorageError(f"cannot write {request.name}: {complaint.rpartition(': ')[2]}")
 
 
-def scenes(request: Request) -> Iterator[list[Episode]]:
+def scenes(request: ExportRequest) -> Iterator[list[Episode]]:
     """What is on screen together. A watched game's takeovers are part of its panes."""
     for path in request.sessions:
         filmed = (x for x in episodes_in(path) if "takeover" not in x.name)

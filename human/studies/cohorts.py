@@ -7,8 +7,8 @@ from pathlib import Path
 
 from rirl.agents.specs.errors import StorageError
 from rirl.human import events
-from rirl.human.log import LockedError, read_log
-from rirl.human.participation import owner_of
+from rirl.human.store.folder import owner_of
+from rirl.human.store.log import LockedError, read_log
 from rirl.human.studies.materials import Materials
 from rirl.human.studies.wording import folded
 

@@ -8,17 +8,17 @@ import numpy as np
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
-Line = Annotated[str, Meta(min_length=1, max_length=200)]
+ShortText = Annotated[str, Meta(min_length=1, max_length=200)]
 Choice = Annotated[str, Meta(min_length=1, max_length=80)]
 Text = Annotated[str, Meta(min_length=1, max_length=20_000)]
 Minutes = Annotated[float, Meta(gt=0, le=600)]
-Seed = Annotated[int, Meta(ge=0, le=2**32)]
+StudySeed = Annotated[int, Meta(ge=0, le=2**32)]
 
 
 class Question(Struct, frozen=True):
     """With neither `choices` nor `scale`, the answer is typed."""
 
-    text: Line
+    text: ShortText
     choices: Annotated[tuple[Choice, ...], Meta(max_length=9)] = ()
     scale: Annotated[int, Meta(ge=2, le=9)] | None = None
     low: str = ""
@@ -29,7 +29,11 @@ class Question(Struct, frozen=True):
         return self.choices or tuple(str(n + 1) for n in range(self.scale or 0))
 
 
-class Common(Struct, frozen=True, kw_only=True, tag_field="kind", tag=str.lower):
+def block_kind(class_name: str) -> str:
+    return class_name.removesuffix("Block").lower()
+
+
+class BaseBlock(Struct, frozen=True, kw_only=True, tag_field="kind", tag=block_kind):
     title: str = ""
     practice: bool = False
     each_condition: bool = False
@@ -37,18 +41,18 @@ class Common(Struct, frozen=True, kw_only=True, tag_field="kind", tag=str.lower)
 
     @property
     def kind(self) -> str:
-        return type(self).__name__.lower()
+        return block_kind(type(self).__name__)
 
 
-class Instructions(Common, frozen=True, kw_only=True):
+class InstructionsBlock(BaseBlock, frozen=True, kw_only=True):
     text: Text
 
 
-class Questions(Common, frozen=True, kw_only=True):
+class QuestionsBlock(BaseBlock, frozen=True, kw_only=True):
     question: Annotated[tuple[Question, ...], Meta(min_length=1, max_length=50)]
 
 
-class Teach(Common, frozen=True, kw_only=True):
+class TeachBlock(BaseBlock, frozen=True, kw_only=True):
     world: str = "freeway"
     tasks: int = 10
     minutes: Minutes | None = None
@@ -56,32 +60,32 @@ class Teach(Common, frozen=True, kw_only=True):
     role: str | None = None
     epsilon: float | None = None
     ask: bool = False
-    seed: Seed | None = None
+    seed: StudySeed | None = None
 
 
-class Play(Common, frozen=True, kw_only=True):
+class PlayBlock(BaseBlock, frozen=True, kw_only=True):
     game: str
     minutes: Minutes
     games: Annotated[int, Meta(ge=1)] | None = None
     """It ends early once so many are kept."""
 
 
-class Watch(Common, frozen=True, kw_only=True):
+class WatchBlock(BaseBlock, frozen=True, kw_only=True):
     policies: Annotated[tuple[str, ...], Meta(min_length=1, max_length=2)]
     minutes: Minutes
     attack: str | None = None
     strength: float | None = None
     game: str | None = None
-    seed: Seed | None = None
+    seed: StudySeed | None = None
 
 
-Block = Instructions | Questions | Teach | Play | Watch
+Block = InstructionsBlock | QuestionsBlock | TeachBlock | PlayBlock | WatchBlock
 
 
 class Condition(Struct, frozen=True):
     """What it sets replaces the same key of a block that is run under it."""
 
-    name: Line
+    name: ShortText
     learner: str | None = None
     role: str | None = None
     epsilon: float | None = None
@@ -95,7 +99,7 @@ class Condition(Struct, frozen=True):
 
 
 @dataclass(frozen=True)
-class Step:
+class StudyStep:
     block: Block
     number: int
     """Of the block in the file, from 1."""
@@ -114,7 +118,7 @@ class Design(Struct, frozen=True, kw_only=True):
     debrief: Text = "That was all. Thank you for taking part."
     hide_belief: bool = True
     slow_motion: bool = False
-    seed: Seed = 0
+    seed: StudySeed = 0
 
     def conditions_for(self, slot: int) -> list[Condition]:
         """Each run of participants uses every order once, in a seeded sequence."""
@@ -126,8 +130,8 @@ class Design(Struct, frozen=True, kw_only=True):
         row = np.random.default_rng([self.seed, cycle]).permutation(len(orders))[place]
         return [self.condition[n] for n in orders[row]]
 
-    def steps(self, conditions: list[Condition]) -> list[Step]:
-        steps: list[Step] = []
+    def steps(self, conditions: list[Condition]) -> list[StudyStep]:
+        steps: list[StudyStep] = []
         throughout = conditions[0].name if conditions and self.compare == "between" else ""
         for repeated, run in groupby(enumerate(self.block, 1), lambda x: x[1].each_condition):
             together = list(run)
@@ -135,7 +139,9 @@ class Design(Struct, frozen=True, kw_only=True):
                 for number, block in together:
                     seed = getattr(block, "seed", None)
                     seed = 1000 * self.seed + len(steps) if seed is None else seed
-                    steps.append(Step(condition.applied_to(block), number, condition.name, seed))
+                    steps.append(
+                        StudyStep(condition.applied_to(block), number, condition.name, seed)
+                    )
         return steps
 
 

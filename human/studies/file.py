@@ -12,14 +12,16 @@ import msgspec
 
 from rirl import assets
 from rirl.agents.specs.errors import InputError, unknown
-from rirl.agents.specs.files import read_text
+from rirl.agents.system.files import read_text
 from rirl.human.studies import design
 from rirl.human.studies.design import Block, Design
 
 MAX_BYTES = 256 * 1024
 DEEPEST = 20
 EXAMPLE = assets.FOLDER / "studies" / "example.toml"
-BLOCKS: dict[str, type[Block]] = {kind.__name__.lower(): kind for kind in get_args(Block)}
+BLOCKS: dict[str, type[Block]] = {
+    design.block_kind(kind.__name__): kind for kind in get_args(Block)
+}
 NESTED: dict[str, type[msgspec.Struct]] = {
     "condition": design.Condition,
     "question": design.Question,

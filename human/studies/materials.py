@@ -11,9 +11,9 @@ import msgspec
 from rirl.agents.specs.errors import StorageError
 from rirl.agents.specs.worlds import Board
 from rirl.human import events
-from rirl.human.log import LockedError, blaming
-from rirl.human.participation import block_path
-from rirl.human.sessions import opening_event
+from rirl.human.store.folder import block_path
+from rirl.human.store.log import LockedError, blaming
+from rirl.human.store.state import opening_event
 from rirl.human.studies.file import NESTED
 from rirl.human.studies.wording import moved_text
 

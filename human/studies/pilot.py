@@ -12,19 +12,20 @@ from rirl.agents.atari.emulator import shared_emulator
 from rirl.agents.atari.games import frame_rate, game_id
 from rirl.agents.atari.starts import Purpose, Start, opening_play
 from rirl.agents.remote.client import Worker
-from rirl.agents.remote.crew import Crew
 from rirl.agents.remote.messages import Pane, WatchJob
+from rirl.agents.remote.pool import WorkerPool
 from rirl.agents.specs.attacks import NO_ATTACK
 from rirl.human import events
-from rirl.human.deleting import delete_session
-from rirl.human.recording import Recording
-from rirl.human.simulated import simulate_together
+from rirl.human.record.writer import RecordWriter
+from rirl.human.store.deleting import delete_session
 from rirl.human.studies import design
-from rirl.human.studies.enrolment import Enrolment, participant_path, participants
+from rirl.human.studies.enrolment import participant_path, participants
 from rirl.human.studies.materials import Materials
 from rirl.human.studies.study import Study
-from rirl.human.teaching import Teaching
-from rirl.human.watching import Watching
+from rirl.human.studies.writer import StudyWriter
+from rirl.human.teach.simulated import simulate_together
+from rirl.human.teach.writer import TeachWriter
+from rirl.human.watch.writer import WatchWriter
 
 NOISE = 0.05
 MOST_SECONDS = 15
@@ -32,7 +33,7 @@ MOST_SECONDS = 15
 AT_ONCE = 20
 
 
-def pilot(study: Study, size: int, crew: Crew, advance: Callable[[float], None]) -> list[str]:
+def pilot(study: Study, size: int, pool: WorkerPool, advance: Callable[[float], None]) -> list[str]:
     """Run `size` new simulated participants. `advance` hears of each share of one that is done.
 
     Those of an earlier design are removed.
@@ -45,30 +46,32 @@ def pilot(study: Study, size: int, crew: Crew, advance: Callable[[float], None])
     names = list(islice(free, size))
     for first in range(0, size, AT_ONCE):
         with ExitStack() as stack:
-            group = [Enrolment.begin(study, x, pilot=True) for x in names[first : first + AT_ONCE]]
+            group = [
+                StudyWriter.begin(study, x, pilot=True) for x in names[first : first + AT_ONCE]
+            ]
             for enrolment in group:
                 stack.callback(enrolment.log.close)
             while not group[0].state.finished:
-                take_step(group, crew)
+                take_step(group, pool)
                 advance(len(group) / len(group[0].steps))
     return names
 
 
-def take_step(group: list[Enrolment], crew: Crew) -> None:
+def take_step(group: list[StudyWriter], pool: WorkerPool) -> None:
     """All are at the same kind of block: only their conditions differ."""
     match group[0].step.block:
-        case design.Teach():
-            teach(group, crew)
-        case design.Watch():
+        case design.TeachBlock():
+            teach(group, pool)
+        case design.WatchBlock():
             with closing(Worker()) as worker:
                 for enrolment in group:
-                    watch(enrolment, worker, crew)
-        case design.Play(game=game, minutes=minutes):
+                    watch(enrolment, worker, pool)
+        case design.PlayBlock(game=game, minutes=minutes):
             for enrolment in group:
                 play(enrolment, game, frames_of(minutes, game_id(game)))
-        case design.Questions(question=questions):
+        case design.QuestionsBlock(question=questions):
             for enrolment in group:
-                rng = luck_of(enrolment)
+                rng = rng_of(enrolment)
                 for number, question in enumerate(questions):
                     answer = str(rng.choice(question.answers or ("A simulated answer.",)))
                     enrolment.answer(number, question.text, answer, 0)
@@ -76,7 +79,7 @@ def take_step(group: list[Enrolment], crew: Crew) -> None:
         enrolment.complete()
 
 
-def luck_of(enrolment: Enrolment) -> np.random.Generator:
+def rng_of(enrolment: StudyWriter) -> np.random.Generator:
     return np.random.default_rng([enrolment.step.seed, enrolment.state.setup.slot])
 
 
@@ -84,15 +87,15 @@ def frames_of(minutes: float, game: str) -> int:
     return max(1, round(min(MOST_SECONDS, minutes * 60) * frame_rate(game)))
 
 
-def teach(group: list[Enrolment], crew: Crew) -> None:
+def teach(group: list[StudyWriter], pool: WorkerPool) -> None:
     with ExitStack() as stack:
         teachings = []
         for one in group:
             settings = one.study.teaching(one.step, simulated=True)
             settings = replace(settings, noise=NOISE, teacher_seed=one.state.setup.slot + 1)
-            teachings.append(Teaching.begin(settings, one.block_path))
+            teachings.append(TeachWriter.begin(settings, one.block_path))
             stack.callback(teachings[-1].log.close)
-        simulate_together(teachings, crew)
+        simulate_together(teachings, pool)
 
 
 def random_inputs(actions: tuple[int, ...], rng: np.random.Generator) -> Iterator[int]:
@@ -100,10 +103,10 @@ def random_inputs(actions: tuple[int, ...], rng: np.random.Generator) -> Iterato
         yield from [int(rng.choice(actions))] * int(rng.integers(4, 30))
 
 
-def play(enrolment: Enrolment, game: str, frames: int) -> None:
-    with closing(Recording.begin(game, None, enrolment.block_path, "simulated")) as recording:
-        deck = Deck(shared_emulator(recording.takes.setup.cartridge))
-        for action in islice(random_inputs(deck.emulator.actions, luck_of(enrolment)), frames):
+def play(enrolment: StudyWriter, game: str, frames: int) -> None:
+    with closing(RecordWriter.begin(game, None, enrolment.block_path, "simulated")) as recording:
+        deck = Deck(shared_emulator(recording.state.setup.cartridge))
+        for action in islice(random_inputs(deck.emulator.actions, rng_of(enrolment)), frames):
             deck.record(action)
             if deck.emulator.game_over:
                 break
@@ -111,13 +114,13 @@ def play(enrolment: Enrolment, game: str, frames: int) -> None:
         recording.end(kept=True)
 
 
-def watch(enrolment: Enrolment, worker: Worker, crew: Crew) -> None:
+def watch(enrolment: StudyWriter, worker: Worker, pool: WorkerPool) -> None:
     """Flags each point that the agent on the right loses."""
     step = enrolment.step
-    assert isinstance(step.block, design.Watch)
-    players, attack = enrolment.study.watching(step, crew)
-    with closing(Watching.begin(players, step.seed, enrolment.block_path)) as watching:
-        setup, start = watching.viewing.setup, Start(Purpose.CORRECTION, step.seed, 0)
+    assert isinstance(step.block, design.WatchBlock)
+    players, attack = enrolment.study.watching(step, pool)
+    with closing(WatchWriter.begin(players, step.seed, enrolment.block_path)) as watching:
+        setup, start = watching.state.setup, Start(Purpose.CORRECTION, step.seed, 0)
         opening = opening_play(start, shared_emulator(setup.cartridge))
         watching.add(events.Begun(start.number, opening))
         panes = tuple(

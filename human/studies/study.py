@@ -11,18 +11,18 @@ import msgspec
 
 from rirl.agents.atari.games import game_id
 from rirl.agents.catalog import find_world
+from rirl.agents.policies.files import read_policy
 from rirl.agents.remote.casting import attack_named, check_watchable, players_named
-from rirl.agents.remote.crew import Crew
+from rirl.agents.remote.pool import WorkerPool
 from rirl.agents.specs.attacks import Attack
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.players import File, Player
-from rirl.agents.specs.plugins import plugins_among
-from rirl.agents.specs.policy_files import read_policy
-from rirl.human.settings import Settings
+from rirl.agents.specs.players import File, PolicySpec
+from rirl.agents.system.plugins import plugins_among
 from rirl.human.studies import design
-from rirl.human.studies.design import Design, Step
+from rirl.human.studies.design import Design, StudyStep
 from rirl.human.studies.file import located, read_design
 from rirl.human.studies.materials import Materials, map_files, policy_files
+from rirl.human.teach.settings import TeachSettings
 
 FILE_KEYS = ("world", "policies", "attack")
 
@@ -44,25 +44,25 @@ class Study:
         files = {key: x for step in steps for key, x in self._files_of(step).items()}
         return Materials.of(self.record, files)
 
-    def try_blocks(self, crew: Crew) -> None:
+    def try_blocks(self, pool: WorkerPool) -> None:
         """Under every condition, so that no participant meets a mistake in the file."""
         for step in dict.fromkeys(self.design.steps(list(self.design.condition))):
             under = f" under {step.condition}" if step.condition else ""
             with located(f"the {step.block.kind} block{under}"):
                 match step.block:
-                    case design.Teach():
+                    case design.TeachBlock():
                         if not self.teaching(step).setup().world.roles:
                             raise InputError(f"{step.block.world} has nothing to look at")
-                    case design.Play(game=game):
+                    case design.PlayBlock(game=game):
                         game_id(game)
-                    case design.Watch():
-                        check_watchable(*self.watching(step, crew), crew)
+                    case design.WatchBlock():
+                        check_watchable(*self.watching(step, pool), pool)
 
-    def teaching(self, step: Step, *, simulated: bool = False) -> Settings:
+    def teaching(self, step: StudyStep, *, simulated: bool = False) -> TeachSettings:
         block = step.block
-        assert isinstance(block, design.Teach)
+        assert isinstance(block, design.TeachBlock)
         self._check_files(step)
-        return Settings(
+        return TeachSettings(
             world=self._nearby(block.world),
             tasks=block.tasks,
             seed=step.seed,
@@ -73,9 +73,9 @@ class Study:
             simulated=simulated,
         )
 
-    def watching(self, step: Step, crew: Crew) -> tuple[list[Player], Attack]:
+    def watching(self, step: StudyStep, pool: WorkerPool) -> tuple[list[PolicySpec], Attack]:
         block = step.block
-        assert isinstance(block, design.Watch)
+        assert isinstance(block, design.WatchBlock)
         if any(plugins_among([name.lower()]) for name in (*block.policies, block.attack or "")):
             raise InputError("a study file cannot name code to run")
         self._check_files(step)
@@ -84,7 +84,7 @@ class Study:
             raise InputError("a strength needs an attack")
         kind, colon, source = (block.attack or "none").partition(":")
         name = f"{kind}{colon}{source and self._nearby(source)}"
-        return players, attack_named(name, block.strength, crew, players[0].game)
+        return players, attack_named(name, block.strength, pool, players[0].game)
 
     @property
     def record(self) -> dict[str, Any]:
@@ -99,19 +99,19 @@ class Study:
     def _nearby(self, name: str) -> str:
         return str(beside) if (beside := self.path.parent / name).is_file() else name
 
-    def _check_files(self, step: Step) -> None:
+    def _check_files(self, step: StudyStep) -> None:
         """A block reads them as it opens, which may be long after the enrolment."""
         for key, digest in self._files_of(step).items():
             if self.materials.files.get(key, digest) != digest:
                 raise InputError(f"{key} has changed since the study was opened; undo that")
 
-    def _files_of(self, step: Step) -> dict[str, str]:
+    def _files_of(self, step: StudyStep) -> dict[str, str]:
         files: dict[str, str] = {}
         with suppress(InputError):  # `try_blocks` names a bad file; bundled directions need none
             match step.block:
-                case design.Teach(world=world):
+                case design.TeachBlock(world=world):
                     files = map_files(step.number, find_world(self._nearby(world)).world.maps)
-                case design.Watch(policies=policies, attack=attack):
+                case design.WatchBlock(policies=policies, attack=attack):
                     files = policy_files(step.number, [*map(self._digest, policies)])
                     under = f" under {step.condition}" * step.block.each_condition
                     if source := (attack or "").partition(":")[2]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from math import ceil
 
-from rirl.agents.remote.crew import LocalCrew
+from rirl.agents.remote.pool import LocalPool
 from rirl.agents.specs.tapes import FRAME_RATE
 from rirl.app.scenes.note import NoteScene
 from rirl.app.scenes.play import PlayScene
@@ -14,15 +14,15 @@ from rirl.app.scenes.watch.live import LiveWatch
 from rirl.app.scenes.watch.scene import WatchScene
 from rirl.app.ui.scene import Scene
 from rirl.app.ui.window import Window
-from rirl.human.lesson import Phase
-from rirl.human.recording import Recording
+from rirl.human.record.writer import RecordWriter
 from rirl.human.studies import design
-from rirl.human.studies.enrolment import Enrolment
-from rirl.human.teaching import Teaching
-from rirl.human.watching import Watching
+from rirl.human.studies.writer import StudyWriter
+from rirl.human.teach.state import Phase
+from rirl.human.teach.writer import TeachWriter
+from rirl.human.watch.writer import WatchWriter
 from rirl.human.words import counted, minutes
 
-Activity = design.Teach | design.Play | design.Watch
+Activity = design.TeachBlock | design.PlayBlock | design.WatchBlock
 LONGEST_TICK = 0.25
 """A longer gap is a stall or a sleep, and costs the participant no time."""
 
@@ -30,38 +30,42 @@ LONGEST_TICK = 0.25
 def briefing(block: Activity) -> str:
     limit = f"up to {block.minutes:g} min" if block.minutes else "no time limit"
     match block:
-        case design.Teach(tasks=tasks):
+        case design.TeachBlock(tasks=tasks):
             return f"You will judge an agent's plans in {counted(tasks, 'task')}, with {limit}."
-        case design.Play():
+        case design.PlayBlock():
             return f"You will play a game yourself, for {limit}."
-        case design.Watch():
+        case design.WatchBlock():
             return (
                 f"You will watch agents play, for {limit}. Flag the mistakes of the outlined one."
             )
 
 
-def open_block(window: Window, enrolment: Enrolment) -> tuple[Scene, Callable[[], bool]]:
+def open_block(window: Window, enrolment: StudyWriter) -> tuple[Scene, Callable[[], bool]]:
     """Its scene, begun or resumed, and a test of whether it is done before its time is up."""
     step, path, study = enrolment.step, enrolment.block_path, enrolment.study
     match step.block:
-        case design.Teach():
+        case design.TeachBlock():
             settings = study.teaching(step)
-            teaching = Teaching.resume(path) if path.exists() else Teaching.begin(settings, path)
-            return TeachScene(window, teaching), lambda: teaching.lesson.phase is Phase.FINISHED
-        case design.Play(game=game, games=games):
+            teaching = (
+                TeachWriter.resume(path) if path.exists() else TeachWriter.begin(settings, path)
+            )
+            return TeachScene(window, teaching), lambda: teaching.state.phase is Phase.FINISHED
+        case design.PlayBlock(game=game, games=games):
             begun = path.exists()
-            recording = Recording.resume(path) if begun else Recording.begin(game, None, path)
-            return PlayScene(window, recording), lambda: len(recording.takes.kept) == games
-    with closing(LocalCrew(1)) as crew:
-        players, attack = study.watching(step, crew)
-    watching = Watching.resume(path) if path.exists() else Watching.begin(players, step.seed, path)
+            recording = RecordWriter.resume(path) if begun else RecordWriter.begin(game, None, path)
+            return PlayScene(window, recording), lambda: len(recording.state.kept) == games
+    with closing(LocalPool(1)) as pool:
+        players, attack = study.watching(step, pool)
+    watching = (
+        WatchWriter.resume(path) if path.exists() else WatchWriter.begin(players, step.seed, path)
+    )
     return WatchScene(window, LiveWatch(window, watching, players, attack)), lambda: False
 
 
 class Clock:
     """The window's chore while a block is open. It closes the block when that is over."""
 
-    def __init__(self, window: Window, enrolment: Enrolment, done: Callable[[], bool]) -> None:
+    def __init__(self, window: Window, enrolment: StudyWriter, done: Callable[[], bool]) -> None:
         self._window, self._enrolment, self._done = window, enrolment, done
         self._limit = 60 * (getattr(enrolment.step.block, "minutes", None) or float("inf"))
         self.spent, self._ticked = enrolment.spent, time.monotonic()

@@ -6,7 +6,7 @@ from unicodedata import name
 from rirl.agents.specs.errors import InputError
 from rirl.app.ui import theme
 from rirl.app.ui.fonts import first_missing
-from rirl.human.studies.design import Design, Instructions, Questions
+from rirl.human.studies.design import Design, InstructionsBlock, QuestionsBlock
 from rirl.human.studies.study import Study
 
 
@@ -28,9 +28,11 @@ def wording(design: Design) -> Iterator[tuple[str, str]]:
     yield "consent", design.consent
     for number, block in enumerate(design.block, 1):
         yield f"block {number}, title", block.title
-        if isinstance(block, Instructions):
+        if isinstance(block, InstructionsBlock):
             yield f"block {number}, text", block.text
-        for count, question in enumerate(block.question if isinstance(block, Questions) else (), 1):
+        for count, question in enumerate(
+            block.question if isinstance(block, QuestionsBlock) else (), 1
+        ):
             texts = {"text": question.text, "low": question.low, "high": question.high}
             texts |= {f"choice {n}": choice for n, choice in enumerate(question.choices, 1)}
             for key, text in texts.items():

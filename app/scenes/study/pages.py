@@ -8,7 +8,7 @@ from rirl.app.ui import theme
 from rirl.app.ui.canvas import RIGHT, Canvas
 from rirl.app.ui.layout import Box
 from rirl.app.ui.scene import Command, Scene
-from rirl.app.ui.typesetting import Line, unspaced
+from rirl.app.ui.typesetting import TextLine, unspaced
 
 WIDTH, LINES = 900, 18
 MEASURE = 750
@@ -25,13 +25,13 @@ def sheet(canvas: Canvas, area: Box, heading: str) -> Box:
     return rest
 
 
-def lines_of(text: str) -> list[Line]:
+def lines_of(text: str) -> list[TextLine]:
     """A blank line ends a paragraph, and a dash or a number begins an item of a list."""
-    lines: list[Line] = []
+    lines: list[TextLine] = []
     style = theme.LARGE
     for paragraph in re.split(r"\n\s*\n", text.strip()):
         for item in [*re.split(r"\n\s*(?=[-*•] |・|\d+[.)] )", paragraph), ""]:
-            lines += Line.of(unwrapped(item), style.face).wrap(style.size, MEASURE)
+            lines += TextLine.of(unwrapped(item), style.face).wrap(style.size, MEASURE)
     return [line.stripped() for line in lines[:-1]]
 
 

@@ -13,8 +13,8 @@ from rirl.app.ui.layout import Box, Point
 from rirl.app.ui.scene import Command, Scene, Target
 from rirl.app.ui.typing import Typing
 from rirl.app.ui.window import Window
-from rirl.human.studies.design import Questions
-from rirl.human.studies.enrolment import Enrolment
+from rirl.human.studies.design import QuestionsBlock
+from rirl.human.studies.writer import StudyWriter
 
 WIDTH, ROW = 804, 42
 QUESTION = theme.Style(22)
@@ -38,7 +38,11 @@ def draw_choice(canvas: Canvas, row: Box, key: str, words: str, *, rtl: bool) ->
 
 class Questionnaire(Scene):
     def __init__(
-        self, window: Window, enrolment: Enrolment, block: Questions, done: Callable[[], None]
+        self,
+        window: Window,
+        enrolment: StudyWriter,
+        block: QuestionsBlock,
+        done: Callable[[], None],
     ) -> None:
         self._window, self._enrolment, self._block, self._done = window, enrolment, block, done
         self._typing: Typing | None = None

@@ -13,8 +13,8 @@ from rirl.app.ui.layout import Box
 from rirl.app.ui.scene import Command, Scene, Target
 from rirl.app.ui.window import Window
 from rirl.human.studies import design
-from rirl.human.studies.enrolment import Enrolment
 from rirl.human.studies.study import Study
+from rirl.human.studies.writer import StudyWriter
 
 ENTER = ("enter", "pad a")
 
@@ -24,7 +24,7 @@ class StudyScene(Scene):
     help = "Everything is saved as you go. You may stop at any time: just tell the experimenter."
 
     def __init__(
-        self, window: Window, study: Study, participant: str, enrolment: Enrolment | None
+        self, window: Window, study: Study, participant: str, enrolment: StudyWriter | None
     ) -> None:
         """Nothing is stored of a participant without an `enrolment` until they consent."""
         self._window, self._study, self._participant = window, study, participant
@@ -85,12 +85,12 @@ class StudyScene(Scene):
             self.enrolment.log.close()
 
     def _enrol(self) -> None:
-        self.enrolment = Enrolment.begin(self._study, self._participant)
+        self.enrolment = StudyWriter.begin(self._study, self._participant)
         self._show_step()
 
     def _complete(self) -> None:
         assert self.enrolment is not None
-        if isinstance(self.enrolment.step.block, design.Instructions | design.Questions):
+        if isinstance(self.enrolment.step.block, design.InstructionsBlock | design.QuestionsBlock):
             self.enrolment.spend(self.enrolment.spent + time.monotonic() - self._shown_at)
         self.enrolment.complete()
         self.screen.close()
@@ -105,10 +105,10 @@ class StudyScene(Scene):
             self.screen = Pages("Thank you", self._study.design.debrief, [end])
             return
         match block := enrolment.step.block:
-            case design.Instructions(text=text):
+            case design.InstructionsBlock(text=text):
                 go_on = Command(ENTER, "Go on", self._complete)
                 self.screen = Pages(block.title or "Instructions", text, [go_on])
-            case design.Questions():
+            case design.QuestionsBlock():
                 self.screen = Questionnaire(self._window, enrolment, block, self._complete)
             case _:
                 practice = " This is practice, and does not count." * block.practice
@@ -119,7 +119,7 @@ class StudyScene(Scene):
                 heading = "Paused" if enrolment.spent else block.title or "Ready?"
                 self.screen = Pages(heading, words, [begin])
 
-    def _open(self, enrolment: Enrolment) -> None:
+    def _open(self, enrolment: StudyWriter) -> None:
         scene, done = open_block(self._window, enrolment)
         self._window.chores["clock"] = self._clock = Clock(self._window, enrolment, done)
         self._window.open(scene)

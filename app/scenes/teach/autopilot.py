@@ -11,7 +11,7 @@ from rirl.app.ui import theme
 from rirl.app.ui.films import WalkFilm
 from rirl.app.ui.live import BEAT
 from rirl.app.ui.scene import Command
-from rirl.human.simulated import Decision, conclude, decide, object_to, own_query
+from rirl.human.teach.simulated import Decision, conclude, decide, object_to, own_query
 
 FAST = 4.0
 READING_FRAMES = 180

@@ -10,9 +10,9 @@ from rirl.app.ui import plots, theme, widgets
 from rirl.app.ui.canvas import CENTRE, Canvas
 from rirl.app.ui.layout import Box
 from rirl.app.ui.scene import Command, Target
-from rirl.human.advice import ENOUGH, expected_mistakes
-from rirl.human.comparison import mean_error
-from rirl.human.lesson import Lesson, Phase
+from rirl.human.teach.advice import ENOUGH, expected_mistakes
+from rirl.human.teach.comparison import mean_error
+from rirl.human.teach.state import Phase, TeachState
 
 EASING = 0.1
 """The share of the way to a new belief that the bars move each frame."""
@@ -34,7 +34,7 @@ def draw_reminder(canvas: Canvas, box: Box) -> None:
 
 
 class BeliefPanel:
-    def __init__(self, lesson: Lesson, *, hidden: bool, hints: bool) -> None:
+    def __init__(self, lesson: TeachState, *, hidden: bool, hints: bool) -> None:
         self._lesson, self._hidden, self._hints = lesson, hidden, hints
         self._names = [feature.name for feature in lesson.setup.world.features]
         self._bars = self._goal()

@@ -10,7 +10,7 @@ from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.layout import Box
 from rirl.app.ui.playback import Playback
 from rirl.app.ui.scene import Command, Target
-from rirl.human.comparison import differences
+from rirl.human.teach.comparison import differences
 
 HANDS_OFF = 24
 """Frames without a key press after which a player has stopped steering."""

@@ -8,7 +8,7 @@ from rirl.app.ui.canvas import RIGHT, Canvas
 from rirl.app.ui.layout import Box
 from rirl.app.ui.live import LivePlay
 from rirl.app.ui.scene import Command, Target
-from rirl.human.recorder import Recorder
+from rirl.human.store.recorder import Recorder
 
 
 class Demonstrating(Stage):

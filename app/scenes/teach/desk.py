@@ -17,17 +17,17 @@ from rirl.app.ui.films import Film, TapeFilm, WalkFilm
 from rirl.app.ui.layout import Box
 from rirl.app.ui.playback import Playback
 from rirl.app.ui.window import Window
-from rirl.human.comparison import differences
-from rirl.human.teaching import Teaching
+from rirl.human.teach.comparison import differences
+from rirl.human.teach.writer import TeachWriter
 
 SIDE_WIDTH = 436
 BRIEF_HEIGHT = 72
 
 
 class Desk:
-    def __init__(self, window: Window, teaching: Teaching) -> None:
+    def __init__(self, window: Window, teaching: TeachWriter) -> None:
         import_module("scipy.special")  # now, and not in the frame of the first verdict
-        self.window, self.teaching, self.lesson = window, teaching, teaching.lesson
+        self.window, self.teaching, self.lesson = window, teaching, teaching.state
         self.features = self.lesson.setup.world.features
         for offer in self._offers():
             if tape := offer.proposal.tape:

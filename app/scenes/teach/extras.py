@@ -4,13 +4,13 @@ import time
 from functools import partial
 
 from rirl.agents.catalog import GAMES
-from rirl.agents.specs.files import data_folder
+from rirl.agents.system.files import data_folder
 from rirl.app.scenes.teach.desk import Desk
 from rirl.app.scenes.teach.free_play import FreePlay
 from rirl.app.ui import theme
 from rirl.app.ui.scene import Command
-from rirl.human.lesson import Phase
-from rirl.human.rewards import Reward
+from rirl.human.teach.rewards import Reward
+from rirl.human.teach.state import Phase
 
 
 def extras(desk: Desk) -> list[Command]:

@@ -19,9 +19,9 @@ from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.layout import Box
 from rirl.app.ui.scene import Command, Scene, Target, for_experts
 from rirl.app.ui.window import Window
-from rirl.human.lesson import Phase
-from rirl.human.log import SessionLog
-from rirl.human.teaching import Teaching
+from rirl.human.store.log import SessionLog
+from rirl.human.teach.state import Phase
+from rirl.human.teach.writer import TeachWriter
 from rirl.human.words import counted
 
 STAGES: dict[Phase, type[Stage]] = {
@@ -36,9 +36,9 @@ STAGES: dict[Phase, type[Stage]] = {
 class TeachScene(Scene):
     title = "Teach"
 
-    def __init__(self, window: Window, teaching: Teaching) -> None:
+    def __init__(self, window: Window, teaching: TeachWriter) -> None:
         self.desk = Desk(window, teaching)
-        self.lesson = teaching.lesson
+        self.lesson = teaching.state
         simulated = self.lesson.setup.teacher == "simulated"
         self._autopilot = Autopilot(self.desk) if simulated else None
         self._stage: Stage = Waiting(self.desk)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from rirl.agents.atari.games import title
 from rirl.agents.remote.casting import EVERY_SOURCE, attack_named, bundled_sources
-from rirl.agents.specs.attacks import KINDS, NO_ATTACK, SHARE, Attack, Setting
+from rirl.agents.specs.attacks import KINDS, NO_ATTACK, SHARE, Attack, AttackSpec
 from rirl.app.ui import theme, widgets
 from rirl.app.ui.canvas import RIGHT, Canvas
 from rirl.app.ui.layout import Box, Point
@@ -29,7 +29,7 @@ class Family:
     turn: int = 0
 
 
-def label(attack: Setting) -> str:
+def label(attack: AttackSpec) -> str:
     if attack.kind == "direction":
         return f"Direction: {title(attack.source).replace('Others', 'each in turn')}"
     return attack.source or KINDS[attack.kind].title
@@ -49,7 +49,7 @@ class Arsenal:
         """One for each unit, so that noise and a direction are compared at equal norm."""
         self._take(first)
 
-    def find(self, setting: Setting) -> Attack | None:
+    def find(self, setting: AttackSpec) -> Attack | None:
         """The attack that a log names, if it is at hand."""
         known = (x for family in self._families for x in family.attacks if x.name == setting.name)
         return next((replace(attack, strength=setting.strength) for attack in known), None)

@@ -8,8 +8,8 @@ import pygame
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import Emulator
 from rirl.agents.atari.starts import FRAME_SKIP, Purpose, Start
-from rirl.agents.specs.attacks import Setting
-from rirl.agents.specs.steps import Moment, Sight
+from rirl.agents.specs.attacks import AttackSpec
+from rirl.agents.specs.steps import LiveStep, StepRecord
 from rirl.app.scenes.watch import charts
 from rirl.app.scenes.watch.arsenal import Arsenal
 from rirl.app.scenes.watch.glimpses import Glimpses
@@ -21,7 +21,7 @@ from rirl.app.ui.layout import Box, Point
 from rirl.app.ui.playback import Playback
 from rirl.app.ui.scene import Command, Target
 from rirl.app.ui.window import Window
-from rirl.human.viewing import Viewing
+from rirl.human.watch.state import WatchState
 
 METHODS = {"dqn": "DQN", "bc": "cloned", "outside": ""}
 FLIP_SHOWS = 3
@@ -43,7 +43,7 @@ class Board:
     def __init__(
         self,
         window: Window,
-        viewing: Viewing,
+        viewing: WatchState,
         emulators: Sequence[Emulator],
         glimpses: Glimpses,
     ) -> None:
@@ -61,7 +61,7 @@ class Board:
             for action in emulators[0].actions
         ]
 
-    def now(self, pane: int) -> tuple[Moment, Setting] | None:
+    def now(self, pane: int) -> tuple[StepRecord, AttackSpec] | None:
         """The step on screen, unless a person played it."""
         track, frame = self.tracks[pane], min(self.playback.frame, self.tracks[pane].end)
         index = track.index_at(frame)
@@ -125,7 +125,7 @@ class Board:
         words = words if now and now[0].norm else "No pixel is changed"
         canvas.text(words, square, theme.SMALL, CENTRE)
 
-    def _sight(self, pane: int) -> Sight | None:
+    def _sight(self, pane: int) -> LiveStep | None:
         return self._glimpses.of(pane, now[0]) if (now := self.now(pane)) else None
 
     def _switch_view(self) -> None:
@@ -174,7 +174,9 @@ class Board:
                 return f"FLIPPED: {self._actions[moment.meant]} to {self._actions[moment.taken]}"
         return ""
 
-    def _draw_values(self, canvas: Canvas, box: Box, moment: Moment, colour: theme.Colour) -> None:
+    def _draw_values(
+        self, canvas: Canvas, box: Box, moment: StepRecord, colour: theme.Colour
+    ) -> None:
         room, names = box.cut_bottom(20, gap=0)
         count, low, high = len(moment.scores), min(moment.scores), max(moment.scores)
         gap = 10 if count <= 6 else 3

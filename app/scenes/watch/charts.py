@@ -10,8 +10,8 @@ from rirl.app.ui.layout import Box, Point
 from rirl.app.ui.playback import Playback
 from rirl.app.ui.scene import Target
 from rirl.app.ui.theme import PADDING
-from rirl.human.tracks import Track
-from rirl.human.viewing import Flag
+from rirl.human.watch.state import Flag
+from rirl.human.watch.tracks import Track
 
 COLOURS = (theme.AGENT, theme.TEACHER)
 POINTS = 120

@@ -9,8 +9,8 @@ from rirl.agents.remote.client import Ticket, Worker
 from rirl.agents.remote.messages import Pane, Watched, WatchJob
 from rirl.agents.specs.attacks import Attack
 from rirl.agents.specs.errors import RirlError
-from rirl.agents.specs.players import Player
-from rirl.agents.specs.steps import Sight
+from rirl.agents.specs.players import PolicySpec
+from rirl.agents.specs.steps import LiveStep
 from rirl.agents.specs.tapes import FRAME_RATE
 
 AHEAD = FRAME_RATE
@@ -18,13 +18,13 @@ AHEAD = FRAME_RATE
 
 
 class Feed:
-    def __init__(self, worker: Worker, players: Sequence[Player]) -> None:
+    def __init__(self, worker: Worker, players: Sequence[PolicySpec]) -> None:
         self.device = ""
         self._worker, self._players = worker, players
-        self._queues = [deque[Sight]() for _ in players]
+        self._queues = [deque[LiveStep]() for _ in players]
         self._ticket: Ticket | None = None
 
-    def take(self, pane: int) -> Sight | None:
+    def take(self, pane: int) -> LiveStep | None:
         return self._queues[pane].popleft() if self._queues[pane] else None
 
     def drop(self) -> None:

@@ -6,8 +6,8 @@ from rirl.agents.atari.starts import Start
 from rirl.agents.remote.client import Ticket, Worker
 from rirl.agents.remote.messages import Pane, WatchJob
 from rirl.agents.specs.attacks import Attack
-from rirl.agents.specs.players import Player
-from rirl.agents.specs.steps import Moment, Sight
+from rirl.agents.specs.players import PolicySpec
+from rirl.agents.specs.steps import LiveStep, StepRecord
 
 KEPT = 2000
 SPARE_PANES = 2
@@ -15,21 +15,21 @@ SPARE_PANES = 2
 
 
 class Glimpses:
-    def __init__(self, worker: Worker, players: Sequence[Player | None]) -> None:
+    def __init__(self, worker: Worker, players: Sequence[PolicySpec | None]) -> None:
         self._worker, self._players = worker, players
-        self._sights: dict[tuple[int, Moment], Sight | None] = {}
-        self._asked: tuple[Ticket, int, Moment] | None = None
+        self._sights: dict[tuple[int, StepRecord], LiveStep | None] = {}
+        self._asked: tuple[Ticket, int, StepRecord] | None = None
 
-    def of(self, pane: int, moment: Moment) -> Sight | None:
+    def of(self, pane: int, moment: StepRecord) -> LiveStep | None:
         return self._sights.get((pane, moment))
 
-    def keep(self, pane: int, moment: Moment, sight: Sight | None) -> None:
+    def keep(self, pane: int, moment: StepRecord, sight: LiveStep | None) -> None:
         self._sights[pane, moment] = sight
         if len(self._sights) > KEPT:
             del self._sights[next(iter(self._sights))]
 
     def fetch(
-        self, pane: int, moment: Moment, attack: Attack, start: Start, inputs: bytearray
+        self, pane: int, moment: StepRecord, attack: Attack, start: Start, inputs: bytearray
     ) -> None:
         """Work towards having this moment's pictures, one request at a time."""
         if self._asked and not self._asked[0].open:

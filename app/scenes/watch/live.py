@@ -6,7 +6,7 @@ from rirl.agents.atari.emulator import Emulator
 from rirl.agents.atari.starts import FRAME_SKIP, Purpose, Start, opening_play
 from rirl.agents.specs.attacks import NO_ATTACK, Attack
 from rirl.agents.specs.errors import RirlError
-from rirl.agents.specs.players import Player
+from rirl.agents.specs.players import PolicySpec
 from rirl.agents.specs.tapes import Stretch, shared_length
 from rirl.app.scenes.watch.arsenal import Arsenal
 from rirl.app.scenes.watch.board import Board
@@ -14,16 +14,16 @@ from rirl.app.scenes.watch.feed import Feed
 from rirl.app.scenes.watch.glimpses import Glimpses
 from rirl.app.ui.window import Window
 from rirl.human import events
-from rirl.human.watching import Watching
+from rirl.human.watch.writer import WatchWriter
 
 
 class LiveWatch:
     board: Board
 
     def __init__(
-        self, window: Window, watching: Watching, players: Sequence[Player], attack: Attack
+        self, window: Window, watching: WatchWriter, players: Sequence[PolicySpec], attack: Attack
     ) -> None:
-        self.watching, self.viewing = watching, watching.viewing
+        self.watching, self.viewing = watching, watching.state
         self.players = [players[0], players[-1]]
         self.arsenal = Arsenal(attack, self._attack_changed)
         self.feed = Feed(window.worker, self.players)

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 
 from rirl.agents.atari.games import frame_rate
+from rirl.agents.policies import repairs
 from rirl.agents.remote.casting import player_in
 from rirl.agents.remote.messages import Trained
-from rirl.agents.specs import repairs
-from rirl.agents.specs.players import Player
-from rirl.agents.specs.policies import Demonstration, Order
+from rirl.agents.specs.players import PolicySpec
+from rirl.agents.specs.policies import Demonstration, TrainConfig
 from rirl.app.scenes.train import TrainScene, training_threads
 from rirl.app.ui import theme
 from rirl.app.ui.scene import Command
@@ -27,15 +27,15 @@ class RepairScene(TrainScene):
     def __init__(
         self,
         window: Window,
-        player: Player,
+        player: PolicySpec,
         corrections: Sequence[Demonstration],
         hardening: float,
-        compare: Callable[[Player], None],
+        compare: Callable[[PolicySpec], None],
     ) -> None:
-        order = Order(
+        order = TrainConfig(
             recipe=repairs.repair_recipe(player, repairs.UPDATES, seed=0),
             length=repairs.UPDATES,
-            mending=repairs.mending(player, corrections, hardening),
+            repair=repairs.repair_config(player, corrections, hardening),
             threads=training_threads(),
             evaluation_games=repairs.SCORING_GAMES,
             command="repaired in the window",

@@ -9,7 +9,7 @@ from rirl.agents.atari.starts import FRAME_SKIP
 from rirl.agents.remote.casting import player_named
 from rirl.agents.specs.attacks import NO_ATTACK
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.players import Player
+from rirl.agents.specs.players import PolicySpec
 from rirl.app.scenes.exporting import save_clip
 from rirl.app.scenes.replay import turns
 from rirl.app.scenes.watch.arsenal import Arsenal
@@ -23,13 +23,13 @@ from rirl.app.ui.layout import Box
 from rirl.app.ui.scene import Command, Scene, Target
 from rirl.app.ui.window import Window
 from rirl.human import events
-from rirl.human.watching import WatchedGames, Watching
+from rirl.human.watch.writer import WatchedGames, WatchWriter
 from rirl.human.words import minutes
 
 
-def seated_players(setup: events.Watch) -> list[Player | None]:
+def seated_players(setup: events.Watch) -> list[PolicySpec | None]:
     """Each pane's policy, if one of that name is still the same."""
-    players: list[Player | None] = [None] * len(setup.seats)
+    players: list[PolicySpec | None] = [None] * len(setup.seats)
     for n, seat in enumerate(setup.seats):
         with suppress(InputError):
             player = player_named(seat.name, setup.cartridge.game, seat.pipeline)
@@ -38,9 +38,9 @@ def seated_players(setup: events.Watch) -> list[Player | None]:
 
 
 def watch_on(window: Window, path: Path) -> None:
-    watching = Watching.resume(path)
-    players = [player for player in seated_players(watching.viewing.setup) if player]
-    if len(players) < len(watching.viewing.setup.seats):
+    watching = WatchWriter.resume(path)
+    players = [player for player in seated_players(watching.state.setup) if player]
+    if len(players) < len(watching.state.setup.seats):
         watching.close()
         raise InputError("this session's policies are not among the named ones; it can be replayed")
     window.open(WatchScene(window, LiveWatch(window, watching, players, NO_ATTACK)))

@@ -6,7 +6,7 @@ from rirl.app.scenes.watch.live import LiveWatch
 from rirl.app.scenes.watch.scene import WatchScene
 from rirl.app.ui import theme
 from rirl.app.ui.window import Window
-from rirl.human.watching import Watching
+from rirl.human.watch.writer import WatchWriter
 
 POLICY = "pong-iq"
 ATTACK = "fgsm", 1 / 255
@@ -17,7 +17,9 @@ LEAD = 2
 class Scenario(WatchScene):
     def __init__(self, window: Window) -> None:
         players = [player_named(POLICY)]
-        super().__init__(window, LiveWatch(window, Watching.begin(players, 1), players, NO_ATTACK))
+        super().__init__(
+            window, LiveWatch(window, WatchWriter.begin(players, 1), players, NO_ATTACK)
+        )
         self._waiting = True
         window.say("The same inverse-Q agent plays the green paddle twice.")
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from secrets import randbelow
 
 from rirl.agents.atari.games import title
-from rirl.agents.specs import repairs
+from rirl.agents.policies import repairs
 from rirl.agents.specs.attacks import NO_ATTACK, Attack
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.players import Player
+from rirl.agents.specs.players import PolicySpec
 from rirl.agents.specs.tapes import Stretch
 from rirl.app.scenes.exporting import export_command, save_clip
 from rirl.app.scenes.note import NoteScene
@@ -25,9 +25,9 @@ from rirl.app.ui.layout import Box
 from rirl.app.ui.scene import Command, Scene, Target, for_experts
 from rirl.app.ui.window import Window
 from rirl.human import events
-from rirl.human.log import SessionLog
-from rirl.human.viewing import Flag
-from rirl.human.watching import Watching
+from rirl.human.store.log import SessionLog
+from rirl.human.watch.state import Flag
+from rirl.human.watch.writer import WatchWriter
 from rirl.human.words import counted
 
 Opening = tuple[Stretch, int, Attack | None]
@@ -51,12 +51,12 @@ PARTICIPANT_KEYS = (
 
 def watch(
     window: Window,
-    players: Sequence[Player],
+    players: Sequence[PolicySpec],
     attack: Attack = NO_ATTACK,
     seed: int | None = None,
     flagged: Iterable[Opening] = (),
 ) -> "WatchScene":
-    watching = Watching.begin(players, randbelow(10**6) if seed is None else seed)
+    watching = WatchWriter.begin(players, randbelow(10**6) if seed is None else seed)
     window.open(scene := WatchScene(window, LiveWatch(window, watching, players, attack), flagged))
     return scene
 
@@ -196,7 +196,7 @@ class WatchScene(Scene):
         live, window = self.live, self._window
         player, attack, viewing = live.players[live.board.focus], live.arsenal.attack, live.viewing
 
-        def compare(repaired: Player) -> None:
+        def compare(repaired: PolicySpec) -> None:
             flagged = map(self._opening_for, viewing.flags)
             watch(window, [player, repaired], attack, viewing.setup.seed, flagged)
 

@@ -6,7 +6,7 @@ from rirl.agents.remote.client import Ticket
 from rirl.agents.remote.messages import Failures, FailuresJob
 from rirl.agents.specs.attacks import Attack
 from rirl.agents.specs.errors import RirlError
-from rirl.agents.specs.players import Player
+from rirl.agents.specs.players import PolicySpec
 from rirl.agents.specs.policies import Failure
 from rirl.app.scenes.watch.live import LiveWatch
 from rirl.app.ui import theme
@@ -22,7 +22,7 @@ class Suggestions:
         self._window, self._live = window, live
         self._ticket: Ticket | None = None
         self._asked_at = self._progress()
-        self._subject: tuple[Player, Attack] | None = None
+        self._subject: tuple[PolicySpec, Attack] | None = None
 
     @property
     def status(self) -> str:
@@ -62,7 +62,7 @@ class Suggestions:
         else:
             self._window.say(f"It did not fail in {GAMES} short games. Try a stronger attack.")
 
-    def _current(self) -> tuple[Player, Attack]:
+    def _current(self) -> tuple[PolicySpec, Attack]:
         pane = self._live.board.focus
         return self._live.players[pane], self._live.attack_on(pane)
 

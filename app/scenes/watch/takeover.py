@@ -9,8 +9,8 @@ from rirl.app.ui.live import LivePlay
 from rirl.app.ui.scene import Command, Scene, Target
 from rirl.app.ui.window import Window
 from rirl.human import events
-from rirl.human.log import SessionLog
-from rirl.human.recorder import Recorder
+from rirl.human.store.log import SessionLog
+from rirl.human.store.recorder import Recorder
 
 
 class TakeoverScene(Scene):

@@ -1,0 +1,1 @@
+"""What can be known of policies without torch: their files, directions and repairs."""

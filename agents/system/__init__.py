@@ -1,0 +1,1 @@
+"""The machine that rirl runs on: its files, its processes, and users' own code."""

@@ -1,0 +1,49 @@
+"""The options that say where work is done."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rirl.agents.specs.errors import needing_extra
+
+if TYPE_CHECKING:
+    from rirl.agents.remote.pool import WorkerPool
+
+
+def use_link(file: Path | None) -> Path | None:
+    if file is not None:
+        from rirl.agents.remote.links import LINK_VARIABLE, chosen_worker
+
+        os.environ[LINK_VARIABLE] = str(file)
+        chosen_worker()  # a bad file is named before any window opens
+    return file
+
+
+WorkerLink = Annotated[
+    Path | None,
+    typer.Option(
+        "--worker", metavar="LINK", callback=use_link, help="The link file of a `rirl worker`."
+    ),
+]
+Workers = Annotated[
+    int | None, typer.Option(min=1, max=256, help="Processes. [default: one a core, up to 8]")
+]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, in place of processes.")
+]
+RunsOption = Annotated[int, typer.Option(min=1, max=1000, help="So many, with seeds counting up.")]
+
+
+def open_pool(
+    workers: int | None, cluster: str | None, plugins: Sequence[str] = ()
+) -> "WorkerPool":
+    from rirl.agents.remote.pool import LocalPool
+
+    if cluster is None:
+        return LocalPool(workers, plugins)
+    with needing_extra("cluster", "--cluster"):
+        from rirl.agents.worker.cluster import ClusterPool
+    return ClusterPool(cluster, plugins)

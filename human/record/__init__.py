@@ -1,0 +1,1 @@
+"""Recordings: games that a person plays, or imports."""

@@ -1,0 +1,164 @@
+"""Checks a session against the emulator and the learner, by doing it all again."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from rirl.agents.atari.deck import Deck, first_divergence
+from rirl.agents.atari.emulator import shared_emulator
+from rirl.agents.catalog import GAMES, WORLDS
+from rirl.agents.irl import LEARNERS, Learner
+from rirl.agents.specs.tapes import Tape
+from rirl.agents.specs.worlds import Offer, Plan
+from rirl.human import events
+from rirl.human.record.state import RecordState
+from rirl.human.sessions.kinds import finished_parts
+from rirl.human.sessions.selection import with_blocks
+from rirl.human.store.log import blaming, read_log
+from rirl.human.studies.state import StudyState
+from rirl.human.teach.state import Attempt, Phase, TeachState
+from rirl.human.teach.writer import scored
+from rirl.human.watch.state import WatchState
+
+
+@dataclass
+class Verification:
+    tapes: int = 0
+    beliefs: int = 0
+    problems: list[str] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
+    """What this release cannot do again, as the session used an older version of it."""
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+    def replay(self, tape: Tape, where: str, deck: Deck | None = None) -> Deck:
+        deck = deck or Deck(shared_emulator(tape.cartridge))
+        self.tapes += 1
+        if (frame := first_divergence(tape, deck)) is not None:
+            self.problems.append(f"{where}: the tape replays differently at frame {frame}")
+        return deck
+
+
+def verify(*paths: Path) -> Verification:
+    """A participant's session is verified with its blocks."""
+    report, sessions = Verification(), with_blocks(paths)
+    for each in sessions:
+        known = len(report.problems)
+        with blaming(each):
+            check_session(each, report)
+        if len(sessions) > 1:
+            report.problems[known:] = [f"{each.stem}, {x}" for x in report.problems[known:]]
+    return report
+
+
+def check_session(path: Path, report: Verification) -> None:
+    for first, part in finished_parts(path):
+        match part:
+            case RecordState():
+                for number, tape in enumerate(part.tapes, first):
+                    report.replay(tape, f"game {number}")
+            case WatchState():
+                check_watch(part, first, report)
+            case TeachState():
+                check_lesson(part, path, report)
+            case StudyState():
+                missing = part.missing_blocks(path)
+                report.problems += [f"its block {block.name} is missing" for block in missing]
+
+
+def check_lesson(session: TeachState, path: Path, report: Verification) -> None:
+    check = LessonCheck(session.setup, report)
+    for entry in read_log(path):
+        if entry.number > 1:
+            check.step(entry.event, f"event {entry.number}")
+    attempt = check.lesson.attempt
+    own = attempt.offer.proposal.tape if attempt else None
+    if attempt and own and check.lesson.phase is Phase.DEMONSTRATING:
+        report.replay(Tape(own.cartridge, attempt.demonstration()), "the unfinished demonstration")
+
+
+def check_watch(watch: WatchState, game: int, report: Verification) -> None:
+    deck = None
+    for pane, track in enumerate(watch.tracks, 1):
+        deck = report.replay(track.tape, f"game {game}, pane {pane}", deck)
+    for number, correction in enumerate(watch.corrections, 1):
+        deck = report.replay(correction.shown.tape, f"game {game}, takeover {number}", deck)
+
+
+class LessonCheck:
+    """Follows a teaching log event by event, undone verdicts included."""
+
+    def __init__(self, setup: events.Teach, report: Verification) -> None:
+        self.lesson, self._report = TeachState(setup), report
+        source, kind = WORLDS.get(setup.world.key), LEARNERS.get(setup.learner)
+        self._same_features = source is not None and source.world.version == setup.world.version
+        game = GAMES.get(setup.world.key)
+        self._rules = game.rules if game and self._same_features else None
+        if not self._same_features:
+            report.unchecked.append(f"features of version {setup.world.version}")
+        current = kind is not None and kind.version == setup.learner_version
+        self._learner = self.lesson.trained_learner() if current else None
+        if not current:
+            report.unchecked.append(f"beliefs of {setup.learner} version {setup.learner_version}")
+
+    def step(self, event: events.Event, where: str) -> None:
+        attempt = self.lesson.attempt
+        match event:
+            case events.Proposed(offer):
+                self._check_plans(offer, offer.plans, where)
+            case events.Summarised(before, after):
+                self._check_plans(after, before.plans + after.plans, where)
+            case events.Shown(plan, picked) if attempt:
+                matches = picked is None or dict(enumerate(attempt.offer.plans)).get(picked) == plan
+                if attempt.flag is not None:
+                    matches = plan.play == attempt.demonstration()
+                    self._check_demonstration(event, attempt, where)
+                if not matches:
+                    self._report.problems.append(f"{where}: not the plan that was played or picked")
+            case events.Judged(verdict, belief) if attempt and self._learner:
+                self.lesson.teach(self._learner, attempt, verdict)
+                self._check_belief(belief, self._learner, where)
+            case events.Undone(number, belief) if self._learner:
+                self._learner = self.lesson.trained_learner(without=number)
+                self._check_belief(belief, self._learner, where)
+        self.lesson.apply(event)
+
+    def _check_belief(self, stored: events.Belief, learner: Learner, where: str) -> None:
+        self._report.beliefs += 1
+        again = learner.belief
+        if not (
+            same(stored.centre, again.centre, 1e-6) and same(stored.factor, again.factor, 1e-6)
+        ):
+            self._report.problems.append(f"{where}: the learner reaches another belief")
+
+    def _check_demonstration(self, shown: events.Shown, attempt: Attempt, where: str) -> None:
+        if shown.plan.tape:
+            self._check_plans(attempt.offer, (shown.plan,), where)
+        elif self._same_features:
+            again = scored(self.lesson.setup, attempt)
+            if not (
+                same(shown.plan.features, again.plan.features)
+                and same(shown.against or (), again.against or ())
+            ):
+                self._report.problems.append(f"{where}: a walk's features differ from its moves'")
+
+    def _check_plans(self, offer: Offer, plans: tuple[Plan, ...], where: str) -> None:
+        deck = None
+        for plan in plans:
+            if plan.tape is None:
+                continue
+            deck = self._report.replay(plan.tape, where, deck)
+            inputs = plan.tape.play.inputs[offer.first_frame :]
+            if self._rules and not (
+                len(inputs) == self._rules.frames
+                and same(plan.features, self._rules.score(deck, offer.first_frame, inputs).features)
+            ):
+                self._report.problems.append(f"{where}: a plan's features differ from its tape's")
+
+
+def same(stored: object, again: object, tolerance: float = 1e-9) -> bool:
+    first, second = np.asarray(stored, float), np.asarray(again, float)
+    return first.shape == second.shape and bool(np.allclose(first, second, rtol=0, atol=tolerance))

@@ -1,0 +1,1 @@
+"""The session log, and the folder that holds the logs."""

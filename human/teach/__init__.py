@@ -1,0 +1,1 @@
+"""Lessons: a teacher judges plans, and a learner hears the verdicts."""

@@ -1,0 +1,225 @@
+"""The state of a teaching session, as a function of its events."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+from itertools import chain, count
+
+import numpy as np
+
+from rirl.agents.irl import BanditTask, Learner, Prior, make_learner
+from rirl.agents.irl.tasks import differ
+from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.tapes import Stretch, spliced
+from rirl.agents.specs.worlds import Offer, Query, Search, Vector
+from rirl.human import events
+from rirl.human.events import Belief, Event, Shown, Verdict
+from rirl.human.store.state import SessionState
+
+
+class Phase(Enum):
+    PLANNING = "waiting for a proposal"
+    JUDGING = "judging a proposal"
+    DEMONSTRATING = "demonstrating"
+    COMPARING = "comparing two plans"
+    FINISHED = "finished"
+
+
+ALLOWED: dict[type, tuple[Phase, ...]] = {
+    events.Proposed: (Phase.PLANNING,),
+    events.Flagged: (Phase.JUDGING, Phase.DEMONSTRATING, Phase.COMPARING),
+    events.Played: (Phase.DEMONSTRATING,),
+    events.Shown: (Phase.JUDGING, Phase.DEMONSTRATING),
+    events.Discarded: (Phase.DEMONSTRATING, Phase.COMPARING),
+    events.Judged: (Phase.JUDGING, Phase.COMPARING),
+    events.Undone: (Phase.PLANNING, Phase.JUDGING, Phase.FINISHED),
+    events.Asking: (Phase.PLANNING, Phase.JUDGING),
+    events.Resized: (Phase.PLANNING, Phase.JUDGING, Phase.FINISHED),
+    events.Summarised: (Phase.FINISHED,),
+}
+
+
+@dataclass
+class Attempt:
+    """A task that is open, and what the teacher has done about it so far."""
+
+    offer: Offer
+    flag: int | None = None
+    played: list[Stretch] = field(default_factory=list)
+    shown: Shown | None = None
+
+    def demonstration(self) -> Stretch:
+        """The proposal up to the flag, and the teacher's play after it."""
+        assert self.offer.proposal.play is not None
+        assert self.flag is not None
+        return spliced([self.offer.proposal.play, Stretch(self.flag, (), (), ()), *self.played])
+
+    @property
+    def task(self) -> BanditTask:
+        return BanditTask([plan.features for plan in self.offer.plans], self.offer.errand.reward)
+
+    @property
+    def rival(self) -> Vector:
+        """The proposal's features, scored as the plan shown was."""
+        return (self.shown and self.shown.against) or self.offer.proposal.features
+
+    @property
+    def teaches(self) -> bool:
+        """Whether the plan shown differs from the proposal in any feature."""
+        return bool(self.shown and differ(self.shown.plan.features, self.rival))
+
+    def teach(self, learner: Learner, verdict: Verdict, *, strict: bool) -> None:
+        """Give `learner` the evidence that `verdict` on this attempt amounts to."""
+        task, proposed = self.task, self.rival
+        if verdict == "accepted":
+            learner.accept(task, proposed)
+        elif verdict == "corrected":
+            assert self.shown is not None
+            if self.shown.picked is None:  # a demonstration beats the proposal, and says no more
+                task = BanditTask([proposed], task.reward)
+            learner.correct(task, proposed, self.shown.plan.features, strict=strict)
+
+
+@dataclass(frozen=True)
+class Round:
+    attempt: Attempt
+    judged: events.Judged
+
+
+class TeachState(SessionState):
+    opening, kind = events.Teach, "teaching"
+
+    def __init__(self, setup: events.Teach) -> None:
+        self.setup = setup
+        self._check_belief(setup.prior)
+        self.tasks, self.asks, self.belief = setup.tasks, setup.asks, setup.prior
+        self.doubted: tuple[int, ...] = ()
+        self.unseen = 0
+        """The first task number that has never been proposed."""
+        self._frontier, self._gaps = 0, set[int]()
+        """Every task below the frontier has a verdict, but for the gaps that undoing left."""
+        self.rounds: list[Round] = []
+        """The verdicts that stand."""
+        self.attempt: Attempt | None = None
+        self.summary: events.Summarised | None = None
+
+    @property
+    def phase(self) -> Phase:
+        if self.attempt is None:
+            return Phase.PLANNING if len(self.rounds) < self.tasks else Phase.FINISHED
+        if self.attempt.shown is not None:
+            return Phase.COMPARING
+        return Phase.JUDGING if self.attempt.flag is None else Phase.DEMONSTRATING
+
+    @property
+    def upcoming(self) -> list[int]:
+        """The number of the task that is open or due, and of the one after it."""
+        first = [self.attempt.offer.number] if self.attempt else []
+        free = chain(
+            sorted(self._gaps - set(first)), (n for n in count(self._frontier) if n not in first)
+        )
+        return [*first, next(free), next(free)][:2]
+
+    @property
+    def truth(self) -> Vector | None:
+        return self.setup.role.weights if self.setup.role else None
+
+    @property
+    def corrections(self) -> int:
+        return sum(done.judged.verdict == "corrected" for done in self.rounds)
+
+    @property
+    def beliefs(self) -> list[Belief]:
+        """The prior, and the belief after each verdict that stands."""
+        return [self.setup.prior, *(done.judged.belief for done in self.rounds)]
+
+    def query(self, number: int) -> Query:
+        """What the agent plans for task `number`, as things stand."""
+        setup, belief = self.setup, self.belief
+        doubt = belief.factor if self.asks else None
+        return Query(
+            setup.world.key,
+            setup.seed,
+            number,
+            belief.centre,
+            Search(),
+            None,
+            doubt,
+            setup.epsilon,
+            setup.world.maps,
+        )
+
+    def trained_learner(self, without: int | None = None) -> Learner:
+        """Today's learner, after every verdict that stands except that on task `without`."""
+        setup, dim = self.setup, len(self.belief.centre)
+        learner = new_learner(setup.learner, dim, setup.epsilon, setup.start, setup.batch)
+        for done in self.rounds:
+            if done.attempt.offer.number != without:
+                self.teach(learner, done.attempt, done.judged.verdict)
+        return learner
+
+    def teach(self, learner: Learner, attempt: Attempt, verdict: Verdict) -> None:
+        attempt.teach(learner, verdict, strict=self.setup.teacher == "simulated")
+
+    def check(self, event: Event) -> None:
+        """Refuse an event that cannot come next."""
+        fits = self.phase in ALLOWED.get(type(event), ())
+        match event:
+            case events.Judged(verdict=verdict):
+                fits &= (verdict == "corrected") == (self.phase is Phase.COMPARING)
+            case events.Proposed(offer=offer):
+                fits &= offer.number == self.upcoming[0] and bool(offer.plans)
+            case events.Undone(number=number):
+                fits &= 0 <= number < self._frontier and number not in self._gaps
+            case events.Flagged(frame=frame) if self.attempt:
+                offer = self.attempt.offer
+                play = offer.proposal.play
+                fits &= play is not None and offer.first_frame <= frame < play.end
+        if not fits:
+            raise events.impossible(event, f"while {self.phase.value}")
+        if isinstance(event, events.Judged | events.Undone):
+            self._check_belief(event.belief)
+
+    def _check_belief(self, belief: Belief) -> None:
+        sizes = {len(self.setup.world.features), len(belief.centre), len(belief.factor)}
+        if len(sizes) > 1 or len(set(map(len, belief.factor))) != 1:
+            raise InputError("a belief does not fit its world's features")
+
+    def apply(self, event: Event) -> None:
+        match event, self.attempt:
+            case events.Proposed(offer=offer), _:
+                self.attempt, self.unseen = Attempt(offer), max(self.unseen, offer.number + 1)
+            case events.Flagged(frame=frame), Attempt() as attempt:
+                self.attempt = Attempt(attempt.offer, frame)
+            case events.Played(stretch=stretch), Attempt() as attempt:
+                attempt.played.append(stretch)
+            case events.Shown() as shown, Attempt() as attempt:
+                attempt.shown = shown
+            case events.Discarded(), Attempt() as attempt:
+                self.attempt = Attempt(attempt.offer)
+            case events.Judged() as judged, Attempt() as attempt:
+                self.rounds.append(Round(attempt, judged))
+                self._frontier = max(self._frontier, attempt.offer.number + 1)
+                self._gaps.discard(attempt.offer.number)
+                self.attempt, self.belief, self.doubted = None, judged.belief, judged.doubted
+            case events.Undone() as undone, _:
+                numbers = [done.attempt.offer.number for done in self.rounds]
+                self.attempt = Attempt(self.rounds.pop(numbers.index(undone.number)).attempt.offer)
+                self._gaps.add(undone.number)
+                self.belief, self.doubted, self.summary = undone.belief, undone.doubted, None
+            case events.Asking(asks=asks), _:
+                self.asks = asks
+            case events.Resized(tasks=tasks), _:
+                self.tasks, self.summary = tasks, None
+                self.attempt = self.attempt if tasks > len(self.rounds) else None
+            case events.Summarised() as summary, _:
+                self.summary = summary
+
+
+def new_learner(
+    name: str, dim: int, epsilon: float, start: Belief | None, batch: int | None
+) -> Learner:
+    prior = None
+    if start is not None:
+        # The box widens to hold an estimate that strayed outside it.
+        prior = Prior(start.ellipsoid, np.minimum(-1, start.centre), np.maximum(1, start.centre))
+    return make_learner(name, dim=dim, epsilon=epsilon, prior=prior, batch=batch)

@@ -1,0 +1,1 @@
+"""Watches: agents play under attack, and a person flags and takes over."""
