@@ -1,10 +1,10 @@
-"""Users' own functions, named as `py:FILE.py:FUNCTION`.
+"""Users' own functions and classes: named as `py:FILE.py:NAME`, or given as live objects.
 
 A worker runs only those on its own command line. Messages pick among them by digest.
 """
 
 import hashlib
-import runpy
+import secrets
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from traceback import extract_tb
+from types import ModuleType
 from typing import Any, Self
 
 from rirl.agents.specs.errors import InputError, RirlError
@@ -48,6 +49,10 @@ class Plugin:
 
 
 ALLOWED: dict[str, Plugin] = {}
+LIVE: dict[str, object] = {}
+"""Objects of the calling program, by digest. No other process can load them."""
+PROCESS = secrets.token_hex()
+"""In a live object's digest, so that what another process stored is never taken for its work."""
 VISITORS: dict[object, None] = {}
 """The commands that have used this worker. Each new one gets its functions run anew."""
 LOADED_BEFORE: dict[Path, frozenset[str]] = {}
@@ -57,7 +62,7 @@ LOADED_BEFORE: dict[Path, frozenset[str]] = {}
 def welcome(visitor: object) -> None:
     if visitor not in VISITORS:
         VISITORS[visitor] = None
-        function_of.cache_clear()
+        from_file.cache_clear()
         for folder, loaded in LOADED_BEFORE.items():
             forget_modules(folder, loaded)
 
@@ -81,18 +86,42 @@ def allow(names: Iterable[str]) -> None:
     ALLOWED.update((plugin.digest, plugin) for plugin in map(Plugin.parse, names))
 
 
-@cache
+def register(thing: object, name: str) -> str:
+    """Let `load` find a live object in this process. The same object gets the same digest."""
+    digest = hashlib.sha256(f"{PROCESS}:{id(thing)}:{name}".encode()).hexdigest()
+    LIVE[digest] = thing
+    return digest
+
+
+def load(digest: str, name: str) -> Any:
+    """A registered object, or one from an allowed file. `name` is for messages."""
+    return LIVE[digest] if digest in LIVE else from_file(digest, name)
+
+
 def function_of(digest: str, name: str) -> Callable[..., Any]:
+    function: Callable[..., Any] = load(digest, name)
+    if not callable(function):
+        raise InputError(f"{name} is no function")
+    return function
+
+
+@cache
+def from_file(digest: str, name: str) -> Any:
     if digest not in ALLOWED:
         raise InputError(f"this worker was not started with py:{name}, or the file has changed")
     plugin = ALLOWED[digest]
     LOADED_BEFORE.setdefault(plugin.folder, frozenset(sys.modules))
-    sys.path.append(str(plugin.folder))  # it may import its neighbours
+    if str(plugin.folder) not in sys.path:
+        sys.path.append(str(plugin.folder))  # it may import its neighbours
+    # Dataclasses and type hints look a class's module up by its name.
+    module = sys.modules[f"rirl_plugin_{digest}"] = ModuleType(f"rirl_plugin_{digest}")
+    module.__file__ = str(plugin.path)
     with blaming(name):
-        function: Callable[..., Any] | None = runpy.run_path(str(plugin.path)).get(plugin.function)
-    if not callable(function):
-        raise InputError(f"{plugin.path.name} has no function {plugin.function}")
-    return function
+        code = compile(plugin.path.read_bytes(), plugin.path, "exec", dont_inherit=True)
+        exec(code, vars(module))
+    if not hasattr(module, plugin.function):
+        raise InputError(f"{plugin.path.name} has no function or class {plugin.function}")
+    return getattr(module, plugin.function)
 
 
 @contextmanager
