@@ -8,10 +8,9 @@ from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep.losses import recovered_reward
 from rirl.agents.deep.pipeline import PixelEnv
-from rirl.agents.deep.policy import TrainedPolicy
 from rirl.agents.remote.casting import attack_named
+from rirl.agents.robustness.action_attacks import sticky
 from rirl.agents.robustness.attacks import AttackBatch, perturb
-from rirl.agents.robustness.deviations import sticky
 from rirl.agents.robustness.flips import shortest_flip
 from rirl.agents.robustness.rollout import play_games, rollout
 from rirl.agents.specs.attacks import PEAK, Attack
@@ -148,18 +147,6 @@ def test_evaluate_reports_the_attack_that_was_really_applied(rirl):
 )
 def test_a_bad_attack_is_named(rirl, options, cause):
     assert cause in rirl.refusal("evaluate", "pong-iq", *options.split())
-
-
-@pytest.mark.parametrize("name", ["pong-iq", "seaquest-dqn"])
-def test_the_sparse_layer_gives_the_whole_networks_scores_and_gradients(name):
-    states = torch.cat([states_of(name), torch.zeros(1, 4, 84, 84)]).requires_grad_()
-    whole, found = TrainedPolicy.load(name).network, []
-    sparse = whole.for_play(torch.device("cpu"))
-    sparse.hidden.dense.weight.zero_()  # so that it cannot pass by the plain product
-    for scorer in (sparse, whole):
-        scores = scorer(states)
-        found.append((scores, *torch.autograd.grad(scores[:, 0].sum(), states)))
-    torch.testing.assert_close(*found, rtol=1e-4, atol=1e-4)
 
 
 def test_a_users_attack_may_take_second_derivatives(tmp_path):

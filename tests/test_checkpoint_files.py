@@ -39,28 +39,28 @@ def head(name, outputs):
 
 OPTIMISER = {"state": {0: {"exp_avg": torch.ones(8, 4, 8, 8)}}, "param_groups": [{"lr": 0.1}]}
 ORDINARY = {
-    "wrapped": ({"model": named(), "optimizer": OPTIMISER, "loss": torch.ones(())}, "dqn"),
-    "parallel and compiled": (named(prefix="module._orig_mod."), "dqn"),
-    "with its target": ({"target_net": named(seed=1), "policy_net": named()}, "dqn"),
-    "other names": (named(["z", "y", "x", "fc.0", "fc.2"]), "outside"),
+    "wrapped": ({"model": named(), "optimizer": OPTIMISER, "loss": torch.ones(())}, "max"),
+    "parallel and compiled": (named(prefix="module._orig_mod."), "max"),
+    "with its target": ({"target_net": named(seed=1), "policy_net": named()}, "max"),
+    "other names": (named(["z", "y", "x", "fc.0", "fc.2"]), None),
     "a head called value": (
         named([*"abcd", "q_value"]) | named(prefix="target.", seed=1),
-        "outside",
+        None,
     ),
-    "actor and critic": (named([*CLEANRL[:4], "actor"]) | head("critic", 1), "outside"),
-    "an unnamed critic": (head("v", 1) | named(), "outside"),
-    "a critic of its own": (named(prefix="critic.", seed=1) | named(prefix="actor."), "outside"),
+    "actor and critic": (named([*CLEANRL[:4], "actor"]) | head("critic", 1), None),
+    "an unnamed critic": (head("v", 1) | named(), None),
+    "a critic of its own": (named(prefix="critic.", seed=1) | named(prefix="actor."), None),
 }
 
 
 @pytest.mark.parametrize("form", ["zip", "old"])
 @pytest.mark.parametrize("case", ORDINARY)
 def test_a_nature_network_is_known_by_its_shapes(case, form, tmp_path):
-    saved, method = ORDINARY[case]
+    saved, state_value = ORDINARY[case]
     torch.save(saved, tmp_path / "file", _use_new_zipfile_serialization=form == "zip")
     ours = agent(tmp_path / "file", game="pong")
     assert torch.allclose(ours.scorer(STATES), network()(STATES), atol=1e-6)
-    assert ours.method == method
+    assert ours.state_value == state_value
 
 
 def test_the_order_of_the_layers_comes_from_their_shapes(tmp_path):

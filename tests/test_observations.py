@@ -13,8 +13,7 @@ from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.atari.environment import AtariEnv
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep.network import observe
-from rirl.agents.deep.pipeline import PIPELINES, PixelEnv
-from rirl.agents.deep.shrinking import Shrinker
+from rirl.agents.deep.pipeline import PixelEnv
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.policies import Demonstration, Recipe
 from rirl.agents.specs.tapes import JOYSTICK
@@ -36,17 +35,6 @@ def test_pixels_equal_those_of_ales_vector_environment(game):
         stack, reward, *_ = theirs.step(np.array([action]))
         assert ours.step(action) == reward[0]
         assert step < 3 or (observe([ours.frames], CPU).numpy() == stack).all()
-
-
-@pytest.mark.parametrize("game", ["breakout", "air_raid"])  # 210 rows, and 250
-@pytest.mark.parametrize("name", PIPELINES)
-def test_shrinking_what_changed_equals_shrinking_the_whole_screen(game, name):
-    emulator, pipeline = Emulator(cartridge(game)), PIPELINES[name]
-    shrinker = Shrinker(pipeline.shrink)
-    for action in np.random.default_rng(0).choice(emulator.actions, 200).tolist():
-        emulator.act(action)
-        screen = pipeline.grab(emulator)
-        assert np.array_equal(shrinker(screen), pipeline.shrink(screen, 84))
 
 
 @pytest.mark.parametrize("view", ["rgb", "grey", "ram"])

@@ -126,7 +126,7 @@ def test_actions_match_stable_baselines(algorithm, options, tmp_path):
     )
     assert len(set(expected)) > 1
     assert ours.scorer(torch.from_numpy(pixels)).argmax(1).tolist() == expected.tolist()
-    assert (ours.pipeline, ours.method == "dqn") == ("sb3", algorithm in (DQN, QRDQN))
+    assert (ours.pipeline, ours.state_value == "max") == ("sb3", algorithm in (DQN, QRDQN))
     with pytest.raises(InputError, match="is not for pong"):
         agent(tmp_path / "model.zip", game="pong")
 

@@ -17,7 +17,7 @@ from stable_baselines3.common.torch_layers import NatureCNN
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep import graphs
 from rirl.agents.deep.agent import Agent
-from rirl.agents.deep.network import QNetwork
+from rirl.agents.deep.architectures import PlainNetwork
 from rirl.agents.deep.policy import TrainedPolicy
 from rirl.agents.deep.replay import ReplayBuffer
 from rirl.agents.remote.client import Worker
@@ -37,7 +37,7 @@ def pong_games():
     return tuple(game.shown for game in play_games(agent("pong-dqn"), begins, max_frames=2100))
 
 
-def order(method, length, device="cpu", **changes):
+def config_for(method, length, device="cpu", **changes):
     small = {"batch_size": 16, "environments": 4, "warm_up": 64, "replay": 4096, "target_period": 7}
     game = "breakout" if method == "dqn" else "pong"
     recipe = Recipe(method=method, game=game, validation_games=1, **small | changes)
@@ -57,7 +57,7 @@ def advanced(run, updates):
 @pytest.mark.parametrize("method", ["dqn", "iq-online"])
 def test_a_resumed_run_equals_an_unbroken_one(method, device):
     # The replay wraps, and games end, before the break.
-    wanted = order(method, 10_000, device, replay=120)
+    wanted = config_for(method, 10_000, device, replay=120)
     before = 170 if method == "dqn" else 40
     unbroken = advanced(TrainingRun(wanted), before)
     unbroken.save()
@@ -68,31 +68,33 @@ def test_a_resumed_run_equals_an_unbroken_one(method, device):
 
 
 def test_helper_processes_collect_what_one_process_does():
-    recipe, device = order("dqn", 1, replay=400).recipe, torch.device("cpu")
+    recipe, device = config_for("dqn", 1, replay=400).recipe, torch.device("cpu")
     alone, helped = Collector(recipe, device), Collector(recipe, device, helpers=3)
     for actions in np.random.default_rng(0).integers(4, size=(260, 4)).tolist():
         alone.step(bytes(actions))
         helped.step(bytes(actions))
         assert torch.equal(alone.observations(), helped.observations())
     assert len(alone.state()["began.0"]) > 1
-    places = alone.replay.draw(200, 3, np.random.default_rng(0))
-    assert torch.equal(alone.replay.runs(places).ends, helped.replay.runs(places).ends)
-    assert torch.equal(alone.replay.runs(places).rewards, helped.replay.runs(places).rewards)
+    indices = alone.replay.sample(200, 3, np.random.default_rng(0))
+    assert torch.equal(alone.replay.segments(indices).ends, helped.replay.segments(indices).ends)
+    assert torch.equal(
+        alone.replay.segments(indices).rewards, helped.replay.segments(indices).rewards
+    )
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA")
 @pytest.mark.parametrize("method", ["dqn", "iq"])
 def test_cuda_graphs_change_no_weight(method, monkeypatch):
-    replayed = advanced(TrainingRun(order(method, 10_000, "cuda")), 60).optimiser.state()
+    replayed = advanced(TrainingRun(config_for(method, 10_000, "cuda")), 60).optimiser.state()
     monkeypatch.setattr(graphs, "WARM_UP_CALLS", 10**6)
-    launched = advanced(TrainingRun(order(method, 10_000, "cuda")), 60).optimiser.state()
+    launched = advanced(TrainingRun(config_for(method, 10_000, "cuda")), 60).optimiser.state()
     assert all(torch.equal(replayed[name], launched[name]) for name in launched)
 
 
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("method", ["iq", "bc"])
 def test_imitation_comes_to_agree_with_its_teacher(method, device):
-    run, teacher = TrainingRun(order(method, 10_000, device)), agent("pong-dqn")
+    run, teacher = TrainingRun(config_for(method, 10_000, device)), agent("pong-dqn")
     steps = list(rollout(teacher, starts(Purpose.DEMONSTRATION, 0, 1), max_frames=1200))
     states = torch.cat([step.observations for step in steps]).to(device)
     actions = torch.tensor([step.actions[0] for step in steps], device=device)
@@ -108,7 +110,7 @@ def test_imitation_comes_to_agree_with_its_teacher(method, device):
 
 @pytest.mark.parametrize("device", DEVICES)
 def test_a_finished_run_scores_the_weights_that_it_stores(device):
-    wanted = order("dqn", 200, device, validate_every=100)
+    wanted = config_for("dqn", 200, device, validate_every=100)
     policy = TrainedPolicy.from_bytes(TrainingRun(wanted).finish().to_bytes(), "it")
     (game,) = play_games(
         Agent.of(policy.network.to(device), wanted.recipe), starts(Purpose.EVALUATION, 0, 1)
@@ -120,7 +122,7 @@ def test_a_finished_run_scores_the_weights_that_it_stores(device):
 
 
 def test_divergence_stops_the_run_and_keeps_the_best_policy():
-    run = advanced(TrainingRun(order("dqn", 10_000, validate_every=80)), 22)
+    run = advanced(TrainingRun(config_for("dqn", 10_000, validate_every=80)), 22)
     best = run.optimiser.average.hidden.weight.clone()
     run.optimiser.network.hidden.weight.data.fill_(torch.nan)
     policy = run.finish()
@@ -129,24 +131,24 @@ def test_divergence_stops_the_run_and_keeps_the_best_policy():
     assert torch.equal(policy.network.hidden.weight, best.half().float())
 
     with pytest.raises(RirlError, match="diverged after"):
-        TrainingRun(order("dqn", 10_000, learning_rate=1e5)).finish()
+        TrainingRun(config_for("dqn", 10_000, learning_rate=1e5)).finish()
 
 
 def test_a_longer_dqn_run_goes_on_from_a_short_one():
-    def ordered(length, **choices):
+    def configured(length, **choices):
         recipe = recipe_for("dqn", "pong", length, replay=4096, environments=2, **choices)
         return TrainConfig(recipe=recipe, length=length, device="cpu")
 
-    advanced(TrainingRun(ordered(2_500)), 3).save()
+    advanced(TrainingRun(configured(2_500)), 3).save()
     # The name that 0.3.0 gave this checkpoint.
-    assert checkpoint_path(ordered(2_500)).name == "pong-dqn-cd6f0fb39fda.checkpoint"
+    assert checkpoint_path(configured(2_500)).name == "pong-dqn-cd6f0fb39fda.checkpoint"
     longer = 300_000
-    resumed = TrainingRun(ordered(longer))
+    resumed = TrainingRun(configured(longer))
     assert (resumed.counters.done, resumed.config.recipe.warm_up) == (6, 625)
-    assert TrainingRun(ordered(longer, seed=1)).counters.done == 0
-    assert TrainingRun(ordered(longer, warm_up=700)).counters.done == 0
-    run_job(ForgetJob(ordered(longer)), print)
-    assert not checkpoint_path(ordered(2_500)).exists()
+    assert TrainingRun(configured(longer, seed=1)).counters.done == 0
+    assert TrainingRun(configured(longer, warm_up=700)).counters.done == 0
+    run_job(ForgetJob(configured(longer)), print)
+    assert not checkpoint_path(configured(2_500)).exists()
 
 
 def test_a_replay_that_does_not_fit_is_named():
@@ -159,14 +161,14 @@ def test_cancelling_saves_the_run():
         if run.counters.done >= 100:
             raise CancelledError
 
-    run = TrainingRun(order("dqn", 10_000), report)
+    run = TrainingRun(config_for("dqn", 10_000), report)
     with pytest.raises(CancelledError):
         run.finish()
     assert TrainingRun(run.config).counters.done == 100
 
 
 def test_a_worker_killed_in_mid_run_ends_with_the_same_policy():
-    wanted = msgspec.structs.replace(order("dqn", 800, validate_every=400), threads=1)
+    wanted = msgspec.structs.replace(config_for("dqn", 800, validate_every=400), threads=1)
     with closing(Worker()) as worker:
         unbroken = worker.finish(worker.submit(TrainJob(wanted)))
         worker.finish(worker.submit(ForgetJob(wanted)))
@@ -181,16 +183,16 @@ def test_a_worker_killed_in_mid_run_ends_with_the_same_policy():
 
 @pytest.mark.parametrize("method", ["dqn", "iq"])
 def test_a_run_lets_go_of_its_replay_without_waiting_for_the_collector(method):
-    run = TrainingRun(order(method, 1000))
+    run = TrainingRun(config_for(method, 1000))
     for _ in range(20):
         run.advance()
-    learner = weakref.ref(run._method)
+    learner = weakref.ref(run._trainer)
     del run
     assert learner() is None
 
 
 def test_the_plain_network_is_stable_baselines_nature_network():
-    ours, theirs = QNetwork(6, "plain"), NatureCNN(Box(0, 255, (4, 84, 84), "uint8"))
+    ours, theirs = PlainNetwork(6), NatureCNN(Box(0, 255, (4, 84, 84), "uint8"))
     for name, index in (("conv1", 0), ("conv2", 2), ("conv3", 4)):
         getattr(ours, name).load_state_dict(theirs.cnn[index].state_dict())
     hidden = theirs.linear[0]

@@ -19,6 +19,7 @@ from rirl.agents.deep.seeding import seeded
 from rirl.agents.deep.shrinking import SIDE
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.joystick import CLOSED
+from rirl.agents.specs.methods import StateValue, training_method
 from rirl.agents.specs.players import PipelineName, PolicySpec
 from rirl.agents.specs.policies import Recipe
 from rirl.agents.system.plugins import VISITORS, blaming, function_of
@@ -26,12 +27,10 @@ from rirl.agents.system.plugins import VISITORS, blaming, function_of
 Scorer = Callable[[Tensor], Tensor]
 """From (B, 4, 84, 84) pixels, as uint8 or as floats in [0, 1], to (B, actions) scores."""
 
-STATE_VALUES: dict[str, Callable[[Tensor], Tensor]] = {
-    "dqn": lambda scores: scores.amax(1),
-    "iq": lambda scores: scores.logsumexp(1),
-    "iq-online": lambda scores: scores.logsumexp(1),
+STATE_VALUES: dict[StateValue, Callable[[Tensor], Tensor]] = {
+    "max": lambda scores: scores.amax(1),
+    "logsumexp": lambda scores: scores.logsumexp(1),
 }
-"""V(s) from the scores, for the methods whose scores are action values."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,8 @@ class Agent:
     game: str
     device: torch.device
     pipeline: PipelineName = "ale"
-    method: str = "outside"
+    state_value: StateValue | None = None
+    """How V(s) follows from its scores, if those are action values."""
     discount: float = 0.99
     weights: str = ""
     """Of a user's function: the SHA-256 of the tensors in its module."""
@@ -49,10 +49,8 @@ class Agent:
 
     @classmethod
     def of(cls, network: QNetwork, recipe: Recipe) -> Self:
-        device = network.mean_frame.device
-        return cls(
-            network.for_play(device), recipe.game, device, "ale", recipe.method, recipe.discount
-        )
+        device, value = network.mean_frame.device, training_method(recipe.method).state_value
+        return cls(network.for_play(device), recipe.game, device, "ale", value, recipe.discount)
 
 
 def load_agent(player: PolicySpec, device: torch.device) -> Agent:
@@ -63,19 +61,19 @@ def load_agent(player: PolicySpec, device: torch.device) -> Agent:
 @lru_cache(maxsize=8)
 def kept_agent(player: PolicySpec, device: torch.device, visit: int) -> Agent:
     scorer: Scorer
-    method, discount, weights = player.method, Agent.discount, ""
+    value, discount, weights = player.method_spec.state_value, Agent.discount, ""
     if player.plugin:
         scorer, weights = plugged_in(player, device)
-    elif method == "outside":
+    elif player.is_outside:
         content = player.files[0].content
-        scorer, method, discount = read_outside(content, player.name, player.game, device)
+        scorer, value, discount = read_outside(content, player.name, player.game, device)
     else:
         policy = TrainedPolicy.from_bytes(player.files[0].content, player.name)
         scorer, discount = policy.network.for_play(device), policy.card.recipe.discount
     with seeded(0, device):
         check_scores(player, scorer(torch.zeros(2, STACK, SIDE, SIDE, device=device)))
     may_draw = bool(player.plugin)
-    return Agent(scorer, player.game, device, player.pipeline, method, discount, weights, may_draw)
+    return Agent(scorer, player.game, device, player.pipeline, value, discount, weights, may_draw)
 
 
 def plugged_in(player: PolicySpec, device: torch.device) -> tuple[Scorer, str]:

@@ -15,6 +15,7 @@ from torch import Tensor, nn
 
 from rirl.agents.atari.emulator import action_count
 from rirl.agents.atari.games import game_id
+from rirl.agents.deep.architectures import PlainNetwork
 from rirl.agents.deep.layouts import (
     LAST_SIDE,
     QUANTILE_HEAD,
@@ -26,6 +27,7 @@ from rirl.agents.deep.layouts import (
 from rirl.agents.deep.network import QNetwork
 from rirl.agents.policies.files import container_of
 from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.methods import StateValue
 
 LAYERS = ("conv1", "conv2", "conv3", "hidden", "head")
 NATURE_CNN = "<class 'stable_baselines3.common.torch_layers.NatureCNN'>"
@@ -58,7 +60,7 @@ class SavedConfig(msgspec.Struct, frozen=True):
         return not stock or self.policy_kwargs != PolicyOptions()
 
 
-class Outside(nn.Module):
+class ImportedNetwork(nn.Module):
     """The Nature network, and the step from its outputs to one score an action."""
 
     def __init__(self, trunk: QNetwork, reduce: Callable[[Tensor], Tensor]) -> None:
@@ -71,8 +73,8 @@ class Outside(nn.Module):
 
 def read_outside(
     file: bytes, name: str, game: str, device: torch.device
-) -> tuple[nn.Module, str, float]:
-    """The network, the method as far as values go (`dqn` or `outside`), and the discount."""
+) -> tuple[nn.Module, StateValue | None, float]:
+    """The network, how V(s) follows if its scores are action values, and the discount."""
     weights, settings = unpacked(file, name)
     if not weights:
         raise InputError(f"{name} holds no network's weights")
@@ -81,8 +83,10 @@ def read_outside(
     layout = layout_of(weights, name)
     if settings.env_id and (played := game_id(settings.env_id)) != game:
         raise InputError(f"{name} plays {played}, not {game}")
-    network = Outside(nature_network(layout).for_play(device), reduction(layout, settings, game))
-    return network, "dqn" if layout.value_head else "outside", settings.gamma
+    network = ImportedNetwork(
+        nature_network(layout).for_play(device), reduction(layout, settings, game)
+    )
+    return network, "max" if layout.value_head else None, settings.gamma
 
 
 def unpacked(file: bytes, name: str) -> tuple[Weights, SavedConfig]:
@@ -133,7 +137,7 @@ def nature_network(layout: Layout) -> QNetwork:
     by_channel = torch.unflatten(renamed["hidden.weight"], 1, (-1, LAST_SIDE, LAST_SIDE))
     renamed["hidden.weight"] = by_channel.permute(0, 2, 3, 1).flatten(1)
     *widths, outputs = (len(layer.bias) for layer in layout.layers)
-    network = QNetwork(outputs, "plain", widths)
+    network = PlainNetwork(outputs, widths)
     network.load_state_dict(renamed | {"mean_frame": network.mean_frame})
     return network
 

@@ -54,8 +54,8 @@ def inverse_q_loss(
 ) -> Tensor:
     """The χ² loss of inverse soft-Q learning (Garg et al. 2021), divided by τ.
 
-    `expert` is (B, 1), and 1 for demonstrated runs. With nothing else in the batch, this is the
-    offline loss mean(V(s) - Q(s, a)) + mean(r²) / 2.
+    `expert` is (B, 1), and 1 for demonstrated segments. With nothing else in the batch, this is
+    the offline loss mean(V(s) - Q(s, a)) + mean(r²) / 2.
     """
     rewards = recovered_reward(logits, actions, ends, discount)
     shortfall = torch.logsumexp(logits[:, :-1], -1) - chosen(logits[:, :-1], actions)

@@ -10,7 +10,7 @@ import numpy as np
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import Emulator
 from rirl.agents.atari.starts import FRAME_SKIP, MAX_GAME_FRAMES
-from rirl.agents.deep.shrinking import SIDE, Shrink, Shrinker, greyed, resized
+from rirl.agents.deep.shrinking import SIDE, greyed, resized
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.players import PipelineName
 from rirl.agents.specs.tapes import FIRE, NOOP, shared_length
@@ -24,19 +24,15 @@ BALL_BYTES = {"breakout": 101}
 @dataclass(frozen=True)
 class Pipeline:
     grab: Callable[[Emulator], Bytes]
-    shrink: Shrink
+    shrink: Callable[[Bytes], Bytes]
     pad: Callable[[Bytes], Bytes] | None = None
     """For pipelines that begin anew with each life: what stands before the first frame."""
 
 
 PIPELINES: dict[PipelineName, Pipeline] = {
     "ale": Pipeline(Emulator.grey_picture, resized),
-    "sb3": Pipeline(
-        Emulator.picture, lambda rgb, rows: resized(greyed(rgb), rows), lambda _: BLANK
-    ),
-    "cleanrl": Pipeline(
-        Emulator.picture, lambda rgb, rows: greyed(resized(rgb, rows)), lambda first: first
-    ),
+    "sb3": Pipeline(Emulator.picture, lambda rgb: resized(greyed(rgb)), lambda _: BLANK),
+    "cleanrl": Pipeline(Emulator.picture, lambda rgb: greyed(resized(rgb)), lambda first: first),
 }
 
 
@@ -53,7 +49,6 @@ class PixelEnv:
         self.deck = Deck(emulator)
         self.frames = deque[Bytes](maxlen=STACK)
         self._max_frames, self._pipeline = max_frames, PIPELINES[pipeline]
-        self._shrinker = Shrinker(self._pipeline.shrink)
         self._ball = BALL_BYTES.get(emulator.cartridge.game) if pipeline == "ale" else None
         actions, anew = emulator.actions, self._pipeline.pad is not None
         self._serve = list(actions[1:3]) if anew and FIRE in actions else []
@@ -111,7 +106,7 @@ class PixelEnv:
             if left >= -1:
                 pictures.append(self._pipeline.grab(emulator))
         # Sprites flicker, so each pixel is the brighter of the last two frames'.
-        self.frames.append(self._shrinker(np.maximum(pictures[0], pictures[-1])))
+        self.frames.append(self._pipeline.shrink(np.maximum(pictures[0], pictures[-1])))
         self.life_lost = emulator.lives < lives
         return reward
 

@@ -10,7 +10,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 
 from rirl.agents.atari.emulator import action_count
-from rirl.agents.deep.network import QNetwork
+from rirl.agents.deep.network import QNetwork, build_network
 from rirl.agents.policies.files import CARD_KEY, read_card, read_policy
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.policies import Demonstration, PolicyCard
@@ -35,7 +35,7 @@ class TrainedPolicy:
     @classmethod
     def from_bytes(cls, file: bytes, name: str) -> Self:
         card = read_card(file, name)
-        network = QNetwork(action_count(card.game), card.recipe.network)
+        network = build_network(card.recipe.network, action_count(card.game))
         try:
             tensors = load(file)
             zipped = tensors.pop(TAPES).numpy().data

@@ -1,6 +1,8 @@
 """Experience on the training device, with each frame stored once."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import torch
@@ -14,7 +16,7 @@ from rirl.agents.specs.errors import InputError
 
 @dataclass(frozen=True)
 class Segments:
-    """B runs of T consecutive steps."""
+    """B segments of T consecutive steps."""
 
     indices: Tensor
     """(B, T + 1): where each step's observation lies, and the one after the last step."""
@@ -24,6 +26,10 @@ class Segments:
     """(B, T): 1 where nothing after the step counts, because a life or the game ended."""
     usable: Tensor
     """(B, T): 0 where a step must not be learned from, as its frames span two games."""
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*map(torch.cat, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
 class ReplayBuffer:
@@ -59,7 +65,7 @@ class ReplayBuffer:
         self._transitions[self._newest] = torch.from_numpy(np.asarray(transitions, np.float32))
 
     def sample(self, count: int, length: int, rng: np.random.Generator) -> Tensor:
-        """The places of `count` random runs of `length` steps."""
+        """The indices of `count` random segments of `length` steps."""
         oldest = max(0, self.written - self.rows) + STACK - 1
         firsts = rng.integers(oldest * self.width, (self.written - length) * self.width, count)
         indices = firsts[:, None] + self.width * np.arange(length + 1)

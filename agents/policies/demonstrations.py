@@ -12,9 +12,9 @@ MOST_HOURS = 16
 
 
 def check_demonstrations(demonstrations: Sequence[Demonstration], game: str) -> None:
-    if others := {shown.tape.cartridge.game for shown in demonstrations} - {game}:
+    if others := {demonstration.tape.cartridge.game for demonstration in demonstrations} - {game}:
         raise InputError(f"the demonstrations are of {min(others)}, not of {game}")
-    seconds = sum(shown.frames for shown in demonstrations) / frame_rate(game)
+    seconds = sum(demonstration.frames for demonstration in demonstrations) / frame_rate(game)
     if seconds < FEWEST_SECONDS:
         raise InputError(
             f"too few demonstrations: {int(seconds)} s of play, "

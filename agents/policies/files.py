@@ -62,9 +62,9 @@ def read_policy(name: str) -> bytes:
         raise InputError(f"cannot read {name}: {error.strerror}") from error
 
 
-def listed_cards(order: Callable[[str], Any] = str) -> Iterator[tuple[str, PolicyCard | None]]:
+def listed_cards(key: Callable[[str], Any] = str) -> Iterator[tuple[str, PolicyCard | None]]:
     """Each named policy with its card, or with None if its file is damaged."""
-    for name, path in sorted(named_policies().items(), key=lambda pair: order(pair[0])):
+    for name, path in sorted(named_policies().items(), key=lambda pair: key(pair[0])):
         try:
             yield name, read_card(read_policy(str(path)), name)
         except InputError:
@@ -113,4 +113,6 @@ def read_card(file: bytes, name: str) -> PolicyCard:
             raise InputError(f"{name} has policy format {found}; it needs a newer rirl")
         return decode_json(card, PolicyCard)
     except (msgspec.DecodeError, KeyError) as error:
+        if isinstance(error.__cause__, InputError):
+            raise InputError(f"{name} names an {error.__cause__}") from error
         raise InputError(f"{name} is no rirl policy file, or it is cut short") from error

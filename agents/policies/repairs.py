@@ -1,4 +1,4 @@
-"""What a repair is ordered with, and whether its result should replace the old policy."""
+"""How a repair is configured, and whether its result should replace the old policy."""
 
 from collections.abc import Sequence
 from statistics import fmean, stdev
@@ -34,7 +34,7 @@ def lead_frames(game: str) -> int:
 
 def hardening_for(attack: AttackSpec) -> float:
     """Twice the κ of a direction under which the policy was seen to fail."""
-    telling = attack.kind == "direction" and attack.strength
+    telling = attack.definition.source == "directions" and attack.strength
     return min(2 * attack.strength, HARDENING) if telling else HARDENING
 
 
@@ -43,7 +43,7 @@ def unrepairable(name: str) -> InputError:
 
 
 def repairable_card(player: PolicySpec) -> PolicyCard:
-    if player.method in ("dqn", "outside"):
+    if not player.method_spec.imitates:
         raise unrepairable(player.name)
     return read_card(player.files[0].content, player.name)
 
@@ -51,7 +51,7 @@ def repairable_card(player: PolicySpec) -> PolicyCard:
 def repair_recipe(player: PolicySpec, updates: int, seed: int) -> Recipe:
     """It validates only at the end: the best clean score may come before the hardening has."""
     old = repairable_card(player).recipe
-    method = old.method if old.method == "bc" else "iq"
+    method = player.method_spec.repaired_by or old.method
     return recipe_for(
         method, old.game, updates, seed=seed, network=old.network, validate_every=updates
     )
@@ -60,7 +60,9 @@ def repair_recipe(player: PolicySpec, updates: int, seed: int) -> Recipe:
 def repair_config(
     player: PolicySpec, corrections: Sequence[Demonstration], hardening: float
 ) -> RepairConfig:
-    if others := {shown.tape.cartridge.game for shown in corrections} - {player.game}:
+    if others := {demonstration.tape.cartridge.game for demonstration in corrections} - {
+        player.game
+    }:
         raise InputError(f"the corrections are of {min(others)}, not of {player.game}")
     if not corrections and not hardening:
         raise InputError("with no corrections and no hardening there is nothing to repair with")

@@ -15,10 +15,10 @@ from rirl.agents.deep.losses import chosen
 from rirl.agents.deep.pipeline import STACK
 from rirl.agents.deep.seeding import seeded
 from rirl.agents.deep.shrinking import SIDE
-from rirl.agents.deep.sparse import plain_products
 from rirl.agents.specs.attacks import PEAK, Attack
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import File
+from rirl.agents.specs.tables import implementation
 from rirl.agents.system.plugins import blaming, function_of
 
 PGD_STEPS = 10
@@ -38,14 +38,18 @@ class AttackBatch:
     rng: Sequence[np.random.Generator]
 
 
-def lengths(changes: Tensor) -> Tensor:
+Perturbation = Callable[[Attack, AttackBatch], Tensor]
+"""Proposes a change to each state."""
+
+
+def l2_norms(changes: Tensor) -> Tensor:
     """The 2-norms of (B, 4, 84, 84) changes, as (B, 1, 1, 1)."""
     norms: Tensor = torch.linalg.vector_norm(changes, dim=(1, 2, 3), keepdim=True)
     return norms
 
 
 def unit(changes: Tensor) -> Tensor:
-    return changes / lengths(changes).clamp(min=1e-30)
+    return changes / l2_norms(changes).clamp(min=1e-30)
 
 
 def within_budget(attack: Attack, states: Tensor, changes: Tensor) -> Tensor:
@@ -53,7 +57,7 @@ def within_budget(attack: Attack, states: Tensor, changes: Tensor) -> Tensor:
     if attack.unit is PEAK:
         allowed = changes.clamp(-attack.strength, attack.strength)
     else:
-        allowed = changes * (attack.strength / lengths(changes).clamp(min=attack.strength))
+        allowed = changes * (attack.strength / l2_norms(changes).clamp(min=attack.strength))
     return allowed.add_(states).clamp_(0, 1)
 
 
@@ -61,7 +65,7 @@ def gaussian(attack: Attack, batch: AttackBatch) -> Tensor:
     """Fresh noise at every step."""
     noise = np.stack([rng.standard_normal((SIDE, SIDE, STACK), np.float32) for rng in batch.rng])
     on_device = torch.from_numpy(noise).to(batch.states.device).permute(0, 3, 1, 2)
-    return on_device.mul_(attack.strength / lengths(on_device))
+    return on_device.mul_(attack.strength / l2_norms(on_device))
 
 
 def direction(attack: Attack, batch: AttackBatch) -> Tensor:
@@ -85,7 +89,9 @@ def directions_in(file: File, name: str) -> Tensor:
     return unit(found).permute(0, 2, 3, 1).contiguous()
 
 
-def doubt_slopes(scorer: Scorer, states: Tensor, actions: Tensor | None) -> tuple[Tensor, Tensor]:
+def margin_gradients(
+    scorer: Scorer, states: Tensor, actions: Tensor | None
+) -> tuple[Tensor, Tensor]:
     """The gradient of the log odds against `actions`, and those actions: by default the greedy.
 
     It points where the cross-entropy's does, but does not vanish when the policy is sure.
@@ -97,23 +103,27 @@ def doubt_slopes(scorer: Scorer, states: Tensor, actions: Tensor | None) -> tupl
             raise InputError("this policy gives no gradients, which the attack needs")
         actions = scores.argmax(1) if actions is None else actions
         rivals = scores.scatter(1, actions[:, None], -torch.inf).logsumexp(1)
-        (slopes,) = torch.autograd.grad((rivals - chosen(scores, actions)).sum(), points)
-    return slopes, actions
+        (gradients,) = torch.autograd.grad((rivals - chosen(scores, actions)).sum(), points)
+    return gradients, actions
 
 
-def gradient(attack: Attack, batch: AttackBatch, steps: int, reach: float) -> Tensor:
+def projected_gradient(attack: Attack, batch: AttackBatch, steps: int, reach: float) -> Tensor:
     """Projected gradient ascent from the state. With one step, this is FGSM."""
     states, seen, actions = batch.states, batch.states, None
     for _ in range(steps):
-        slopes, actions = doubt_slopes(batch.scorer, seen, actions)
-        steepest = slopes.sign() if attack.unit is PEAK else unit(slopes)
+        gradients, actions = margin_gradients(batch.scorer, seen, actions)
+        steepest = gradients.sign() if attack.unit is PEAK else unit(gradients)
         changes = (seen - states).add_(steepest, alpha=reach * attack.strength / steps)
         seen = within_budget(attack, states, changes)
     return seen - states
 
 
+fgsm = partial(projected_gradient, steps=1, reach=1)
+pgd = partial(projected_gradient, steps=PGD_STEPS, reach=PGD_REACH)
+
+
 def plugged_in(attack: Attack, batch: AttackBatch) -> Tensor:
-    """Game by game, so that a game's luck does not depend on which others are played beside it."""
+    """Game by game, so that a game's random numbers do not depend on the others beside it."""
     games = zip(torch.split(batch.states, 1), batch.rng, strict=True)
     return torch.cat([users_change(attack, batch.scorer, *game) for game in games])
 
@@ -123,7 +133,7 @@ def users_change(
 ) -> Tensor:
     function = function_of(attack.plugin, attack.source)
     seed = int(rng.integers(2**63))
-    with blaming(attack.source), torch.enable_grad(), seeded(seed, states.device), plain_products():
+    with blaming(attack.source), torch.enable_grad(), seeded(seed, states.device):
         changes = function(scorer, states.contiguous().clone(), attack.strength)
     if not (isinstance(changes, Tensor) and changes.shape == states.shape):
         raise InputError(f"{attack.source} must return a tensor, shaped like the observations")
@@ -132,18 +142,7 @@ def users_change(
     return changes.detach().to(states)
 
 
-PROPOSERS: dict[str, Callable[[Attack, AttackBatch], Tensor]] = {
-    "gaussian": gaussian,
-    "direction": direction,
-    "fgsm": partial(gradient, steps=1, reach=1),
-    "fgsm-l2": partial(gradient, steps=1, reach=1),
-    "pgd": partial(gradient, steps=PGD_STEPS, reach=PGD_REACH),
-    "pgd-l2": partial(gradient, steps=PGD_STEPS, reach=PGD_REACH),
-    "py": plugged_in,
-    "py-max": plugged_in,
-}
-
-
 def perturb(attack: Attack, batch: AttackBatch) -> Tensor:
     """What the policy sees."""
-    return within_budget(attack, batch.states, PROPOSERS[attack.kind](attack, batch))
+    perturbation: Perturbation = implementation(attack.definition.perturbation)
+    return within_budget(attack, batch.states, perturbation(attack, batch))

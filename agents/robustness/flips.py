@@ -15,7 +15,7 @@ FINALISTS = {0: 4, 2: 2, 6: 1}
 RESTARTS = 2
 FLAT = 1e-6
 NEAR = 1.0
-"""A border further than this, by its slope, suggests a flat place rather than a robust one."""
+"""A boundary further than this, by its slope, suggests a flat place rather than a robust one."""
 
 
 class NoFlipError(RirlError):
@@ -26,7 +26,7 @@ def shortest_flip(scorer: Scorer, state: Tensor) -> Tensor:
     """The shortest change found that keeps `state` in [0, 1] and gives another action the lead.
 
     For each rival action, it moves in shrinking steps to the point nearest to `state` on the
-    linearised border between the two actions. Rivals whose borders lie far away are dropped.
+    linearised boundary between the two actions. Rivals whose boundarys lie far away are dropped.
     """
     scores = scorer(state[None])[0]
     leader, *rivals = scores.argsort(descending=True, stable=True).tolist()
@@ -38,7 +38,7 @@ def shortest_flip(scorer: Scorer, state: Tensor) -> Tensor:
         flips = flips or search(scorer, state, leader, rivals, farther, 20)
         for _ in range(RESTARTS * bool(flips)):
             flips += search(scorer, state, leader, rivals, min(flips, key=length)[None], 0)
-    # One that lies on the border itself may not survive rounding.
+    # One that lies on the boundary itself may not survive rounding.
     for flip, margin in product(sorted(flips, key=length), (1.001, 1.01, 1)):
         change = (state + margin * flip).clamp(0, 1) - state
         if int(scorer((state + change)[None]).argmax()) != leader:
@@ -58,15 +58,17 @@ def search(
     changes = origins.repeat(len(others), 1, 1, 1).contiguous(memory_format=torch.channels_last)
     flips = list[Tensor]()
     for step in range(patience + STEPS):
-        nearest, sloped, flipped = nearest_on_border(scorer, state, changes, leader, rivals)
+        nearest, has_gradient, flipped = nearest_on_boundary(scorer, state, changes, leader, rivals)
         flips += changes[flipped]
-        aim = torch.where(sloped[:, None, None, None], nearest, 2 * changes)
+        aim = torch.where(has_gradient[:, None, None, None], nearest, 2 * changes)
         changes = (state + changes.lerp(aim, 2 / (step + 2))).clamp_(0, 1).sub_(state)
         if step - patience in FINALISTS:
-            distances = torch.linalg.vector_norm(nearest, dim=(1, 2, 3)).where(sloped, torch.inf)
+            distances = torch.linalg.vector_norm(nearest, dim=(1, 2, 3)).where(
+                has_gradient, torch.inf
+            )
             kept = distances.argsort()[: FINALISTS[step - patience]]
             changes, rivals = changes[kept], rivals[kept]
-        if not sloped.any() and not changes.any():
+        if not has_gradient.any() and not changes.any():
             return []
     rays = [changes[0], *sorted(flips, key=length)[: bool(patience)]]
     return flips + [flip for ray in rays for flip in bisect(scorer, state, ray, leader)]
@@ -78,26 +80,26 @@ def starting_points(scorer: Scorer, state: Tensor) -> Tensor:
     Where a dueling network's advantage units are off, the gaps between actions have no slope.
     """
     point = state[None].clone().requires_grad_()
-    (slope,) = torch.autograd.grad(scorer(point).mean(), point)
+    (gradient,) = torch.autograd.grad(scorer(point).mean(), point)
     sizes = torch.tensor([0.02, -0.02, 0.1, -0.1, 0.5, -0.5], device=state.device)
-    moves = sizes[:, None, None, None] * slope / slope.norm().clamp(min=FLAT)
+    moves = sizes[:, None, None, None] * gradient / gradient.norm().clamp(min=FLAT)
     noise = torch.randn((4, *state.shape), generator=torch.Generator().manual_seed(0))
     noise *= torch.tensor([0.003, 0.01, 0.03, 0.1])[:, None, None, None]
     return (state + torch.cat([moves, noise.to(state.device)])).clamp(0, 1) - state
 
 
-def nearest_on_border(
+def nearest_on_boundary(
     scorer: Scorer, state: Tensor, changes: Tensor, leader: int, rivals: Tensor
 ) -> tuple[Tensor, Tensor, Tensor]:
-    """Each linearised border's nearest point, whether there is one, and whether it is crossed."""
+    """Each linearised boundary's nearest point, whether there is one, and if it is crossed."""
     points = (state + changes).requires_grad_()
     scores = scorer(points)
     if not scores.requires_grad:
         raise NoFlipError("this policy gives no gradients, which the search for directions needs")
-    deficits = scores[:, leader] - chosen(scores, rivals)
-    (slopes,) = torch.autograd.grad(-deficits.sum(), points)
-    free = slopes.clamp(-1e9 * state, 1e9 * (1 - state))  # none off the ends of the grey scale
-    needed = deficits.detach() + (slopes * changes).sum((1, 2, 3))
+    margins = scores[:, leader] - chosen(scores, rivals)
+    (gradients,) = torch.autograd.grad(-margins.sum(), points)
+    free = gradients.clamp(-1e9 * state, 1e9 * (1 - state))  # none off the ends of the grey scale
+    needed = margins.detach() + (gradients * changes).sum((1, 2, 3))
     steepness = free.square().sum((1, 2, 3))
     nearest = free.mul_((needed / steepness.clamp(min=FLAT**2))[:, None, None, None])
     return nearest, steepness > FLAT**2, scores.argmax(1) != leader
@@ -112,6 +114,6 @@ def bisect(scorer: Scorer, state: Tensor, ray: Tensor, leader: int) -> list[Tens
             flip, high = [moved - state], scale
         else:
             low = scale
-        # The ray usually ends close to the border.
+        # The ray usually ends close to the boundary.
         scale = 0.98 if (low, high) == (0, 1.02) else (low + high) / 2
     return flip

@@ -11,7 +11,6 @@ from rirl.agents.atari.starts import Start
 from rirl.agents.deep.agent import Agent, as_floats, load_agent
 from rirl.agents.deep.network import observe
 from rirl.agents.remote.messages import Pane
-from rirl.agents.robustness.attacks import PROPOSERS
 from rirl.agents.robustness.rollout import Game, advance, scores_of
 from rirl.agents.specs.attacks import Attack
 from rirl.agents.specs.steps import LiveStep, StepRecord
@@ -26,7 +25,7 @@ def running_game(pane: int, agent: Agent, start: Start) -> Game:
     return Game(agent, Emulator(cartridge(agent.game)), start)
 
 
-def sights(
+def live_steps(
     panes: Sequence[Pane], start: Start, until: int, device: torch.device
 ) -> Iterator[LiveStep]:
     """Play each pane on from its inputs to frame `until`. The pane that is behind goes first."""
@@ -40,13 +39,13 @@ def sights(
     while due := [p for p in panes if sent[p.number] < until and not games[p.number].episode.over]:
         pane = min(due, key=lambda pane: sent[pane.number])
         game = games[pane.number]
-        yield sight(pane.number, agents[pane.number], pane.attack, game, sent[pane.number])
+        yield live_step(pane.number, agents[pane.number], pane.attack, game, sent[pane.number])
         sent[pane.number] = game.frame
 
 
-def sight(pane: int, agent: Agent, attack: Attack, game: Game, frame: int) -> LiveStep:
+def live_step(pane: int, agent: Agent, attack: Attack, game: Game, frame: int) -> LiveStep:
     clean = None
-    if attack.strength and attack.kind in PROPOSERS:
+    if attack.changes_pixels:
         clean = scores_of(agent, [game], observe([game.episode.frames], agent.device))
     step = advance(agent, attack, [game])
     seen, change, meant = as_floats(step.seen)[0, -1], b"", int(step.scores[0].argmax())
@@ -55,11 +54,11 @@ def sight(pane: int, agent: Agent, attack: Attack, game: Game, frame: int) -> Li
         added = seen - as_floats(step.observations)[0, -1]
         change = picture(128 + CONTRAST * added / added.square().mean().sqrt().clamp(min=1e-12))
     scores = tuple(float(f"{score:.5g}") for score in step.scores[0])
-    moment = StepRecord(
-        frame, scores, meant, step.actions[0], step.credits[0], round(step.norms[0], 5)
+    record = StepRecord(
+        frame, scores, meant, step.actions[0], step.predicted_rewards[0], round(step.norms[0], 5)
     )
     stretch = game.episode.deck.stretch(frame)
-    return LiveStep(pane, moment, stretch, game.episode.over, picture(255 * seen), change)
+    return LiveStep(pane, record, stretch, game.episode.over, picture(255 * seen), change)
 
 
 def picture(levels: Tensor) -> bytes:

@@ -13,13 +13,14 @@ from rirl.agents.deep.agent import STATE_VALUES, Agent
 from rirl.agents.deep.network import observe
 from rirl.agents.deep.pipeline import PixelEnv
 from rirl.agents.deep.seeding import reproducibly
-from rirl.agents.robustness.attacks import PROPOSERS, AttackBatch, lengths, perturb
-from rirl.agents.robustness.deviations import DEVIATIONS
+from rirl.agents.robustness.action_attacks import ActionOverride
+from rirl.agents.robustness.attacks import AttackBatch, l2_norms, perturb
 from rirl.agents.specs.arrays import Floats
 from rirl.agents.specs.attacks import NO_ATTACK, Attack
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.policies import Demonstration, PlayedGame
 from rirl.agents.specs.steps import GameStats
+from rirl.agents.specs.tables import implementation
 
 WIDTH = 16
 """Games played at once, so that one forward pass serves them all."""
@@ -62,7 +63,7 @@ class BatchStep:
     norms: list[float]
     actions: list[int] = field(default_factory=list)
     rewards: list[int] = field(default_factory=list)
-    credits: list[float | None] = field(default_factory=list)
+    predicted_rewards: list[float | None] = field(default_factory=list)
 
 
 def for_games(
@@ -92,35 +93,36 @@ def scores_of(agent: Agent, games: Sequence[Game], seen: Tensor) -> Tensor:
 @torch.no_grad()
 def advance(agent: Agent, attack: Attack, games: Sequence[Game]) -> BatchStep:
     """Let the attack act, and the agent take a greedy step in each game."""
-    kind = attack.kind if attack.strength else "none"
+    path = attack.definition.override
+    override: ActionOverride | None = implementation(path) if path and attack.strength else None
     seen = observations = observe((game.episode.frames for game in games), agent.device)
     norms = peaks = [0.0] * len(games)
-    if kind in PROPOSERS:
+    if attack.changes_pixels:
         states = observations / 255
         seen = attacked(agent, attack, games, states)
         changes = seen - states
-        norms, peaks = lengths(changes).flatten().tolist(), changes.abs_().amax((1, 2, 3)).tolist()
+        norms, peaks = l2_norms(changes).flatten().tolist(), changes.abs_().amax((1, 2, 3)).tolist()
     scores = scores_of(agent, games, seen).float().cpu()
     if not (scores.isfinite().all() and np.isfinite(norms).all()):
         raise InputError("the policy gave scores or gradients that are not finite")
-    values = STATE_VALUES[agent.method](scores).tolist() if agent.method in STATE_VALUES else []
+    values = STATE_VALUES[agent.state_value](scores).tolist() if agent.state_value else []
     step = BatchStep(games, observations, seen, scores.numpy(), norms)
     for n, game in enumerate(games):
         episode, tally, own = game.episode, game.tally, step.scores[n]
         move = greedy = int(own.argmax()), 0
-        if kind in DEVIATIONS:
-            move = DEVIATIONS[kind](own, attack.strength, game.rng())
-        credit = None
+        if override:
+            move = override(own, attack.strength, game.rng())
+        predicted = None
         if values:
             # The recovered reward is Q(s, a) - γV(s'). Each V is charged in its own step.
             fresh = episode.life_lost or game.frame == episode.opening_frames
-            credit = float(own[move[0]]) - (0 if fresh else agent.discount * values[n])
-            tally.predicted = (tally.predicted or 0) + credit
+            predicted = float(own[move[0]]) - (0 if fresh else agent.discount * values[n])
+            tally.predicted = (tally.predicted or 0) + predicted
         tally.steps, tally.forced = tally.steps + 1, tally.forced + (move != greedy)
         tally.norm += (norms[n] - tally.norm) / tally.steps
         tally.peak = max(tally.peak, peaks[n])
         step.actions.append(move[0])
-        step.credits.append(credit)
+        step.predicted_rewards.append(predicted)
         step.rewards.append(episode.step(*move))
     return step
 

@@ -1,12 +1,13 @@
 """The kinds of attack, their units, and an attack as a worker takes it."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import File
+from rirl.agents.specs.tables import look_up
 
 PIXELS = 4 * 84 * 84
 
@@ -51,21 +52,43 @@ class AttackKind:
     unit: Unit
     usual: float
     """The strength when none is given."""
+    perturbation: str = ""
+    """The import path of its `Perturbation`, if it changes what the policy sees."""
+    override: str = ""
+    """The import path of its `ActionOverride`, if it changes what the policy does."""
+    source: Literal["directions", "function"] | None = None
+    """What follows the colon in its name."""
+    family: str = ""
+    """Kinds of one family share a key in the window."""
+    shares_strength: bool = True
+    """Whether the window gives it the strength last chosen in its unit."""
+
+    @property
+    def acts(self) -> bool:
+        return bool(self.perturbation or self.override)
 
 
+PIXEL = "rirl.agents.robustness.attacks"
+ACTION = "rirl.agents.robustness.action_attacks"
 KINDS = {
-    "none": AttackKind("None", SHARE, 0),
-    "gaussian": AttackKind("Gaussian noise", NORM, 1),
-    "direction": AttackKind("Adversarial direction", NORM, 1),
-    "fgsm": AttackKind("FGSM, max-norm", PEAK, 1 / 255),
-    "fgsm-l2": AttackKind("FGSM, 2-norm", NORM, 0.25),
-    "pgd": AttackKind("PGD, max-norm", PEAK, 1 / 255),
-    "pgd-l2": AttackKind("PGD, 2-norm", NORM, 0.25),
-    "worst": AttackKind("Forced worst action", SHARE, 0.05),
-    "random": AttackKind("Forced random action", SHARE, 0.05),
-    "sticky": AttackKind("Sticky actions", SHARE, 0.25),
-    "py": AttackKind("Your attack, 2-norm", NORM, 1),
-    "py-max": AttackKind("Your attack, max-norm", PEAK, 1 / 255),
+    "none": AttackKind("None", SHARE, 0, shares_strength=False),
+    "gaussian": AttackKind("Gaussian noise", NORM, 1, f"{PIXEL}:gaussian"),
+    "direction": AttackKind(
+        "Adversarial direction", NORM, 1, f"{PIXEL}:direction", source="directions"
+    ),
+    "fgsm-l2": AttackKind("FGSM, 2-norm", NORM, 0.25, f"{PIXEL}:fgsm", family="fgsm"),
+    "fgsm": AttackKind("FGSM, max-norm", PEAK, 1 / 255, f"{PIXEL}:fgsm", family="fgsm"),
+    "pgd-l2": AttackKind("PGD, 2-norm", NORM, 0.25, f"{PIXEL}:pgd", family="pgd"),
+    "pgd": AttackKind("PGD, max-norm", PEAK, 1 / 255, f"{PIXEL}:pgd", family="pgd"),
+    "worst": AttackKind("Forced worst action", SHARE, 0.05, override=f"{ACTION}:worst"),
+    "random": AttackKind("Forced random action", SHARE, 0.05, override=f"{ACTION}:random"),
+    "sticky": AttackKind(
+        "Sticky actions", SHARE, 0.25, override=f"{ACTION}:sticky", shares_strength=False
+    ),
+    "py": AttackKind("Your attack, 2-norm", NORM, 1, f"{PIXEL}:plugged_in", source="function"),
+    "py-max": AttackKind(
+        "Your attack, max-norm", PEAK, 1 / 255, f"{PIXEL}:plugged_in", source="function"
+    ),
 }
 
 
@@ -87,8 +110,16 @@ class AttackSpec(Struct, frozen=True):
     """Where its directions come from, or its function's name."""
 
     @property
+    def definition(self) -> AttackKind:
+        return look_up(KINDS, self.kind, "attack")
+
+    @property
     def unit(self) -> Unit:
-        return KINDS[self.kind].unit
+        return self.definition.unit
+
+    @property
+    def changes_pixels(self) -> bool:
+        return bool(self.definition.perturbation and self.strength)
 
     @property
     def name(self) -> str:

@@ -1,13 +1,13 @@
-"""The tables of training methods and of networks.
-
-A line names its code as `module:name`, so the window can read it without importing torch.
-"""
+"""The tables of training methods and of networks."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 from rirl.agents.specs.tables import look_up
+
+ADAM_EPSILON = 1e-5
+StateValue = Literal["max", "logsumexp"]
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class MethodSpec:
     """Whether it learns from demonstrations. Its length then counts updates, not steps of play."""
     online: bool = False
     """Whether it plays the game while it learns."""
-    state_value: Literal["max", "logsumexp"] | None = None
+    state_value: StateValue | None = None
     """How V(s) follows from its scores, if those are action values."""
     repaired_by: str = ""
     """The method that repairs its policies, if that is another."""
@@ -34,7 +34,7 @@ class NetworkSpec:
     reward_defaults: Mapping[str, object] = field(default_factory=dict)
     """The fields of `Recipe` that it needs changed to learn from the game's reward."""
     imitation_defaults: Mapping[str, object] = field(default_factory=dict)
-    imitation_epsilon: float = 1e-5
+    imitation_epsilon: float = ADAM_EPSILON
     """Adam's, in imitation."""
 
 

@@ -5,6 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from rirl.agents.specs.methods import METHODS, OUTSIDE, MethodSpec, method_spec
+
 PipelineName = Literal["ale", "sb3", "cleanrl"]
 
 
@@ -34,10 +36,27 @@ class PolicySpec(Struct, frozen=True):
     game: str
     pipeline: PipelineName
     method: str
-    """How it was trained, or `outside`."""
+    """A name in `METHODS` or `UNTRAINED`. Ask the properties what follows from it."""
     files: tuple[File, ...] = ()
     plugin: str = ""
     """The digest of a function that the worker was started with, if there is no file."""
+
+    def __post_init__(self) -> None:
+        method_spec(self.method)
+
+    @property
+    def method_spec(self) -> MethodSpec:
+        return method_spec(self.method)
+
+    @property
+    def is_outside(self) -> bool:
+        """Whether it is somebody else's checkpoint or function."""
+        return self.method == OUTSIDE
+
+    @property
+    def has_card(self) -> bool:
+        """Whether rirl trained it, so that its file holds a `PolicyCard`."""
+        return self.method in METHODS
 
     @property
     def digest(self) -> str:

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from msgspec import Meta, Struct
 
 from rirl.agents.specs.attacks import NORM
+from rirl.agents.specs.methods import network_spec, training_method
 from rirl.agents.specs.players import File
 from rirl.agents.specs.ranges import validated
 from rirl.agents.specs.steps import GameStats
@@ -14,8 +15,8 @@ from rirl.agents.specs.tapes import Tape
 
 POLICY_FORMAT = 1
 
-Architecture = Literal["centred", "plain"]
-Method = Literal["dqn", "iq", "iq-online", "bc"]
+Method = str
+"""A name in `METHODS`."""
 Positive = Annotated[int, Meta(gt=0, le=10**10)]
 
 
@@ -25,7 +26,8 @@ class Recipe(Struct, frozen=True, kw_only=True):
     method: Method
     game: str
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 0
-    network: Architecture = "centred"
+    network: str = "centred"
+    """A name in `NETWORKS`."""
     batch_size: Annotated[int, Meta(ge=8, le=4096)] = 64
     learning_rate: Annotated[float, Meta(gt=0, le=1e6)] = 2.5e-4
     discount: float = 0.99
@@ -42,6 +44,10 @@ class Recipe(Struct, frozen=True, kw_only=True):
     """τ of inverse Q."""
     validate_every: Positive = 100_000
     validation_games: Positive = 10
+
+    def __post_init__(self) -> None:
+        training_method(self.method)
+        network_spec(self.network)
 
 
 class Demonstration(Struct, frozen=True):
@@ -139,11 +145,11 @@ class RepairConfig(Struct, frozen=True):
 
 
 class TrainConfig(Struct, frozen=True, kw_only=True):
-    """A training run to carry out. The same order resumes it."""
+    """A training run to carry out. The same config resumes it."""
 
     recipe: Recipe
     length: Positive
-    """In steps of play for DQN, in updates for the others."""
+    """In updates for a method that imitates, and otherwise in steps of play."""
     stop_at: float | None = None
     """A validation score that is good enough."""
     demonstrations: tuple[Demonstration, ...] = ()
@@ -176,11 +182,12 @@ def dqn_warm_up(length: int) -> int:
 
 def recipe_for(method: Method, game: str, length: int, **choices: object) -> Recipe:
     """The measured recipe for a run of `length`, with the user's `choices` that are not None."""
-    defaults: dict[str, object] = {"warm_up": dqn_warm_up(length)}
-    if method != "dqn":
-        defaults = {"learning_rate": 3e-4, "validate_every": 4_000, "environments": 4}
-        defaults |= {"warm_up": 1_000, "replay": 50_000}
-    if choices.get("network") == "plain":  # at the usual rates it stalls, or its filters die
-        defaults |= {"learning_rate": 1e-4, "batch_size": 128 if method == "dqn" else 64}
     given = {name: value for name, value in choices.items() if value is not None}
+    network = network_spec(validated(Recipe, **given, method=method, game=game).network)
+    defaults: dict[str, object]
+    if training_method(method).imitates:
+        defaults = {"learning_rate": 3e-4, "validate_every": 4_000, "environments": 4}
+        defaults |= {"warm_up": 1_000, "replay": 50_000, **network.imitation_defaults}
+    else:
+        defaults = {"warm_up": dqn_warm_up(length), **network.reward_defaults}
     return validated(Recipe, **defaults | given, method=method, game=game)

@@ -14,5 +14,7 @@ def validated(kind: type[T], /, **fields: object) -> T:
     try:
         return msgspec.convert(fields, kind, from_attributes=True)
     except msgspec.ValidationError as error:
+        if isinstance(error.__cause__, InputError):
+            raise error.__cause__ from None
         expected, _, field = str(error).replace("`", "").partition(" - at $.")
         raise InputError(f"bad value for {field}: {expected[:1].lower()}{expected[1:]}") from error

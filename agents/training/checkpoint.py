@@ -1,4 +1,4 @@
-"""The saved state of an unfinished run, found again by what was ordered."""
+"""The saved state of an unfinished run, found again by its config."""
 
 import hashlib
 from pathlib import Path
@@ -11,6 +11,7 @@ from safetensors.torch import save
 from torch import Tensor
 
 from rirl.agents.specs.errors import StorageError
+from rirl.agents.specs.methods import training_method
 from rirl.agents.specs.players import digest_of
 from rirl.agents.specs.policies import TrainConfig, dqn_warm_up
 from rirl.agents.system.decoding import decode_json
@@ -28,19 +29,19 @@ class Counters(msgspec.Struct):
 
 
 def checkpoint_path(config: TrainConfig) -> Path:
-    """Orders that differ only in when they stop share a checkpoint, so a run can be extended."""
+    """Configs that differ only in when they stop share a checkpoint, so a run can be extended."""
     parts = config.recipe, config.demonstrations, config.float32, *filter(None, [config.repair])
-    course = msgspec.msgpack.encode(parts, enc_hook=digest_of)
-    name = f"{config.recipe.game}-{config.recipe.method}-{hashlib.sha256(course).hexdigest()[:12]}"
+    encoded = msgspec.msgpack.encode(parts, enc_hook=digest_of)
+    name = f"{config.recipe.game}-{config.recipe.method}-{hashlib.sha256(encoded).hexdigest()[:12]}"
     return data_folder("checkpoints") / f"{name}.checkpoint"
 
 
 def as_begun(config: TrainConfig) -> TrainConfig:
-    """`config`, with the warm-up of the shorter DQN run that it lengthens, if there is one."""
+    """`config`, with the warm-up of the shorter run that it lengthens, if there is one."""
     recipe = config.recipe
-    if recipe.method != "dqn" or recipe.warm_up != dqn_warm_up(config.length):
+    if training_method(recipe.method).imitates or recipe.warm_up != dqn_warm_up(config.length):
         return config
-    saved = set(checkpoint_path(config).parent.glob(f"{recipe.game}-dqn-*"))
+    saved = set(checkpoint_path(config).parent.glob(f"{recipe.game}-{recipe.method}-*"))
     for warm_up in range(recipe.warm_up, dqn_warm_up(0) - 1, -1) if saved else ():
         shorter = replace(config, recipe=replace(recipe, warm_up=warm_up))
         if checkpoint_path(shorter) in saved:

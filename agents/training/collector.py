@@ -44,7 +44,7 @@ class Collector:
     def stepping(self, actions: bytes) -> Iterator[None]:
         """Take one action in each game. Meanwhile the replay can be sampled, as if that were done.
 
-        A sampled run may end at this step's observation, but never needs what comes of it.
+        A sampled segment may end at this step's observation, but never needs what comes of it.
         """
         row = self.replay.written
         ages = [row - beginnings[-1] for beginnings in self._beginnings]

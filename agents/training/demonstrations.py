@@ -34,12 +34,12 @@ def step_action(inputs: bytes, actions: Sequence[int]) -> int:
     return actions.index(nearest_action(switches, actions))
 
 
-def steps_of(shown: Demonstration, episode: PixelEnv) -> Iterator[tuple[Bytes, Transition]]:
+def steps_of(demonstration: Demonstration, episode: PixelEnv) -> Iterator[tuple[Bytes, Transition]]:
     """Rows for a replay. Each frame is labelled with the inputs that follow it.
 
     The emulator gets the inputs as recorded, never the labels, so the game stays the one played.
     """
-    inputs, first = shown.tape.play.inputs, max(shown.first_frame, FRAME_SKIP)
+    inputs, first = demonstration.tape.play.inputs, max(demonstration.first_frame, FRAME_SKIP)
     emulator = episode.deck.emulator
     episode.go_to(inputs[:first])
     for frame in list(episode.frames)[:-1]:
@@ -51,7 +51,7 @@ def steps_of(shown: Demonstration, episode: PixelEnv) -> Iterator[tuple[Bytes, T
         ended = episode.life_lost or emulator.game_over
         yield frame, (step_action(held, emulator.actions), 0, ended, usable)
     yield episode.frames[-1], CONTEXT_ONLY
-    if episode.deck.stretch() != shown.tape.play:
+    if episode.deck.stretch() != demonstration.tape.play:
         raise InputError("a demonstration does not replay as it was recorded; try `rirl verify`")
 
 
@@ -63,8 +63,8 @@ def replay_of(
     )
     # Corrections from one game share their beginning, which one episode plays only once.
     episode_for = cache(lambda loaded: PixelEnv(Emulator(loaded), b""))
-    for shown in demonstrations:
-        rows = steps_of(shown, episode_for(shown.tape.cartridge))
+    for demonstration in demonstrations:
+        rows = steps_of(demonstration, episode_for(demonstration.tape.cartridge))
         while chunk := list(islice(rows, ROWS_AT_ONCE)):
             replay.add([frame for frame, _ in chunk])
             replay.add_transitions([transitions for _, transitions in chunk])

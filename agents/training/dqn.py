@@ -7,19 +7,18 @@ import torch
 from torch import Tensor
 
 from rirl.agents.deep.losses import double_q_target, td_loss
-from rirl.agents.specs.policies import Recipe
 from rirl.agents.training.collector import Collector
-from rirl.agents.training.optimiser import Optimiser, nest, unnest
+from rirl.agents.training.optimiser import nest, unnest
+from rirl.agents.training.trainer import TrainerInputs
 
 LEAST_EXPLORATION = 0.01
 
 
 class DoubleDQN:
-    def __init__(
-        self, recipe: Recipe, optimiser: Optimiser, rng: np.random.Generator, helpers: int
-    ) -> None:
-        self._recipe, self._optimiser, self._rng = recipe, optimiser, rng
-        self._collector = Collector(recipe, optimiser.network.mean_frame.device, helpers)
+    def __init__(self, inputs: TrainerInputs) -> None:
+        recipe, optimiser = inputs.recipe, inputs.optimiser
+        self._recipe, self._optimiser, self._rng = recipe, optimiser, inputs.rng
+        self._collector = Collector(recipe, optimiser.network.mean_frame.device, inputs.helpers)
         self._target = deepcopy(optimiser.network).requires_grad_(False)
         self._update = optimiser.descent(self._loss)
 

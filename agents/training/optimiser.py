@@ -12,10 +12,11 @@ from torch import Tensor
 from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.atari.starts import Purpose, Start
 from rirl.agents.deep.graphs import Graphed
-from rirl.agents.deep.network import QNetwork
+from rirl.agents.deep.network import build_network
 from rirl.agents.deep.pipeline import PixelEnv
 from rirl.agents.deep.seeding import seeded
 from rirl.agents.specs.arrays import Bytes
+from rirl.agents.specs.methods import ADAM_EPSILON, network_spec, training_method
 from rirl.agents.specs.policies import Recipe
 
 AVERAGE_EVERY = 10
@@ -30,7 +31,7 @@ class Optimiser:
         emulator = Emulator(cartridge(recipe.game))
         self.actions = len(emulator.actions)
         with seeded(recipe.seed):
-            self.network = QNetwork(self.actions, recipe.network)
+            self.network = build_network(recipe.network, self.actions)
             self.network.prepare(mean_frame(emulator))
         self.network.to(device).reduced_precision = bfloat16
         self.average = deepcopy(self.network).requires_grad_(False)
@@ -39,10 +40,10 @@ class Optimiser:
         self.updates = 0
         self.runaway = False
         """Whether the weights have exploded, which layer normalisation can hide from the loss."""
-        # The first gradients of imitation on the plain network would drown in the usual epsilon.
-        faint = recipe.network == "plain" and recipe.method != "dqn"
+        imitates = training_method(recipe.method).imitates
+        epsilon = network_spec(recipe.network).imitation_epsilon if imitates else ADAM_EPSILON
         self._adam = torch.optim.Adam(
-            self.network.parameters(), recipe.learning_rate, eps=1e-8 if faint else 1e-5, fused=True
+            self.network.parameters(), recipe.learning_rate, eps=epsilon, fused=True
         )
 
     def descent(self, loss_of: Callable[..., Tensor]) -> Callable[..., Tensor]:
@@ -74,7 +75,8 @@ class Optimiser:
             share = AVERAGE_EVERY / min(AVERAGE_OVER, max(AVERAGE_EVERY, self.updates / 4))
             for kept, new in zip(self.average.parameters(), self.network.parameters(), strict=True):
                 kept.lerp_(new.detach(), share)
-            self.runaway = not self.network.conv3.weight.detach().abs().max() < LARGEST_WEIGHT
+            peaks = [weights.detach().abs().max() for weights in self.network.parameters()]
+            self.runaway = not torch.stack(peaks).max() < LARGEST_WEIGHT
 
     def state(self) -> dict[str, Tensor]:
         state = {"updates": torch.tensor(self.updates)}

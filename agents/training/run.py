@@ -16,6 +16,7 @@ from rirl.agents.deep.policy import TrainedPolicy
 from rirl.agents.policies.demonstrations import check_demonstrations
 from rirl.agents.robustness.rollout import play_games
 from rirl.agents.specs.errors import CancelledError, RirlError
+from rirl.agents.specs.methods import training_method
 from rirl.agents.specs.policies import (
     Budget,
     PolicyCard,
@@ -25,11 +26,11 @@ from rirl.agents.specs.policies import (
     Score,
     TrainConfig,
 )
+from rirl.agents.specs.tables import implementation
 from rirl.agents.training import checkpoint
 from rirl.agents.training.demonstrations import replay_of
-from rirl.agents.training.dqn import DoubleDQN
-from rirl.agents.training.imitation import Imitation
 from rirl.agents.training.optimiser import Optimiser, nest, unnest
+from rirl.agents.training.trainer import Trainer, TrainerInputs
 
 CHECKPOINT_SECONDS = 30
 REPORT_SECONDS = 0.25
@@ -47,16 +48,17 @@ def emulator_processes(device: torch.device, cores: int) -> int:
 class TrainingRun:
     def __init__(self, config: TrainConfig, report: Reporter = lambda progress: None) -> None:
         config = checkpoint.as_begun(config)
-        repair = config.repair
+        repair, self._method = config.repair, training_method(config.recipe.method)
         self._parent = repair and TrainedPolicy.from_bytes(repair.parent.content, "the old policy")
-        self._shown = (self._parent.demonstrations if self._parent else ()) + config.demonstrations
+        inherited = self._parent.demonstrations if self._parent else ()
+        self._demonstrations = inherited + config.demonstrations
         self._corrections = repair.corrections if repair else ()
-        if config.recipe.method != "dqn":
-            check_demonstrations(self._shown + self._corrections, config.recipe.game)
+        if self._method.imitates:
+            check_demonstrations(self._demonstrations + self._corrections, config.recipe.game)
         self.config, self.diverged = config, False
         self._report, self._device = report, pick_device(config.device)
         cores = config.threads or DEFAULT_THREADS
-        self._helpers = emulator_processes(self._device, cores) if self._counts_steps else 0
+        self._helpers = 0 if self._method.imitates else emulator_processes(self._device, cores)
         torch.set_num_threads(cores - self._helpers)
         self._bfloat16 = has_bfloat16(self._device) and not config.float32
         self.optimiser = Optimiser(config.recipe, self._device, self._bfloat16)
@@ -87,16 +89,16 @@ class TrainingRun:
 
     def advance(self) -> None:
         """Make one update, after validating if that is due."""
-        method, counters = self._method, self.counters
+        trainer, counters = self._trainer, self.counters
         try:
             if self._validation_due:
                 self._validate()
                 self.save()
                 return
             began = time.perf_counter()
-            loss = method.advance()
+            loss = trainer.advance()
             self._loss = None if loss is None else float(loss)
-            counters.done = method.steps if self._counts_steps else self.optimiser.updates
+            counters.done = self.optimiser.updates if self._method.imitates else trainer.steps
             counters.seconds += time.perf_counter() - began
             self.diverged = self.optimiser.runaway or not abs(self._loss or 0) < LARGEST_LOSS
             self._tell("training")
@@ -106,14 +108,10 @@ class TrainingRun:
             raise
 
     def save(self) -> None:
-        self.counters.steps = self._method.steps
+        self.counters.steps = self._trainer.steps
         self.counters.rng = dict(self._rng.bit_generator.state)
-        tensors = nest("optimiser", self.optimiser.state()) | nest("method", self._method.state())
+        tensors = nest("optimiser", self.optimiser.state()) | nest("method", self._trainer.state())
         checkpoint.write_checkpoint(self._path, self.counters, tensors | nest("best", self._best))
-
-    @property
-    def _counts_steps(self) -> bool:
-        return self.config.recipe.method == "dqn"
 
     @property
     def _validation_due(self) -> bool:
@@ -129,28 +127,31 @@ class TrainingRun:
         )
 
     @cached_property
-    def _method(self) -> DoubleDQN | Imitation:
+    def _trainer(self) -> Trainer:
         """Built on first use: a run that is only left to be scored needs no replay."""
-        recipe = self.config.recipe
-        method: DoubleDQN | Imitation
+        config = self.config
         self._tell("resuming" if self._saved else "preparing")
-        if recipe.method == "dqn":
-            method = DoubleDQN(recipe, self.optimiser, self._rng, self._helpers)
-        else:
-            stored = partial(replay_of, device=self._device, report=self._report)
-            shown, corrections = stored(self._shown), stored(self._corrections)
-            hardening = self.config.repair.hardening if self.config.repair else 0.0
-            method = Imitation(recipe, self.optimiser, self._rng, shown, corrections, hardening)
+        stored = partial(replay_of, device=self._device, report=self._report)
+        inputs = TrainerInputs(
+            recipe=config.recipe,
+            optimiser=self.optimiser,
+            rng=self._rng,
+            demonstrations=stored(self._demonstrations),
+            corrections=stored(self._corrections),
+            hardening=config.repair.hardening if config.repair else 0.0,
+            helpers=self._helpers,
+        )
+        trainer: Trainer = implementation(self._method.trainer)(inputs)
         if self._saved:
-            method.restore(unnest("method", self._saved))
-        return method
+            trainer.restore(unnest("method", self._saved))
+        return trainer
 
     def _resume(self) -> None:
         counters, tensors = checkpoint.read_checkpoint(self._path)
         if counters.done >= self.config.length + self.config.recipe.environments:
             raise RirlError(
                 f"an unfinished run of this recipe is already at {counters.done:,}; "
-                f"order at least that much, or remove {self._path}"
+                f"ask for at least that much, or remove {self._path}"
             )
         self.counters, self._saved = counters, tensors
         self.optimiser.restore(unnest("optimiser", tensors))
@@ -167,8 +168,8 @@ class TrainingRun:
 
     def _validate(self) -> None:
         recipe, average = self.config.recipe, self.optimiser.average
-        begins = starts(Purpose.VALIDATION, recipe.seed, recipe.validation_games)
-        mean = self._score(average, begins, VALIDATION_FRAMES, "validating").mean
+        game_starts = starts(Purpose.VALIDATION, recipe.seed, recipe.validation_games)
+        mean = self._score(average, game_starts, VALIDATION_FRAMES, "validating").mean
         if all(mean >= earlier for _, earlier in self.counters.curve):
             self._best = deepcopy(average.state_dict())
         self.counters.curve.append((self.counters.done, mean))
@@ -177,7 +178,7 @@ class TrainingRun:
         config, network = self.config, deepcopy(self.optimiser.average)
         network.load_state_dict({name: weights.half() for name, weights in self._best.items()})
         network.reduced_precision = False
-        begins = starts(Purpose.EVALUATION, 0, config.evaluation_games)
+        game_starts = starts(Purpose.EVALUATION, 0, config.evaluation_games)
         precision = "bfloat16" if self._bfloat16 else "float32"
         spent = self.counters.steps, self.optimiser.updates, round(self.counters.seconds, 2)
         card = PolicyCard(
@@ -185,28 +186,30 @@ class TrainingRun:
             recipe=config.recipe,
             budget=Budget(*spent, self._device.type, precision),
             curve=tuple(self.counters.curve),
-            score=self._score(network, begins),
+            score=self._score(network, game_starts),
             command=config.command,
-            repair=self._repair_note(begins),
+            repair=self._repair_note(game_starts),
         )
-        return TrainedPolicy(card, network, self._shown + self._corrections)
+        return TrainedPolicy(card, network, self._demonstrations + self._corrections)
 
-    def _repair_note(self, begins: list[Start]) -> RepairNote | None:
+    def _repair_note(self, game_starts: list[Start]) -> RepairNote | None:
         parent, repair = self._parent, self.config.repair
         if not parent or not repair:
             return None
         before = parent.card.score
-        if len(before.scores) != len(begins):
-            before = self._score(parent.network.to(self._device), begins)
+        if len(before.scores) != len(game_starts):
+            before = self._score(parent.network.to(self._device), game_starts)
         return RepairNote(repair.parent.digest, len(self._corrections), repair.hardening, before)
 
     def _score(
         self,
         network: QNetwork,
-        begins: list[Start],
+        game_starts: list[Start],
         max_frames: int = MAX_GAME_FRAMES,
         stage: str = "scoring",
     ) -> Score:
         agent = Agent.of(network, self.config.recipe)
-        games = play_games(agent, begins, max_frames=max_frames, watch=lambda _: self._tell(stage))
+        games = play_games(
+            agent, game_starts, max_frames=max_frames, watch=lambda _: self._tell(stage)
+        )
         return Score.of(game.tally for game in games)

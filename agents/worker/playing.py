@@ -11,7 +11,7 @@ from rirl.agents.policies.files import read_card
 from rirl.agents.remote import messages
 from rirl.agents.robustness.directions import directions_file
 from rirl.agents.robustness.failures import failures, simulated_corrections
-from rirl.agents.robustness.live import sights
+from rirl.agents.robustness.live import live_steps
 from rirl.agents.robustness.rollout import play_games
 from rirl.agents.specs.policies import Progress
 from rirl.agents.specs.steps import LiveStep
@@ -28,8 +28,8 @@ def run_playing_job(
     torch.set_num_threads(1)  # the emulator sets the pace, and other workers need their cores
     device, watch = pick_device(getattr(job, "device", "auto")), partial(report, None)
     if isinstance(job, messages.WatchJob):
-        for sight in sights(job.panes, job.start, job.until, device):
-            report(sight)
+        for step in live_steps(job.panes, job.start, job.until, device):
+            report(step)
         return messages.Watched(device.type)
     player, agent = job.player, load_agent(job.player, device)
     match job:
@@ -39,10 +39,9 @@ def run_playing_job(
         case messages.FailuresJob(_, attack, starts, most):
             return messages.Failures(tuple(failures(agent, attack, starts, most, watch)))
         case messages.CorrectJob(_, attack, corrector, seed, frames):
-            helper = load_agent(corrector, device)
-            made = simulated_corrections(agent, helper, attack, seed, frames, report)
+            expert = load_agent(corrector, device)
+            made = simulated_corrections(agent, expert, attack, seed, frames, report)
             return messages.Tapes(tuple(made))
         case messages.DirectionsJob(_, count, seed):
-            own = player.method != "outside"
-            card = read_card(player.files[0].content, player.name) if own else None
+            card = read_card(player.files[0].content, player.name) if player.has_card else None
             return messages.Directions(directions_file(agent, card, count, seed, watch))

@@ -9,6 +9,7 @@ from pathlib import Path
 from rirl.agents.atari.games import known_games, title
 from rirl.agents.policies.files import listed_cards, named_policies
 from rirl.agents.remote.casting import players_named
+from rirl.agents.specs.methods import training_method
 from rirl.app.scenes.guide import Guide
 from rirl.app.scenes.lobby import choose_world
 from rirl.app.scenes.menu import Item, Menu
@@ -27,12 +28,6 @@ from rirl.human.store.state import is_watch
 from rirl.human.teach.settings import TeachSettings
 
 FAVOURITES = ("pong", "breakout", "seaquest", "beam_rider", "freeway", "ms_pacman")
-METHODS = {
-    "dqn": "Trained on the game's reward, by dueling double DQN.",
-    "iq": "Learned from demonstrations alone, by inverse soft-Q learning.",
-    "iq-online": "Learned from demonstrations and its own play, by inverse soft-Q learning.",
-    "bc": "Cloned from demonstrations.",
-}
 
 
 def home(window: Window) -> Menu:
@@ -127,6 +122,7 @@ def policy_items(window: Window) -> Iterator[Item]:
         if rival != name and rival in cards:
             commands += [Command(("b", "pad y"), f"Beside {rival}", partial(begin, rival, name))]
         repaired = " Then repaired." if card.repair else ""
-        about = f"{METHODS[card.recipe.method]}{repaired} It scores {card.score}."
+        method = training_method(card.recipe.method)
+        about = f"{method.description}{repaired} It scores {card.score}."
         note = f"{title(card.game)}  ·  {card.score}"
         yield Item(name, note, partial(begin, name), about, card.game, tuple(commands), "Watch")

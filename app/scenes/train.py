@@ -48,19 +48,19 @@ def training_threads() -> int | None:
 
 
 def train_on_recordings(window: Window, game: str) -> "TrainScene":
-    shown = recorded_games(game)
-    check_demonstrations(shown, game)
-    played = minutes(sum(one.tape.play.end for one in shown), frame_rate(game))
-    order = TrainConfig(
+    recordings = recorded_games(game)
+    check_demonstrations(recordings, game)
+    played = minutes(sum(one.tape.play.end for one in recordings), frame_rate(game))
+    config = TrainConfig(
         recipe=recipe_for("iq", game, UPDATES, validate_every=VALIDATE_EVERY, validation_games=4),
         length=UPDATES,
-        demonstrations=tuple(shown),
+        demonstrations=tuple(recordings),
         threads=training_threads(),
         evaluation_games=10,
         command="trained in the window",
     )
-    source = f"inverse Q  ·  {counted(len(shown), 'game')} of yours, {played}"
-    return TrainScene(window, order, source, "mine")
+    source = f"inverse Q  ·  {counted(len(recordings), 'game')} of yours, {played}"
+    return TrainScene(window, config, source, "mine")
 
 
 class TrainScene(Scene):
@@ -73,10 +73,10 @@ class TrainScene(Scene):
         "screen meanwhile. A run that is stopped goes on when you train on the same games again."
     )
 
-    def __init__(self, window: Window, order: TrainConfig, source: str, tag: str) -> None:
+    def __init__(self, window: Window, config: TrainConfig, source: str, tag: str) -> None:
         """`tag` goes into the new policy's name."""
-        self.window, self._order, self._source, self._tag = window, order, source, tag
-        self.ticket = window.worker.submit(TrainJob(order))
+        self.window, self._config, self._source, self._tag = window, config, source, tag
+        self.ticket = window.worker.submit(TrainJob(config))
         self.saved_as: str | None = None
         self._losses: list[Point] = []
         self._finished = False
@@ -103,7 +103,7 @@ class TrainScene(Scene):
 
     @property
     def subtitle(self) -> str:
-        return f"{title(self._order.recipe.game)}  ·  {self._source}"
+        return f"{title(self._config.recipe.game)}  ·  {self._source}"
 
     def commands(self) -> list[Command]:
         window, result = self.window, self.ticket.result
@@ -139,14 +139,14 @@ class TrainScene(Scene):
             ("Validation score", news.curve if news else ()),
             ("Loss", self._losses),
         ]
-        curves = curves[self._order.recipe.validate_every >= self._order.length :]
+        curves = curves[self._config.recipe.validate_every >= self._config.length :]
         for (name, points), box in zip(curves, charts.columns(len(curves)), strict=True):
             room = widgets.card(canvas, box, name).inset(8)
             if not points:
                 canvas.text("Nothing yet", room, theme.QUIET, CENTRE)
                 continue
             low, high = (pick(y for _, y in points) for pick in (min, max))
-            corners = (0, low // 1), (self._order.length, high // 1 + 1)
+            corners = (0, low // 1), (self._config.length, high // 1 + 1)
             plots.chart(canvas, room, points, corners, "updates", theme.AGENT)
 
     def _headline(self) -> str:
@@ -165,7 +165,7 @@ class TrainScene(Scene):
 
     def save(self) -> None:
         assert isinstance(self.ticket.result, Trained)
-        name = f"{self._order.recipe.game}-{self._tag}-{time.strftime('%Y%m%d-%H%M%S')}"
+        name = f"{self._config.recipe.game}-{self._tag}-{time.strftime('%Y%m%d-%H%M%S')}"
         try:
             with whole(data_folder("policies") / f"{name}{SUFFIX}") as draft:
                 draft.write_bytes(self.ticket.result.file)
@@ -174,5 +174,5 @@ class TrainScene(Scene):
                 self.window.open(self)  # its Save key can try again
             raise
         self.saved_as = name
-        self.window.worker.submit(ForgetJob(self._order))
+        self.window.worker.submit(ForgetJob(self._config))
         self.window.say(f"Training is done: {name}", theme.GOOD)

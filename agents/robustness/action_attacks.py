@@ -7,7 +7,7 @@ import numpy as np
 from rirl.agents.atari.starts import FRAME_SKIP
 from rirl.agents.specs.arrays import Floats
 
-Deviation = Callable[[Floats, float, np.random.Generator], tuple[int, int]]
+ActionOverride = Callable[[Floats, float, np.random.Generator], tuple[int, int]]
 """From the scores and δ to the action taken, and the frames by which it is late."""
 
 
@@ -23,6 +23,3 @@ def sticky(scores: Floats, share: float, rng: np.random.Generator) -> tuple[int,
     """As in ALE: on each frame, the joystick stays where it was with probability δ."""
     stuck = rng.random(FRAME_SKIP) < share
     return int(scores.argmax()), int(stuck.cumprod().sum())
-
-
-DEVIATIONS: dict[str, Deviation] = {"worst": worst, "random": random, "sticky": sticky}
