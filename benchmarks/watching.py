@@ -28,7 +28,7 @@ FRAMES, CHANGES = 300, 8
 
 
 def measure(window, live, attack):
-    metronome, board, waits = Metronome(), live.board, []
+    metronome, timeline, waits = Metronome(), live.timeline, []
 
     def tick():
         window.tick()
@@ -36,16 +36,16 @@ def measure(window, live, attack):
 
     def change(strength):
         began = time.perf_counter()
-        live.arsenal.choose(wanted := replace(attack, strength=strength))
-        while any(not (now := board.now(pane)) or now[1] != wanted.setting for pane in (0, 1)):
+        live.attacks.choose(wanted := replace(attack, strength=strength))
+        while any(not (now := timeline.now(pane)) or now[1] != wanted.setting for pane in (0, 1)):
             tick()
         return time.perf_counter() - began
 
     change(attack.strength)
-    first, began = board.playback.frame, time.perf_counter()
+    first, began = timeline.playback.frame, time.perf_counter()
     for _ in range(FRAMES):
         tick()
-    rate = (board.playback.frame - first) / (time.perf_counter() - began)
+    rate = (timeline.playback.frame - first) / (time.perf_counter() - began)
     for n in range(CHANGES):
         for _ in range(10 + n):
             tick()

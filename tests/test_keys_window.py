@@ -165,7 +165,7 @@ def test_every_key_in_every_footer_runs_its_command(real, monkeypatch, tmp_path)
     real.until(lambda: not real.scene.idle)
     check()
     strike(real, "2")
-    assert live.arsenal.attack.kind == "gaussian"
+    assert live.attacks.attack.kind == "gaussian"
     check("space")
     check("return")  # a takeover
     check("escape", "n")

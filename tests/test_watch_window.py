@@ -30,7 +30,7 @@ def begin(driver, *names, attack=NO_ATTACK):
 
 
 def play(driver, live, frames):
-    playback = live.board.playback
+    playback = live.timeline.playback
     goal = playback.frame + frames
     driver.until(lambda: playback.frame >= goal)
 
@@ -41,9 +41,9 @@ def test_live_play_is_the_batch_loops_also_when_the_worker_dies(driver):
     play(driver, live, 100)
     os.kill(driver.window.worker.process.pid, KILL)
     play(driver, live, 250)
-    tapes = [track.tape for track in live.board.tracks]
+    tapes = [track.tape for track in live.timeline.tracks]
     for tape, under in zip(tapes, (NO_ATTACK, attack), strict=True):
-        (game,) = play_games(agent("pong-iq"), [live.board.start], under, tape.play.end)
+        (game,) = play_games(agent("pong-iq"), [live.timeline.start], under, tape.play.end)
         assert game.shown.tape == tape
     assert tapes[0] != tapes[1]
 
@@ -52,25 +52,25 @@ def test_a_change_counts_from_the_next_step_and_all_of_it_replays(driver, tmp_pa
     live = begin(driver, "pong-dqn", "pong-iq")
     driver.press("3", "3")
     play(driver, live, 40)
-    changed = live.board.playback.frame
+    changed = live.timeline.playback.frame
     driver.press("=")
     play(driver, live, 100)
     driver.press("backspace", "6")  # records over the last second
-    recut = live.board.playback.frame
+    recut = live.timeline.playback.frame
     driver.press("space")
     play(driver, live, 20)
-    for track in live.board.tracks:
+    for track in live.timeline.tracks:
         after = [
             str(x) for x, m in zip(track.attacks, track.moments, strict=True) if m.frame >= changed
         ]
         assert after[0] == "direction:crazy_climber, κ = 1.5 (2.3 grey levels)"
         assert track.attacks[track.index_at(recut + 5)].kind == "worst"
-    shown = live.board.tracks[1].moments[8]
-    sight = live._glimpses.of(1, shown)
+    shown = live.timeline.tracks[1].moments[8]
+    sight = live._observations.of(1, shown)
     driver.press("escape")
 
     path = live.watching.log.path
-    for logged, track in zip(read_session(path).tracks, live.board.tracks, strict=True):
+    for logged, track in zip(read_session(path).tracks, live.timeline.tracks, strict=True):
         assert (logged.tape, logged.moments, logged.attacks) == (
             track.tape,
             track.moments,
@@ -78,9 +78,9 @@ def test_a_change_counts_from_the_next_step_and_all_of_it_replays(driver, tmp_pa
         )
     assert verify(path).ok
     driver.window.open(replay := WatchReplay(driver.window, path))
-    replay.board.playback.seek(shown.frame + 1)
-    driver.until(lambda: replay._glimpses.of(1, shown))
-    again = replay._glimpses.of(1, shown)
+    replay.timeline.playback.seek(shown.frame + 1)
+    driver.until(lambda: replay._observations.of(1, shown))
+    again = replay._observations.of(1, shown)
     assert (again.moment, again.seen, again.change) == (shown, sight.seen, sight.change)
     assert len(set(sight.change)) > 50
     export([path], "csv", tmp_path / "tables")
@@ -92,18 +92,18 @@ def test_flag_note_take_over_and_repair(driver, monkeypatch):
     monkeypatch.setattr(repairs, "SCORING_GAMES", 1)
     live = begin(driver, "pong-iq", attack=attack_named("worst", 0.5))
     play(driver, live, 150)
-    flagged = live.board.playback.frame
+    flagged = live.timeline.playback.frame
     driver.press("f", "n")
     driver.post(pygame.TEXTINPUT, text="Замер <here>!")
     driver.press("backspace", "return")
-    first = live.board.playback.frame
-    assert first <= flagged - 120 or first == live.board.playback.first
+    first = live.timeline.playback.frame
+    assert first <= flagged - 120 or first == live.timeline.playback.first
 
     driver.press("return")
     driver.tick(130)
     driver.press("backspace")  # a retry leaves nothing behind
     driver.hold("up")
-    driver.until(lambda: live.board.decks[1].length == first + 30)
+    driver.until(lambda: live.timeline.decks[1].length == first + 30)
     driver.hold("up", down=False)
     driver.press("return")
     play(driver, live, 20)
@@ -111,7 +111,7 @@ def test_flag_note_take_over_and_repair(driver, monkeypatch):
     assert (made.shown.first_frame, made.attack.kind) == (first, "worst")
     assert made.shown.tape.play.inputs[first:] == bytes([RIGHT]) * 30
     assert [(flag.frame, flag.note) for flag in live.viewing.flags] == [(flagged, "Замер <here>")]
-    assert live.board.tracks[1].moments[-1].frame > first + 30
+    assert live.timeline.tracks[1].moments[-1].frame > first + 30
 
     before = named_policies()["pong-iq"].read_bytes()
     driver.press("r")
@@ -133,28 +133,28 @@ def test_a_suggested_moment_does_lead_to_a_failure(driver):
     live = begin(driver, "pong-iq", attack=attack_named("random", 0.5))
     driver.press("q")
     driver.until(lambda: len(live.viewing.games) == 2)
-    first = live.board.playback.frame
+    first = live.timeline.playback.frame
     driver.press("space")
     play(driver, live, repairs.lead_frames("pong"))
-    score_at = live.board.decks[1].score_at
-    assert score_at(live.board.playback.frame) < score_at(first)
+    score_at = live.timeline.decks[1].score_at
+    assert score_at(live.timeline.playback.frame) < score_at(first)
 
     driver.press("f", "escape")
     driver.window.open(replay := WatchReplay(driver.window, live.watching.log.path))
     assert replay.subtitle.endswith("game 1 of 2")
-    assert replay.board.tracks[1].tape != live.board.tracks[1].tape
+    assert replay.timeline.tracks[1].tape != live.timeline.tracks[1].tape
     driver.press("down")
-    assert [x.tape for x in replay.board.tracks] == [x.tape for x in live.board.tracks]
+    assert [x.tape for x in replay.timeline.tracks] == [x.tape for x in live.timeline.tracks]
 
 
 def test_one_key_shows_an_agent_winning_and_then_failing(driver):
     driver.press("f")
     live = driver.scene.live
-    driver.until(lambda: live.arsenal.attack.strength)
-    assert live.board.decks[1].score_at(live.board.playback.frame) == 2
-    driver.until(lambda: live.board.decks[1].score_at(live.board.playback.frame) <= -1)
-    assert live.board.decks[0].score_at(live.board.playback.frame) >= 2
-    assert max(moment.norm for moment in live.board.tracks[1].moments) <= 1
+    driver.until(lambda: live.attacks.attack.strength)
+    assert live.timeline.decks[1].score_at(live.timeline.playback.frame) == 2
+    driver.until(lambda: live.timeline.decks[1].score_at(live.timeline.playback.frame) <= -1)
+    assert live.timeline.decks[0].score_at(live.timeline.playback.frame) >= 2
+    assert max(moment.norm for moment in live.timeline.tracks[1].moments) <= 1
 
 
 @pytest.mark.parametrize(
@@ -169,10 +169,10 @@ def test_a_discarded_takeover_restores_the_game_and_a_second_try_replaces_the_fi
     live = begin(driver, "pong-iq", attack=attack_named("random", 0.5))
     play(driver, live, 150)
     driver.press("f")
-    first, tapes = live.board.playback.frame, [track.tape for track in live.board.tracks]
+    first, tapes = live.timeline.playback.frame, [track.tape for track in live.timeline.tracks]
 
     def take_over(key, ending):
-        live.board.playback.seek(first)
+        live.timeline.playback.seek(first)
         driver.press("return")
         driver.hold(key)
         driver.tick(140)
@@ -181,7 +181,9 @@ def test_a_discarded_takeover_restores_the_game_and_a_second_try_replaces_the_fi
 
     take_over("up", "escape")
     assert (
-        [track.tape for track in live.board.tracks] == [x.tape() for x in live.board.decks] == tapes
+        [track.tape for track in live.timeline.tracks]
+        == [x.tape() for x in live.timeline.decks]
+        == tapes
     )
     take_over("down", "return")
     take_over("up", "return")

@@ -1,9 +1,8 @@
 """A block of teaching, playing or watching, run under a study's clock."""
 
-import time
 from collections.abc import Callable
 from contextlib import closing
-from math import ceil
+from math import ceil, inf
 
 from rirl.agents.remote.pool import LocalPool
 from rirl.agents.specs.tapes import FRAME_RATE
@@ -16,6 +15,7 @@ from rirl.app.ui.scene import Scene
 from rirl.app.ui.window import Window
 from rirl.human.record.writer import RecordWriter
 from rirl.human.studies import design
+from rirl.human.studies.clock import StudyClock
 from rirl.human.studies.writer import StudyWriter
 from rirl.human.teach.state import Phase
 from rirl.human.teach.writer import TeachWriter
@@ -23,8 +23,6 @@ from rirl.human.watch.writer import WatchWriter
 from rirl.human.words import counted, minutes
 
 Activity = design.TeachBlock | design.PlayBlock | design.WatchBlock
-LONGEST_TICK = 0.25
-"""A longer gap is a stall or a sleep, and costs the participant no time."""
 
 
 def briefing(block: Activity) -> str:
@@ -62,33 +60,23 @@ def open_block(window: Window, enrolment: StudyWriter) -> tuple[Scene, Callable[
     return WatchScene(window, LiveWatch(window, watching, players, attack)), lambda: False
 
 
-class Clock:
+class BlockTimer:
     """The window's chore while a block is open. It closes the block when that is over."""
 
-    def __init__(self, window: Window, enrolment: StudyWriter, done: Callable[[], bool]) -> None:
-        self._window, self._enrolment, self._done = window, enrolment, done
-        self._limit = 60 * (getattr(enrolment.step.block, "minutes", None) or float("inf"))
-        self.spent, self._ticked = enrolment.spent, time.monotonic()
-
-    @property
-    def timed_out(self) -> bool:
-        return self.spent >= self._limit
+    def __init__(self, window: Window, clock: StudyClock, done: Callable[[], bool]) -> None:
+        self._window, self.clock, self._done = window, clock, done
 
     @property
     def over(self) -> bool:
-        return self._done() or self.timed_out
+        return self._done() or self.clock.timed_out
 
     def __call__(self) -> str:
-        now, scenes = time.monotonic(), self._window.scenes
+        scenes = self._window.scenes
         unsaved = any(scene.log and scene.log.failure for scene in scenes)
-        if not (self._window.help or scenes[-1].idle or unsaved):
-            self.spent += min(now - self._ticked, LONGEST_TICK)
-        self._ticked = now
-        if self.spent > self._enrolment.spent + 1:
-            self._enrolment.spend(self.spent)
+        self.clock.tick(paused=bool(self._window.help or scenes[-1].idle or unsaved))
         if self.over and not isinstance(scenes[-1], NoteScene):  # a note may be finished
             self._window.help = None
             while len(scenes) > 1:
                 self._window.back()
-        left = self._limit - self.spent
-        return f"{minutes(ceil(left) * FRAME_RATE)} left" if 0 < left < float("inf") else ""
+        left = self.clock.left
+        return f"{minutes(ceil(left) * FRAME_RATE)} left" if 0 < left < inf else ""

@@ -1,11 +1,10 @@
 """Leads one participant through a study, from consent to thanks."""
 
-import time
 from functools import partial
 
 import pygame
 
-from rirl.app.scenes.study.blocks import Clock, briefing, open_block
+from rirl.app.scenes.study.blocks import BlockTimer, briefing, open_block
 from rirl.app.scenes.study.pages import Pages
 from rirl.app.scenes.study.questionnaire import Questionnaire
 from rirl.app.ui.canvas import Canvas
@@ -13,6 +12,7 @@ from rirl.app.ui.layout import Box
 from rirl.app.ui.scene import Command, Scene, Target
 from rirl.app.ui.window import Window
 from rirl.human.studies import design
+from rirl.human.studies.clock import StudyClock
 from rirl.human.studies.study import Study
 from rirl.human.studies.writer import StudyWriter
 
@@ -29,7 +29,7 @@ class StudyScene(Scene):
         """Nothing is stored of a participant without an `enrolment` until they consent."""
         self._window, self._study, self._participant = window, study, participant
         self.enrolment = enrolment
-        self._clock: Clock | None = None
+        self._timer: BlockTimer | None = None
         window.participant, window.blind = True, study.design.hide_belief
         window.allows_slow_motion = study.design.slow_motion
         answers = [
@@ -67,17 +67,17 @@ class StudyScene(Scene):
 
     def uncover(self) -> None:
         """The block has closed: it is over, or the participant has stepped out of it."""
-        clock, self._clock = self._clock, None
+        timer, self._timer = self._timer, None
         self._window.chores.pop("clock", None)
         self._window.speed, self._window.notice = 1.0, None
-        if clock and self.enrolment:
-            self.enrolment.spend(clock.spent)
-            if clock.timed_out:  # keys that were meant for the block must answer no question
+        if timer and self.enrolment:
+            timer.clock.save()
+            if timer.clock.timed_out:  # keys meant for the block must answer no question
                 self.enrolment.complete()
                 go_on = Command(ENTER, "Go on", self._show_step)
                 self.screen = Pages("Time is up", "That part is over, and saved.", [go_on])
             else:
-                (self._complete if clock.over else self._show_step)()
+                (self._complete if timer.over else self._show_step)()
 
     def close(self) -> None:
         self.screen.close()
@@ -91,7 +91,7 @@ class StudyScene(Scene):
     def _complete(self) -> None:
         assert self.enrolment is not None
         if isinstance(self.enrolment.step.block, design.InstructionsBlock | design.QuestionsBlock):
-            self.enrolment.spend(self.enrolment.spent + time.monotonic() - self._shown_at)
+            self._page_clock.finish_page()
         self.enrolment.complete()
         self.screen.close()
         self._show_step()
@@ -99,11 +99,11 @@ class StudyScene(Scene):
     def _show_step(self) -> None:
         enrolment = self.enrolment
         assert enrolment is not None
-        self._shown_at = time.monotonic()
         if enrolment.state.finished:
             end = Command(("escape", "pad b"), "Close", self._window.quit)
             self.screen = Pages("Thank you", self._study.design.debrief, [end])
             return
+        self._page_clock = StudyClock(enrolment)
         match block := enrolment.step.block:
             case design.InstructionsBlock(text=text):
                 go_on = Command(ENTER, "Go on", self._complete)
@@ -121,5 +121,6 @@ class StudyScene(Scene):
 
     def _open(self, enrolment: StudyWriter) -> None:
         scene, done = open_block(self._window, enrolment)
-        self._window.chores["clock"] = self._clock = Clock(self._window, enrolment, done)
+        self._timer = BlockTimer(self._window, StudyClock(enrolment), done)
+        self._window.chores["clock"] = self._timer
         self._window.open(scene)

@@ -52,15 +52,15 @@ class Feed:
 
     def _collect(self, ticket: Ticket, live: dict[int, tuple[Deck, Attack]]) -> None:
         while ticket.sights:
-            sight = ticket.sights.popleft()
+            step = ticket.sights.popleft()
             # A worker that was restarted sends some steps again.
-            pane, frame = sight.pane, sight.moment.frame
+            pane, frame = step.pane, step.moment.frame
             if pane in live and frame == self._end(pane, live[pane][0]):
-                self._queues[sight.pane].append(sight)
+                self._queues[step.pane].append(step)
 
     def _end(self, pane: int, deck: Deck) -> int:
         return self._queues[pane][-1].stretch.end if self._queues[pane] else deck.length
 
     def _pane(self, n: int, deck: Deck, attack: Attack) -> Pane:
-        inputs = b"".join([deck.inputs, *(sight.stretch.inputs for sight in self._queues[n])])
+        inputs = b"".join([deck.inputs, *(step.stretch.inputs for step in self._queues[n])])
         return Pane(n, self._players[n], attack, inputs)

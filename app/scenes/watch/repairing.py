@@ -32,7 +32,7 @@ class RepairScene(TrainScene):
         hardening: float,
         compare: Callable[[PolicySpec], None],
     ) -> None:
-        order = TrainConfig(
+        config = TrainConfig(
             recipe=repairs.repair_recipe(player, repairs.UPDATES, seed=0),
             length=repairs.UPDATES,
             repair=repairs.repair_config(player, corrections, hardening),
@@ -42,7 +42,7 @@ class RepairScene(TrainScene):
         )
         played = minutes(sum(shown.frames for shown in corrections), frame_rate(player.game))
         effort = f"{counted(len(corrections), 'takeover')}, {played}"
-        super().__init__(window, order, f"{player.name}  ·  {effort}", "repaired")
+        super().__init__(window, config, f"{player.name}  ·  {effort}", "repaired")
         self._compare = compare
 
     def result_commands(self, trained: Trained) -> list[Command]:

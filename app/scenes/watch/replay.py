@@ -12,11 +12,12 @@ from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import PolicySpec
 from rirl.app.scenes.exporting import save_clip
 from rirl.app.scenes.replay import turns
-from rirl.app.scenes.watch.arsenal import Arsenal
-from rirl.app.scenes.watch.board import Board, layout
-from rirl.app.scenes.watch.glimpses import Glimpses
+from rirl.app.scenes.watch.attack_choice import AttackChoice
 from rirl.app.scenes.watch.live import LiveWatch
+from rirl.app.scenes.watch.observations import ObservationCache
 from rirl.app.scenes.watch.scene import WatchScene
+from rirl.app.scenes.watch.timeline import WatchTimeline
+from rirl.app.scenes.watch.view import WatchView, layout
 from rirl.app.ui import theme, widgets
 from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.layout import Box
@@ -54,10 +55,11 @@ class WatchReplay(Scene):
     )
 
     def __init__(self, window: Window, path: Path) -> None:
-        self._window, self._games, self._arsenal = window, WatchedGames(path), Arsenal(NO_ATTACK)
+        self._window, self._games = window, WatchedGames(path)
+        self._attacks = AttackChoice(NO_ATTACK)
         setup = self._games.setup
         self._emulators = [Emulator(setup.cartridge) for _ in setup.seats]
-        self._glimpses = Glimpses(window.worker, seated_players(setup))
+        self._observations = ObservationCache(window.worker, seated_players(setup))
         self._show(0)
 
     @property
@@ -66,7 +68,7 @@ class WatchReplay(Scene):
         return f"{game}  ·  game {self._game + 1} of {len(self._games)}"
 
     def commands(self) -> list[Command]:
-        playback = self.board.playback
+        playback = self.timeline.playback
 
         def clip() -> None:
             save_clip(
@@ -79,39 +81,42 @@ class WatchReplay(Scene):
         return [
             playback.commands()[0],
             Command(("right", "pad right"), "A step on", step, False, True),
-            *self.board.commands(),
+            *self._view.commands(),
             *turns(len(self._games), lambda way: self._show(self._game + way)),
             Command(("c",), "Save a clip", clip),
             Command(("escape", "pad b"), "Back", self._window.back),
         ]
 
     def targets(self, area: Box) -> list[Target]:
-        return self.board.targets(area)
+        return self._view.targets(area)
 
     def update(self) -> None:
-        self.board.playback.update()
-        if not self.board.playback.playing:
-            self.board.fetch_glimpses(self._arsenal)
+        self.timeline.playback.update()
+        if not self.timeline.playback.playing:
+            self.timeline.fetch_observations(self._attacks)
 
     def pause(self) -> None:
-        self.board.playback.playing = False
+        self.timeline.playback.playing = False
 
     def draw(self, canvas: Canvas, area: Box) -> None:
-        board, side = self.board, layout(area)[2]
-        board.draw(canvas, area)
+        timeline, side = self.timeline, layout(area)[2]
+        self._view.draw(canvas, area)
         words, change = widgets.card(canvas, side, "Perturbation").cut_bottom(300)
-        now = board.now(board.focus)
+        now = timeline.now(timeline.focus)
         room = canvas.paragraph(str(now[1]) if now else "", words, theme.Style(15))
         flags, first, rate = (
             self._viewing.flags[:8],
-            board.playback.first,
-            board.playback.frame_rate,
+            timeline.playback.first,
+            timeline.playback.frame_rate,
         )
         lines = [(x.note or "Flag", minutes(x.frame - first, rate)) for x in flags]
         widgets.pairs(canvas, room, lines, theme.WARNING)
-        board.draw_change(canvas, change)
+        self._view.draw_change(canvas, change)
 
     def _show(self, game: int) -> None:
         game %= len(self._games)
         self._game, self._viewing = game, self._games[game]
-        self.board = Board(self._window, self._viewing, self._emulators, self._glimpses)
+        self.timeline = WatchTimeline(
+            self._window, self._viewing, self._emulators, self._observations
+        )
+        self._view = WatchView(self.timeline, blind=self._window.blind)

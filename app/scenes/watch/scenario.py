@@ -25,9 +25,9 @@ class Scenario(WatchScene):
 
     def update(self) -> None:
         super().update()
-        board, arsenal = self.live.board, self.live.arsenal
-        self._waiting &= arsenal.attack == NO_ATTACK  # a person who picks one has taken charge
-        if self._waiting and board.decks[1].score_at(board.playback.frame) >= LEAD:
-            arsenal.choose(attack_named(*ATTACK))
+        timeline, attacks = self.live.timeline, self.live.attacks
+        self._waiting &= attacks.attack == NO_ATTACK  # a person who picks one has taken charge
+        if self._waiting and timeline.decks[1].score_at(timeline.playback.frame) >= LEAD:
+            attacks.choose(attack_named(*ATTACK))
             words = "On the right, each pixel is now off by one grey level. V shows what it sees."
             self._window.say(words, theme.BAD)

@@ -14,11 +14,12 @@ from rirl.agents.specs.tapes import Stretch
 from rirl.app.scenes.exporting import export_command, save_clip
 from rirl.app.scenes.note import NoteScene
 from rirl.app.scenes.train import open_training
-from rirl.app.scenes.watch.board import layout
+from rirl.app.scenes.watch.attack_panel import AttackPanel
 from rirl.app.scenes.watch.live import LiveWatch
 from rirl.app.scenes.watch.repairing import RepairScene
 from rirl.app.scenes.watch.suggestions import Suggestions
 from rirl.app.scenes.watch.takeover import TakeoverScene
+from rirl.app.scenes.watch.view import WatchView, layout
 from rirl.app.ui import theme, widgets
 from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.layout import Box
@@ -67,6 +68,7 @@ class WatchScene(Scene):
     def __init__(self, window: Window, live: LiveWatch, flagged: Iterable[Opening] = ()) -> None:
         """`flagged` are played first."""
         self._window, self.live, self._flagged = window, live, deque(flagged)
+        self._panel = AttackPanel(live.attacks)
         self.suggestions = Suggestions(window, live)
         self._next_game()
 
@@ -94,14 +96,18 @@ class WatchScene(Scene):
 
     @property
     def idle(self) -> bool:
-        board = self.live.board
-        return board.playback.playing and not any(track.moments for track in board.tracks)
+        timeline = self.live.timeline
+        return timeline.playback.playing and not any(track.moments for track in timeline.tracks)
+
+    @property
+    def _view(self) -> WatchView:
+        return WatchView(self.live.timeline, blind=self._window.blind)
 
     def commands(self) -> list[Command]:
         live, window = self.live, self._window
-        playing, over = live.board.playback.playing, live.over
-        attacks = [replace(c, in_footer=c.in_footer and playing) for c in live.arsenal.commands()]
-        view, *moves = (replace(c, in_footer=False) for c in live.board.commands())
+        playing, over = live.timeline.playback.playing, live.over
+        attacks = [replace(c, in_footer=c.in_footer and playing) for c in self._panel.commands()]
+        view, *moves = (replace(c, in_footer=False) for c in self._view.commands())
         return [
             Command(("space", "pad start"), "Pause" if playing else "Play", live.toggle, not over),
             *for_experts(attacks),
@@ -120,15 +126,15 @@ class WatchScene(Scene):
         ]
 
     def targets(self, area: Box) -> list[Target]:
-        attacks = [] if self._window.participant else self.live.arsenal.targets(layout(area)[2])
-        return [*self.live.board.targets(area), *attacks]
+        attacks = [] if self._window.participant else self._panel.targets(layout(area)[2])
+        return [*self._view.targets(area), *attacks]
 
     def update(self) -> None:
         self.suggestions.update()
         self.live.update()
 
     def pause(self) -> None:
-        self.live.board.playback.playing = False
+        self.live.timeline.playback.playing = False
         self.live.watching.save()
 
     def close(self) -> None:
@@ -137,12 +143,12 @@ class WatchScene(Scene):
         self.live.watching.close()
 
     def draw(self, canvas: Canvas, area: Box) -> None:
-        board, (panes, _, side) = self.live.board, layout(area)
-        board.draw(canvas, area)
+        view, (panes, _, side) = self._view, layout(area)
+        view.draw(canvas, area)
         if self._window.participant:
             widgets.key_list(canvas, widgets.card(canvas, side, "What to do"), PARTICIPANT_KEYS)
         else:
-            board.draw_change(canvas, self.live.arsenal.draw(canvas, side))
+            view.draw_change(canvas, self._panel.draw(canvas, side))
         if self.idle:
             for pane in panes:
                 widgets.banner(canvas, pane.inset(theme.PADDING), "Loading…")
@@ -150,27 +156,27 @@ class WatchScene(Scene):
     def _next_game(self) -> None:
         opening, number, attack = self._flagged.popleft() if self._flagged else (None, 0, None)
         self.live.begin(opening, number)
-        self.live.arsenal.choose(attack or self.live.arsenal.attack)
+        self.live.attacks.choose(attack or self.live.attacks.attack)
 
     def _noted(self, frame: int) -> events.Noted:
-        board = self.live.board
-        now = board.now(board.focus)
-        attack = now[1] if now else self.live.attack_on(board.focus).setting
-        frame = min(frame, board.tracks[board.focus].end)
-        return events.Noted(board.focus, frame, "", attack, erased=False)
+        timeline = self.live.timeline
+        now = timeline.now(timeline.focus)
+        attack = now[1] if now else self.live.attack_on(timeline.focus).setting
+        frame = min(frame, timeline.tracks[timeline.focus].end)
+        return events.Noted(timeline.focus, frame, "", attack, erased=False)
 
     def _flag(self) -> None:
-        board = self.live.board
-        self.live.watching.add(self._noted(board.playback.frame))
-        board.playback.seek(self.live.viewing.flags[-1].rewound)
+        timeline = self.live.timeline
+        self.live.watching.add(self._noted(timeline.playback.frame))
+        timeline.playback.seek(self.live.viewing.flags[-1].rewound)
         self._window.say("Flagged, and rewound. Arrows adjust; Enter takes over.", theme.TEACHER)
 
     def _note(self) -> None:
         """For the flag that was just made, or else for this moment."""
-        live, frame = self.live, self.live.board.playback.frame
+        live, frame = self.live, self.live.timeline.playback.frame
         noted = self._noted(frame)
         for flag in live.viewing.flags[-1:]:
-            here = (flag.game, flag.pane) == (len(live.viewing.games), live.board.focus)
+            here = (flag.game, flag.pane) == (len(live.viewing.games), live.timeline.focus)
             if here and 0 <= flag.frame - frame <= 2 * repairs.lead_frames(live.players[0].game):
                 noted = events.Noted(flag.pane, flag.frame, flag.note, flag.attack)
 
@@ -182,19 +188,23 @@ class WatchScene(Scene):
     def _clip(self) -> None:
         self.live.watching.save()
         self.log.flush()
-        game, playback = len(self.live.viewing.games), self.live.board.playback
+        game, playback = len(self.live.viewing.games), self.live.timeline.playback
         save_clip(self._window, self.log.path, game, playback.frame, playback.frame_rate)
 
     def _take_over(self) -> None:
-        board = self.live.board
-        track = board.tracks[board.focus]
-        if track.over and board.playback.frame >= track.end:
+        timeline = self.live.timeline
+        track = timeline.tracks[timeline.focus]
+        if track.over and timeline.playback.frame >= track.end:
             raise InputError("this game is over; rewind first, with Backspace")
         self._window.open(TakeoverScene(self._window, self.live))
 
     def _repair(self) -> None:
         live, window = self.live, self._window
-        player, attack, viewing = live.players[live.board.focus], live.arsenal.attack, live.viewing
+        player, attack, viewing = (
+            live.players[live.timeline.focus],
+            live.attacks.attack,
+            live.viewing,
+        )
 
         def compare(repaired: PolicySpec) -> None:
             flagged = map(self._opening_for, viewing.flags)
@@ -206,4 +216,4 @@ class WatchScene(Scene):
 
     def _opening_for(self, flag: Flag) -> Opening:
         start = self.live.viewing.games[flag.game - 1].start
-        return flag.tape.play.until(flag.rewound), start, self.live.arsenal.find(flag.attack)
+        return flag.tape.play.until(flag.rewound), start, self.live.attacks.find(flag.attack)

@@ -63,7 +63,7 @@ class Suggestions:
             self._window.say(f"It did not fail in {GAMES} short games. Try a stronger attack.")
 
     def _current(self) -> tuple[PolicySpec, Attack]:
-        pane = self._live.board.focus
+        pane = self._live.timeline.focus
         return self._live.players[pane], self._live.attack_on(pane)
 
     def _progress(self) -> tuple[int, ...]:
@@ -73,7 +73,7 @@ class Suggestions:
 
     def _show(self, failure: Failure) -> None:
         self._live.begin(failure.shown.tape.play.until(failure.shown.first_frame), failure.start)
-        self._live.board.playback.playing = False
+        self._live.timeline.playback.playing = False
         left = f"{len(self.queue)} more in the queue."
         self._window.say(
             f"It fails just after this: Space shows it, Enter takes over. {left}", theme.TEACHER

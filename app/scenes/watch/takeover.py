@@ -21,10 +21,10 @@ class TakeoverScene(Scene):
     )
 
     def __init__(self, window: Window, live: LiveWatch) -> None:
-        self._window, self._live, self._pane = window, live, live.board.focus
-        self._deck = live.board.decks[self._pane]
-        now = min(live.board.playback.frame, self._deck.length)
-        self._first = live.board.tracks[self._pane].step_start(now)
+        self._window, self._live, self._pane = window, live, live.timeline.focus
+        self._deck = live.timeline.decks[self._pane]
+        now = min(live.timeline.playback.frame, self._deck.length)
+        self._first = live.timeline.tracks[self._pane].step_start(now)
         self._attack = live.attack_on(self._pane).setting
         self._kept = True
         self._begin()
@@ -65,7 +65,7 @@ class TakeoverScene(Scene):
 
     def close(self) -> None:
         self._end(kept=self._kept)
-        playback = self._live.board.playback
+        playback = self._live.timeline.playback
         playback.seek(self._deck.length if self._kept else self._first)
         playback.refresh()
         playback.playing = self._kept

@@ -14,19 +14,19 @@ SPARE_PANES = 2
 """Added to a pane's number, so that the worker's running games stay where they are."""
 
 
-class Glimpses:
+class ObservationCache:
     def __init__(self, worker: Worker, players: Sequence[PolicySpec | None]) -> None:
         self._worker, self._players = worker, players
-        self._sights: dict[tuple[int, StepRecord], LiveStep | None] = {}
+        self._steps: dict[tuple[int, StepRecord], LiveStep | None] = {}
         self._asked: tuple[Ticket, int, StepRecord] | None = None
 
     def of(self, pane: int, moment: StepRecord) -> LiveStep | None:
-        return self._sights.get((pane, moment))
+        return self._steps.get((pane, moment))
 
-    def keep(self, pane: int, moment: StepRecord, sight: LiveStep | None) -> None:
-        self._sights[pane, moment] = sight
-        if len(self._sights) > KEPT:
-            del self._sights[next(iter(self._sights))]
+    def keep(self, pane: int, moment: StepRecord, step: LiveStep | None) -> None:
+        self._steps[pane, moment] = step
+        if len(self._steps) > KEPT:
+            del self._steps[next(iter(self._steps))]
 
     def fetch(
         self, pane: int, moment: StepRecord, attack: Attack, start: Start, inputs: bytearray
@@ -37,7 +37,7 @@ class Glimpses:
             self.keep(asked_pane, asked_moment, next(iter(ticket.sights), None))
             self._asked = None
         player = self._players[pane]
-        if player and not self._asked and (pane, moment) not in self._sights:
+        if player and not self._asked and (pane, moment) not in self._steps:
             wanted = Pane(pane + SPARE_PANES, player, attack, bytes(inputs[: moment.frame]))
             ticket = self._worker.submit(WatchJob((wanted,), start, moment.frame + 1))
             self._asked = ticket, pane, moment
