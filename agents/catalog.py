@@ -1,72 +1,44 @@
-"""The worlds that can be taught in. A new one is a file, and a line in `WORLDS`."""
+"""The worlds that can be taught in. A new game is a file, and a line in `GAMES`."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
-import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from rirl import assets
 from rirl.agents.atari.freeway import FREEWAY
 from rirl.agents.atari.games import game_id
 from rirl.agents.atari.ms_pacman import MS_PACMAN
+from rirl.agents.atari.rules import Rules
 from rirl.agents.atari.seaquest import SEAQUEST
 from rirl.agents.atari.world import AtariWorld
 from rirl.agents.irl.ellipsoid import Ellipsoid
 from rirl.agents.irl.selection import most_telling_reward
+from rirl.agents.irl.sources import TaskSource
 from rirl.agents.irl.tasks import checked
-from rirl.agents.specs.arrays import Floats
 from rirl.agents.specs.errors import InputError, unknown
-from rirl.agents.specs.tapes import Stretch
-from rirl.agents.specs.worlds import (
-    Board,
-    Errand,
-    Offer,
-    Plan,
-    Query,
-    Search,
-    World,
-    errand,
-    priced,
-)
+from rirl.agents.specs.plans import Offer
+from rirl.agents.specs.worlds import Query, World, errand, priced
+from rirl.agents.system.user_code import code_of
+from rirl.agents.user_worlds import blaming_world, users_world
 from rirl.agents.worlds.bandit import BanditWorld
-from rirl.agents.worlds.grid import GRID, GridWorld, SearchWorld
+from rirl.agents.worlds.grid import GRID, GridWorld, SearchWorld, on_maps
 from rirl.agents.worlds.map_files import read_boards
 
 READABLE_PRICES = 3
 """The most features that a made-up errand prices, in worlds that people look at."""
 
-
-class WorldTask(Protocol):
-    def errand(self, weights: Floats) -> Errand:
-        """The task's own reward."""
-
-    def pool(self) -> Floats:
-        """(K, d): plans that outline what the task allows."""
-
-    def offer(self, weights: Floats, errand: Errand, search: Search) -> Offer:
-        """The best plan for `weights` plus the errand's reward, then alternatives."""
-
-
-class TaskSource(Protocol):
-    @property
-    def world(self) -> World: ...
-
-    def task(self, seed: int, number: int) -> WorldTask:
-        """Each seed has an endless series of tasks."""
-
-    def score(self, offer: Offer, flag: int, play: Stretch, *, expected: bool) -> tuple[Plan, Plan]:
-        """The proposal, and a demonstration that leaves it at `flag`, scored alike."""
-
-
 GAMES = {rules.world.key: AtariWorld(rules) for rules in (FREEWAY, SEAQUEST, MS_PACMAN)}
-GARDEN = msgspec.structs.replace(
+GARDEN = replace(
     GRID,
     key="garden",
     title="Garden",
     blurb="Four tasks for a lecture: save the flowers",
     errands=(errand(GRID.features, "A delivery: the goal pays.", goal=0.5),),
     maps=read_boards(assets.FOLDER / "maps" / "garden.txt", checked=False),
+    tasks=4,
 )
 WORLDS: dict[str, TaskSource] = {
     **GAMES,
@@ -77,34 +49,96 @@ WORLDS: dict[str, TaskSource] = {
 }
 
 
-def find_world(name: str) -> TaskSource:
-    """`name` is a world, any name of its game, or a file of grid maps."""
+def built_in(key: str) -> TaskSource:
+    if key not in WORLDS:
+        raise unknown("world", key, WORLDS)
+    return WORLDS[key]
+
+
+def by_key(world: World) -> TaskSource:
+    return built_in(world.key)
+
+
+def on_its_maps(world: World) -> TaskSource:
+    return GridWorld(replace(built_in(world.key).world, maps=world.maps))
+
+
+@dataclass(frozen=True)
+class Family:
+    """What worlds of one kind have in common."""
+
+    source: Callable[[World], TaskSource]
+    """From a stored description to today's tasks."""
+    emulated: bool = False
+    """Whether its key is an Atari game, in which the taught agent can play on."""
+    visible: bool = True
+    """Whether its plans can be looked at, so that a person can teach in it."""
+    learner: str | None = None
+    """A learner that is for this family alone, which then has its own way to ask."""
+
+
+FAMILIES = {
+    "atari": Family(by_key, emulated=True),
+    "grid": Family(on_its_maps),
+    "search": Family(by_key, learner="bisection"),
+    "bandit": Family(by_key, visible=False),
+}
+
+
+def family_of(world: World) -> Family:
+    if world.family not in FAMILIES:
+        raise unknown("family of worlds", world.family, FAMILIES)
+    return FAMILIES[world.family]
+
+
+def is_visible(world: World) -> bool:
+    return family_of(world).visible
+
+
+def find_world(name: str | Rules | TaskSource) -> World:
+    """`name` is a world, any name of its game, a file of grid maps, or a user's own world."""
+    if not isinstance(name, str) or name.startswith("py:"):
+        code = code_of(name)
+        return replace(users_world(code).world, plugin=code)
     if name.lower() in WORLDS:
-        return WORLDS[name.lower()]
+        return WORLDS[name.lower()].world
     if Path(name).is_file():
-        return GridWorld().on_maps(read_boards(Path(name)), Path(name).stem)
+        return on_maps(read_boards(Path(name)), Path(name).stem)
     try:
-        return WORLDS[game_id(name)]
+        return WORLDS[game_id(name)].world
     except (InputError, KeyError):
         raise unknown("world or map file", name, WORLDS) from None
 
 
-def source_of(key: str, maps: tuple[Board, ...] = ()) -> TaskSource:
-    """The world that a session or a query names. Neither can name a file."""
-    if key not in WORLDS:
-        raise unknown("world", key, WORLDS)
-    return GridWorld().on_maps(maps, "") if key == "grid" and maps else WORLDS[key]
+def source_of(world: World | str) -> TaskSource:
+    """The world that a session or a query describes. Neither can name a file."""
+    if isinstance(world, str):
+        return built_in(world)
+    return users_world(world.plugin) if world.plugin else family_of(world).source(world)
+
+
+def is_current(world: World) -> bool:
+    """Whether the world that a log describes can be had here, with the same features."""
+    try:
+        return source_of(world).world.version == world.version
+    except InputError:
+        return False
 
 
 def plan(query: Query) -> Offer:
-    source = source_of(query.world, query.maps)
+    source = source_of(query.world)
+    with blaming_world(query.world):
+        return offer_for(query, source)
+
+
+def offer_for(query: Query, source: TaskSource) -> Offer:
     features, task = source.world.features, source.task(query.seed, query.number)
     weights = checked("weights", query.weights, (len(features),))
     pay = query.errand or task.errand(weights)
     if query.doubt is not None:
         belief = Ellipsoid(weights, checked("the belief", query.doubt, (len(features), None)))
         rng = np.random.default_rng([query.seed, query.number, 1])
-        terms = READABLE_PRICES if source.world.roles else None
+        terms = READABLE_PRICES if is_visible(source.world) else None
         reward = most_telling_reward(task.pool(), belief, query.epsilon, rng, terms)
         pay = priced(features, reward.tolist())
     return task.offer(weights, pay, query.search)

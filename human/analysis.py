@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rirl.agents.specs.errors import InputError, unknown
+from rirl.agents.specs.errors import unknown
 from rirl.agents.specs.worlds import Vector
 from rirl.human.exports.tables import COLUMNS, rows
 from rirl.human.sessions.episodes import Episode, episodes_in
@@ -15,7 +15,8 @@ from rirl.human.store.log import Entry, read_log
 from rirl.human.store.state import read_state
 from rirl.human.studies.cohorts import Designs
 from rirl.human.teach.comparison import mean_error
-from rirl.human.teach.state import TeachState, new_learner
+from rirl.human.teach.learners import LearnerChoice, LearnerSource
+from rirl.human.teach.state import TeachState
 
 
 @dataclass(frozen=True)
@@ -55,15 +56,16 @@ class Session:
     def episodes(self) -> Iterator[Episode]:
         return episodes_in(self.path)
 
-    def reanalyse(self, learner: str | None = None, epsilon: float | None = None) -> Reanalysis:
+    def reanalyse(
+        self, learner: LearnerSource | None = None, epsilon: float | None = None
+    ) -> Reanalysis:
         """The tasks stay those that the session's own learner met."""
         lesson = read_state(self.path, TeachState)
         setup, truth = lesson.setup, lesson.truth
-        name, tolerance = learner or setup.learner, setup.epsilon if epsilon is None else epsilon
-        if name == "bisection" and setup.world.key != "search":
-            raise InputError("the bisection learner is for the search world")
-        batch = setup.batch if name == setup.learner else None
-        other = new_learner(name, len(setup.world.features), tolerance, setup.start, batch)
+        choice = lesson.learner if learner is None else LearnerChoice.named(learner)
+        tolerance = setup.epsilon if epsilon is None else epsilon
+        batch = setup.batch if choice == lesson.learner else None
+        other = choice.make(setup.world, tolerance, setup.start, batch)
         estimates = [tuple(other.estimate.tolist())]
         for done in lesson.rounds:
             lesson.teach(other, done.attempt, done.judged.verdict)
@@ -71,7 +73,7 @@ class Session:
         error = mean_error(estimates[-1], truth) if truth else None
         features = tuple(feature.key for feature in setup.world.features)
         logged = lesson.belief.centre
-        return Reanalysis(name, tolerance, features, tuple(estimates), logged, truth, error)
+        return Reanalysis(choice.name, tolerance, features, tuple(estimates), logged, truth, error)
 
 
 def open_sessions(*names: str | Path) -> list[Session]:

@@ -8,10 +8,11 @@ from msgspec import Meta, Struct
 from rirl.agents.irl.ellipsoid import Ellipsoid
 from rirl.agents.specs.attacks import AttackSpec
 from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.plans import AnyOffer, AnyPlan
 from rirl.agents.specs.players import PipelineName
 from rirl.agents.specs.steps import StepRecord
 from rirl.agents.specs.tapes import Cartridge, Stretch
-from rirl.agents.specs.worlds import Offer, Plan, Role, Vector, World
+from rirl.agents.specs.worlds import Code, Role, Vector, World
 
 SESSION_FORMAT = 1
 NOTE_LENGTH = 500
@@ -62,10 +63,11 @@ class Teach(Tagged, frozen=True, kw_only=True):
     teacher_seed: int = 0
     """Tells apart simulated teachers who meet the same tasks."""
     versions: dict[str, str]
+    learner_plugin: Code | None = None
 
 
 class Proposed(Tagged, frozen=True):
-    offer: Offer
+    offer: AnyOffer
 
 
 class Flagged(Tagged, frozen=True):
@@ -81,7 +83,7 @@ class Played(Tagged, frozen=True):
 class Shown(Tagged, frozen=True):
     """A rival to the proposal: a demonstration, or the offer's plan number `picked`."""
 
-    plan: Plan
+    plan: AnyPlan
     picked: int | None = None
     against: Vector | None = None
     """The proposal's features, scored as the demonstration was. None if they are its own."""
@@ -124,8 +126,8 @@ class Resized(Tagged, frozen=True):
 class Summarised(Tagged, frozen=True):
     """A task that the agent has not seen, planned before and after all the teaching."""
 
-    before: Offer
-    after: Offer
+    before: AnyOffer
+    after: AnyOffer
 
 
 class Record(Tagged, frozen=True):

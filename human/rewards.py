@@ -7,8 +7,9 @@ import gymnasium
 import numpy as np
 
 from rirl.agents.atari.environment import AtariEnv
-from rirl.agents.atari.rules import CONTEXT
-from rirl.agents.catalog import GAMES
+from rirl.agents.atari.rules import CONTEXT, Rules
+from rirl.agents.atari.world import AtariWorld
+from rirl.agents.catalog import GAMES, find_world, source_of
 from rirl.agents.specs.arrays import Bytes, Floats
 from rirl.agents.specs.errors import InputError
 from rirl.human.teach.rewards import Reward
@@ -18,24 +19,32 @@ class LearnedReward(gymnasium.Wrapper[Any, Any, Any, Any]):
     """Pays the learned weights for a step's features, plus `game_weight` times the game's reward.
 
     `env` is rirl's `AtariEnv`, or ALE's with `frameskip=1`: the features need every frame's RAM.
+    A reward that was taught in a `world` of your own needs that again.
     """
 
     def __init__(
-        self, env: gymnasium.Env[Any, Any], reward: Reward | str | Path, game_weight: float = 0.0
+        self,
+        env: gymnasium.Env[Any, Any],
+        reward: Reward | str | Path,
+        game_weight: float = 0.0,
+        world: str | Rules | None = None,
     ) -> None:
         super().__init__(env)
         learned, base = reward if isinstance(reward, Reward) else Reward.load(reward), env.unwrapped
         own = base.emulator.cartridge.game if isinstance(base, AtariEnv) else None
         game = own or getattr(base, "_game", None)
-        if game != learned.world or game not in GAMES:
+        source = GAMES.get(learned.world) if world is None else source_of(find_world(world))
+        if game != learned.world or not isinstance(source, AtariWorld):
             raise InputError(
                 f"the reward was learned in {learned.world}, and this is {game or 'no Atari game'}"
+                if game != learned.world
+                else "the reward needs the features of a world of your own; pass it as `world`"
             )
         if not isinstance(base, AtariEnv) and getattr(base, "_frameskip", None) != 1:
             raise InputError(
                 "make ALE's environment with frameskip=1, and skip frames outside this wrapper"
             )
-        self._rules, self._game_weight = GAMES[game].rules, game_weight
+        self._rules, self._game_weight = source.rules, game_weight
         self._weights = learned.region_in(self._rules.world).centre
         self._context: list[Bytes] = []
         self._move, self._frames = np.zeros(len(self._weights)), 0

@@ -18,8 +18,8 @@ def xdotool(*arguments):
 
 
 class Driver:
-    def __init__(self):
-        self.window = Window()
+    def __init__(self, plugins=()):
+        self.window = Window(plugins)
         self.window.open(home(self.window))
         self.tick()
 

@@ -6,7 +6,8 @@ import pytest
 
 from rirl.agents.catalog import plan
 from rirl.agents.specs.errors import InputError, StorageError
-from rirl.agents.specs.worlds import Errand, Feature, Offer, Plan
+from rirl.agents.specs.plans import Offer, Plan
+from rirl.agents.specs.worlds import Errand, Feature
 from rirl.human.sessions.kinds import read_session
 from rirl.human.sessions.verify import verify
 from rirl.human.store.log import read_log

@@ -1,18 +1,22 @@
 """What turns an Atari game into a teaching world, and how play in it is scored."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
+import msgspec
 import numpy as np
 
 from rirl.agents.atari.deck import Deck
 from rirl.agents.specs.arrays import Bytes, Floats, Integers
-from rirl.agents.specs.worlds import Mark, Plan, Tone, World
+from rirl.agents.specs.plans import Mark, TapePlan
+from rirl.agents.specs.worlds import Errand, Feature, Role, Tone, World
 
 CONTEXT = 2
 """Earlier frames of RAM that a signal may look at."""
 NOW, BEFORE = np.s_[..., CONTEXT:], np.s_[..., CONTEXT - 1 : -1]
 """Cut a series over frames to the frames to be scored, or to the frame before each."""
+Signals = Callable[[Integers], Mapping[str, np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class Rules:
     """From RAM, the actions worth trying for the next move."""
     place: Callable[[Bytes], Hashable]
     """From RAM, where a plan has got to. Of the plans at one place, the search keeps the best."""
-    signals: Callable[[Integers], Mapping[str, np.ndarray]]
+    signals: Signals
     """From (..., CONTEXT + frames, 128) RAM, a (..., frames) signal for each feature and mark."""
     marks: Mapping[str, tuple[str, Tone]]
     """The signals to show on a timeline, each with its label and its tone."""
@@ -41,6 +45,23 @@ class Rules:
     @property
     def frames(self) -> int:
         return self.moves * self.move_frames
+
+    def with_features(
+        self,
+        features: Sequence[Feature],
+        signals: Signals,
+        roles: Sequence[Role] = (),
+        errands: Sequence[Errand] = (),
+    ) -> Self:
+        """The same world with more `features`, which its old roles and errands do not mind."""
+        world, zeros, change = self.world, (0.0,) * len(features), msgspec.structs.replace
+        wider = change(
+            world,
+            features=(*world.features, *features),
+            roles=(*(change(x, weights=x.weights + zeros) for x in world.roles), *roles),
+            errands=(*(change(x, reward=x.reward + zeros) for x in world.errands), *errands),
+        )
+        return replace(self, world=wider, signals=lambda ram: {**self.signals(ram), **signals(ram)})
 
     def held(self, actions: bytes) -> bytes:
         """One input a frame, from one action a move."""
@@ -58,7 +79,7 @@ class Rules:
         values: Floats = np.clip(by_move.sum(axis=-2), -1, 1)
         return values
 
-    def score(self, deck: Deck, first_frame: int, inputs: bytes) -> Plan:
+    def score(self, deck: Deck, first_frame: int, inputs: bytes) -> TapePlan:
         """Record `inputs` from `first_frame` on, and return them as a plan."""
         ram = context(deck, first_frame)
         for action in inputs:
@@ -72,7 +93,7 @@ class Rules:
         ]
         features = self.move_values(np.array(ram)).mean(axis=0)
         marks.sort(key=lambda mark: mark.frame)
-        return Plan(tuple(features.tolist()), deck.tape(), tuple(marks))
+        return TapePlan(tuple(features.tolist()), deck.tape(), tuple(marks))
 
 
 def context(deck: Deck, frame: int) -> list[Bytes]:

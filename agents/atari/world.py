@@ -11,8 +11,9 @@ from rirl.agents.atari.rules import CONTEXT, Rules
 from rirl.agents.irl.variety import most_diverse, nudged, probes
 from rirl.agents.specs.arrays import Floats
 from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.plans import PlayedOffer, TapeOffer, TapePlan
 from rirl.agents.specs.tapes import NOOP, Stretch, Tape
-from rirl.agents.specs.worlds import Errand, Offer, Plan, Search
+from rirl.agents.specs.worlds import Errand, Search
 
 
 class AtariTask:
@@ -25,7 +26,7 @@ class AtariTask:
         rules.begin(self._deck, rng)
         self._first_frame = self._deck.position
         self.planner = Planner(rules, self._deck)
-        self._plans: dict[bytes, Plan] = {}
+        self._plans: dict[bytes, TapePlan] = {}
 
     def errand(self, weights: Floats) -> Errand:
         return self._errand
@@ -35,15 +36,15 @@ class AtariTask:
         routes = self.planner.search(directions, [1] * len(directions))
         return np.array([route.features for route in routes])
 
-    def offer(self, weights: Floats, errand: Errand, search: Search) -> Offer:
+    def offer(self, weights: Floats, errand: Errand, search: Search) -> TapeOffer:
         tastes = nudged(weights + errand.reward)
         widths = [search.breadth * self._rules.beam] + [search.breadth] * (len(tastes) - 1)
         routes = self.planner.search(tastes, widths)
         picks = most_diverse(np.array([r.features for r in routes]), tastes[0], search.alternatives)
         plans = tuple(self._plan(routes[n].actions) for n in picks)
-        return Offer(self._number, errand, plans, self._first_frame)
+        return TapeOffer(self._number, errand, plans, self._first_frame)
 
-    def _plan(self, actions: bytes) -> Plan:
+    def _plan(self, actions: bytes) -> TapePlan:
         """Play a route straight through: its features never rest on the search's short cuts."""
         if actions not in self._plans:
             inputs = self._rules.held(actions)
@@ -59,9 +60,11 @@ class AtariWorld:
     def task(self, seed: int, number: int) -> AtariTask:
         return self._tasks(seed, number)
 
-    def score(self, offer: Offer, flag: int, play: Stretch, *, expected: bool) -> tuple[Plan, Plan]:
+    def score(
+        self, offer: PlayedOffer, flag: int, play: Stretch, *, expected: bool
+    ) -> tuple[TapePlan, TapePlan]:
         """The plans share their play up to the flag, so over the whole horizon that cancels."""
-        assert offer.proposal.tape is not None
+        assert isinstance(offer, TapeOffer)
         loaded, first = offer.proposal.tape.cartridge, offer.first_frame
         if play.end != first + self.rules.frames:
             raise InputError("a demonstration must end where the proposal ends")

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rirl.agents.irl.learners import Learner
+from rirl.agents.irl.learners import BeliefLearner
 from rirl.agents.irl.tasks import BanditTask
 from rirl.agents.specs.arrays import Floats
 
 
 def judge(
-    learner: Learner, task: BanditTask, truth: Floats, proposed: Floats | None = None
+    learner: BeliefLearner, task: BanditTask, truth: Floats, proposed: Floats | None = None
 ) -> bool:
     """One round with the paper's exact teacher. Returns whether the proposal was a mistake."""
     proposed = task.best(learner.estimate) if proposed is None else proposed
@@ -44,7 +44,9 @@ def revealing_task(estimate: Floats, truth: Floats) -> tuple[BanditTask, Floats]
     return task, task.arms[task.values(truth).argmin()]
 
 
-def probe_fixed_environment(learner: Learner, arms: Floats, truth: Floats) -> Iterator[Floats]:
+def probe_fixed_environment(
+    learner: BeliefLearner, arms: Floats, truth: Floats
+) -> Iterator[Floats]:
     """Theorem 4: yields the estimate after each task, until the theorem's bound holds.
 
     A task reward of minus the estimate ties all arms, so each can be proposed in turn. Once all

@@ -1,5 +1,7 @@
 """Learners: each turns a teacher's verdicts into an ellipsoid of rewards still possible."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -16,18 +18,42 @@ INTERVAL = 1.645
 
 
 class Learner:
+    """All that a learner must have. A user's own is made as `Mine(dim, epsilon)`.
+
+    It may also have a `belief`, an `Ellipsoid` whose shadows the window draws as intervals.
+    """
+
+    estimate: Floats
+    """The (dim,) weights that the agent plans with, read again after every verdict."""
+
+    def accept(self, task: Task, proposed: Floats) -> None:
+        """The teacher let the plan with features `proposed` pass."""
+        raise NotImplementedError
+
+    def correct(self, task: Task, proposed: Floats, shown: Floats, **more: Any) -> None:
+        """The teacher showed a better plan than `proposed`. `more` may gain keys in any release.
+
+        With `strict=True` the teacher is the paper's, who corrects only losses above ε.
+        """
+        raise NotImplementedError
+
+
+class BeliefLearner(Learner):
     """Checks what it is told, and learns nothing from it: the `none` baseline."""
 
     version = 1
     """Rises whenever the same evidence would give another belief."""
+    soft = False
+    """Whether its ellipsoid holds the likeliest weights, and not all that are still possible."""
+    from_trajectories = False
+    """Whether it compares a demonstration with the expected features of the agent's policy."""
 
     def __init__(self, prior: Prior, epsilon: float) -> None:
         self.dim, self.epsilon = len(prior.low), epsilon
         self.belief = prior.ellipsoid
 
     @property
-    def estimate(self) -> Floats:
-        """The weights that the agent plans with."""
+    def estimate(self) -> Floats:  # type: ignore[override]
         return self.belief.centre.copy()
 
     @property
@@ -46,16 +72,11 @@ class Learner:
         return []
 
     def accept(self, task: Task, proposed: ArrayLike) -> None:
-        """The teacher let the plan with features `proposed` pass."""
         self._accepted(task, self._plan(task, "the proposal", proposed))
 
     def correct(
-        self, task: Task, proposed: ArrayLike, shown: ArrayLike, *, strict: bool = True
+        self, task: Task, proposed: ArrayLike, shown: ArrayLike, *, strict: bool = True, **more: Any
     ) -> None:
-        """The teacher showed a better plan than `proposed`.
-
-        A `strict` teacher is the paper's, who corrects only losses above ε. People are not.
-        """
         worse = self._plan(task, "the proposal", proposed)
         better = self._plan(task, "the demonstration", shown)
         if not differ(better, worse):
@@ -76,7 +97,7 @@ class Learner:
         pass
 
 
-class EllipsoidLearner(Learner):
+class EllipsoidLearner(BeliefLearner):
     """The paper's Algorithm 1: a central cut at each mistake."""
 
     def _corrected(self, task: Task, proposed: Floats, shown: Floats, strict: bool) -> None:
@@ -87,12 +108,14 @@ class EllipsoidLearner(Learner):
         self.belief = self.belief.cut(gain, -overlooked)
 
 
-class TrajectoryLearner(Learner):
+class TrajectoryLearner(BeliefLearner):
     """The paper's Algorithm 2: one central cut for each `batch` of corrections, the paper's n.
 
     `proposed` is the policy's occupancy from the state where it erred, and `shown` that of the
     teacher's one trajectory from there.
     """
+
+    from_trajectories = True
 
     def __init__(self, prior: Prior, epsilon: float, batch: int = 3) -> None:
         super().__init__(prior, epsilon)
@@ -105,7 +128,7 @@ class TrajectoryLearner(Learner):
             self.belief, self._gains = self.belief.cut(np.sum(self._gains, axis=0)), []
 
 
-class BisectionLearner(Learner):
+class BisectionLearner(BeliefLearner):
     """Theorem 1's search: keeps a box, and hears only comparisons that turn on one weight."""
 
     def __init__(self, prior: Prior, epsilon: float) -> None:
@@ -134,9 +157,10 @@ class BisectionLearner(Learner):
             self.narrow(sides, -task.reward)
 
 
-class SoftLearner(Learner):
+class SoftLearner(BeliefLearner):
     """Soft, deep cuts from every verdict. Its shadow on each axis is a 90% interval."""
 
+    soft = True
     SOFTNESS = 0.15
     """How blurred a teacher's comparisons are, as a share of ε."""
     LUCKY_PICK = 0.1
@@ -194,12 +218,12 @@ class SoftLearner(Learner):
         self.belief = Ellipsoid(self._origin + self._axes @ cuts.mean, factor)
 
 
-LEARNERS: dict[str, type[Learner]] = {
+LEARNERS: dict[str, type[BeliefLearner]] = {
     "default": SoftLearner,
     "ellipsoid": EllipsoidLearner,
     "trajectories": TrajectoryLearner,
     "bisection": BisectionLearner,
-    "none": Learner,
+    "none": BeliefLearner,
 }
 
 
@@ -210,7 +234,7 @@ def make_learner(
     epsilon: float = 0.05,
     prior: Prior | None = None,
     batch: int | None = None,
-) -> Learner:
+) -> BeliefLearner:
     """A learner of `dim` weights, for a teacher who minds losses above `epsilon`.
 
     Without a `prior` the weights lie in [-1, 1]. `batch` is for `trajectories` alone.
@@ -226,6 +250,6 @@ def make_learner(
         raise InputError(f"the prior has {len(prior.low)} weights, not {dim}")
     if batch is None:
         return LEARNERS[name](prior, epsilon)
-    if name != "trajectories" or batch < 1:
+    if LEARNERS[name] is not TrajectoryLearner or batch < 1:
         raise InputError("batch is for the trajectories learner, and must be 1 or more")
     return TrajectoryLearner(prior, epsilon, batch)

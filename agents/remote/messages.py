@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from rirl.agents.atari.starts import MAX_GAME_FRAMES, Start
 from rirl.agents.specs.attacks import NO_ATTACK, Attack
+from rirl.agents.specs.plans import AnyOffer
 from rirl.agents.specs.players import PolicySpec
 from rirl.agents.specs.policies import (
     Demonstration,
@@ -18,7 +19,7 @@ from rirl.agents.specs.policies import (
 )
 from rirl.agents.specs.steps import LiveStep
 from rirl.agents.specs.tapes import Stretch, Tape
-from rirl.agents.specs.worlds import Offer, Query, Vector
+from rirl.agents.specs.worlds import Query, Vector, World
 
 PROTOCOL = 2
 MAX_MESSAGE_BYTES = 64 * 2**20
@@ -61,6 +62,8 @@ class PlayOnJob(Message, frozen=True):
 
     tape: Tape
     weights: Vector
+    world: World | None = None
+    """By default, the built-in world of the tape's game."""
 
 
 class PlayedOn(Message, frozen=True):
@@ -163,8 +166,8 @@ class Forgotten(Message, frozen=True):
 
 
 class Planned(Message, frozen=True):
-    offer: Offer
-    teachers: Offer | None = None
+    offer: AnyOffer
+    teachers: AnyOffer | None = None
 
 
 Job = (

@@ -1,4 +1,4 @@
-"""Plain descriptions of teaching worlds, and of the plans that an agent offers in them."""
+"""Plain descriptions of teaching worlds, and of a request for one of their tasks."""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal
@@ -7,7 +7,6 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from rirl.agents.specs.errors import unknown
-from rirl.agents.specs.tapes import Stretch, Tape
 
 Vector = tuple[float, ...]
 """One number for each feature of a world."""
@@ -51,7 +50,17 @@ class Board(Struct, frozen=True):
     """The chance that a step goes sideways, on any tile but ice."""
 
 
-class World(Struct, frozen=True):
+class Code(Struct, frozen=True):
+    """A user's own learner or world, as a log names it. It holds no folder."""
+
+    name: str
+    sha256: str
+    """Of its file. Empty for a live object."""
+    digest: str
+    """Finds it among the plug-ins that a process may load."""
+
+
+class World(Struct, frozen=True, cache_hash=True):
     key: str
     title: str
     version: int
@@ -64,54 +73,17 @@ class World(Struct, frozen=True):
     blurb: str = ""
     maps: tuple[Board, ...] = ()
     """A grid world's maps, taken in turn. With none, each task draws a new one."""
+    family: str = "atari"
+    """Its line in `catalog.FAMILIES`."""
+    tasks: int = 20
+    """The usual length of a lesson."""
+    plugin: Code | None = None
 
     def role(self, name: str) -> Role:
         for role in self.roles:
             if role.key == name.lower().replace("-", "_").replace(" ", "_"):
                 return role
         raise unknown("role", name, [role.key for role in self.roles] or ["random"])
-
-
-class Mark(Struct, frozen=True):
-    """An event to show on a timeline."""
-
-    frame: int
-    label: str
-    tone: Tone = "warning"
-
-
-class Plan(Struct, frozen=True):
-    features: Vector
-    tape: Tape | None = None
-    """From the ROM load to the end of the task. None in worlds without an emulator."""
-    marks: tuple[Mark, ...] = ()
-    walk: Stretch | None = None
-    """In a grid, the moves of one walk. Each counts as a frame."""
-    totals: Vector | None = None
-    """In a grid, the steps of that walk on each terrain. `features` are discounted."""
-
-    @property
-    def play(self) -> Stretch | None:
-        return self.tape.play if self.tape else self.walk
-
-
-class Offer(Struct, frozen=True):
-    """A task, the agent's plan for it, and other plans that it found."""
-
-    number: int
-    errand: Errand
-    plans: tuple[Plan, ...]
-    first_frame: int = 0
-    """Where on the plans' tapes the task starts."""
-    board: Board | None = None
-    luck: int = 0
-    """Seeds the slips on `board`, which are the same for every walk of the task."""
-    weights: Vector = ()
-    """In a grid, the estimate that the proposal's policy is best for."""
-
-    @property
-    def proposal(self) -> Plan:
-        return self.plans[0]
 
 
 class Search(Struct, frozen=True):
@@ -125,7 +97,8 @@ class Search(Struct, frozen=True):
 class Query(Struct, frozen=True):
     """Asks for task `number` of a world's series `seed`, planned for `weights`."""
 
-    world: str
+    world: World | str
+    """A description, or the key of a built-in world."""
     seed: Annotated[int, Meta(ge=0)]
     number: Annotated[int, Meta(ge=0)]
     weights: Vector
@@ -135,7 +108,6 @@ class Query(Struct, frozen=True):
     doubt: tuple[Vector, ...] | None = None
     """The belief's factor. With it, the agent chooses the errand that should teach it most."""
     epsilon: float = 0.05
-    maps: tuple[Board, ...] = ()
 
     def for_teacher(self, weights: Vector, errand: Errand) -> "Query":
         """Twice the agent's beam, so that plans which the agent missed count as its mistakes."""

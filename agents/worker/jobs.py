@@ -9,15 +9,16 @@ from rirl.agents.atari.deck import Deck, first_divergence
 from rirl.agents.atari.emulator import Emulator
 from rirl.agents.atari.moves import SPARE_CORES
 from rirl.agents.atari.starts import MAX_GAME_FRAMES
-from rirl.agents.atari.world import play_on
-from rirl.agents.catalog import GAMES, plan
+from rirl.agents.atari.world import AtariWorld, play_on
+from rirl.agents.catalog import family_of, plan, source_of
 from rirl.agents.irl.tasks import checked
 from rirl.agents.remote import messages
-from rirl.agents.specs.errors import InputError, unknown
+from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.policies import Progress
 from rirl.agents.specs.steps import LiveStep
 from rirl.agents.specs.tapes import Cartridge, Tape
-from rirl.agents.specs.worlds import Vector
+from rirl.agents.specs.worlds import Vector, World
+from rirl.agents.user_worlds import blaming_world
 
 
 def run_job(
@@ -25,13 +26,13 @@ def run_job(
 ) -> messages.Result:
     match job:
         case messages.PlanJob(query, teacher, spread):
-            if spread and query.world in GAMES:
-                SPARE_CORES.hire(query.world)
+            if spread and family_of(world := source_of(query.world).world).emulated:
+                SPARE_CORES.hire(world.key)
             offer = plan(query)
             own = plan(query.for_teacher(teacher, offer.errand)) if teacher else None
             return messages.Planned(offer, own)
-        case messages.PlayOnJob(tape, weights):
-            return continue_game(tape, weights)
+        case messages.PlayOnJob(tape, weights, described):
+            return continue_game(tape, weights, described or tape.cartridge.game)
         case messages.ForgetJob(order):
             from rirl.agents.training.checkpoint import as_begun, checkpoint_path
 
@@ -58,13 +59,14 @@ def running_deck(loaded: Cartridge) -> Deck:
     return Deck(Emulator(loaded))
 
 
-def continue_game(tape: Tape, weights: Vector) -> messages.PlayedOn:
-    if tape.cartridge.game not in GAMES:
-        raise unknown("teaching game", tape.cartridge.game, GAMES)
+def continue_game(tape: Tape, weights: Vector, world: World | str) -> messages.PlayedOn:
+    source = source_of(world)
+    if not isinstance(source, AtariWorld) or source.world.key != tape.cartridge.game:
+        raise InputError(f"{source.world.title} is not played in {tape.cartridge.game}")
     deck = running_deck(tape.cartridge)
     if first_divergence(tape, deck) is not None:
         raise InputError("the game so far does not replay")
-    rules = GAMES[tape.cartridge.game].rules
-    play_on(rules, deck, checked("weights", weights, (len(rules.world.features),)))
+    with blaming_world(world):
+        play_on(source.rules, deck, checked("weights", weights, (len(source.world.features),)))
     over = deck.emulator.game_over or deck.length >= MAX_GAME_FRAMES
     return messages.PlayedOn(deck.stretch(tape.play.end), over)

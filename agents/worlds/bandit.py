@@ -4,9 +4,8 @@ import numpy as np
 
 from rirl.agents.irl.tasks import BanditTask
 from rirl.agents.specs.arrays import Floats
-from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.tapes import Stretch
-from rirl.agents.specs.worlds import Errand, Feature, Offer, Plan, Search, World
+from rirl.agents.specs.plans import Offer, Plan
+from rirl.agents.specs.worlds import Errand, Feature, Search, World
 
 ARMS = 20
 DIM = 10
@@ -42,10 +41,8 @@ class BanditWorld:
         roles=(),
         errands=(),
         epsilon=0.02,
+        family="bandit",
     )
 
     def task(self, seed: int, number: int) -> DrawnBandit:
         return DrawnBandit(seed, number)
-
-    def score(self, offer: Offer, flag: int, play: Stretch, *, expected: bool) -> tuple[Plan, Plan]:
-        raise InputError("a bandit's arms are picked, not played")

@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from rirl.agents.irl import BanditTask, Learner, Prior, adversary, bounds, make_learner
+from rirl.agents.irl import BanditTask, BeliefLearner, Prior, adversary, bounds, make_learner
 from rirl.agents.irl.selection import most_telling_reward
 from rirl.agents.specs.arrays import Floats
 from rirl.agents.worlds.bandit import random_bandit
@@ -57,7 +57,7 @@ def mistake_points(seeds: int) -> Iterator[Measurement]:
 
 
 def taught(
-    learner: Learner, truth: Floats, rng: np.random.Generator, *, asks: bool
+    learner: BeliefLearner, truth: Floats, rng: np.random.Generator, *, asks: bool
 ) -> Iterator[Floats]:
     while True:
         # With a reference state left out. Arms that sum to 1 could never reveal a common shift.

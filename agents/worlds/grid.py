@@ -6,18 +6,9 @@ from msgspec.structs import replace
 from rirl.agents.irl.variety import most_diverse, nudged, probes
 from rirl.agents.specs.arrays import Floats
 from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.plans import PlayedOffer, WalkOffer, WalkPlan
 from rirl.agents.specs.tapes import Stretch
-from rirl.agents.specs.worlds import (
-    Board,
-    Errand,
-    Feature,
-    Offer,
-    Plan,
-    Search,
-    World,
-    errand,
-    role,
-)
+from rirl.agents.specs.worlds import Board, Errand, Feature, Search, World, errand, role
 from rirl.agents.worlds.boards import GOAL, START, TERRAINS, random_board, with_one_of
 from rirl.agents.worlds.protocols import first_error
 from rirl.agents.worlds.terrain import ACTIONS, terrain_of
@@ -52,6 +43,7 @@ GRID = World(
     ERRANDS,
     epsilon=0.02,
     blurb="Turn-based, on a new map every task",
+    family="grid",
 )
 
 USUAL_SPAN = 21
@@ -71,7 +63,7 @@ class GridTask:
     def pool(self) -> Floats:
         return np.array([self._terrain.unpaid.best(way) for way in probes(len(FEATURES))])
 
-    def offer(self, weights: Floats, errand: Errand, search: Search) -> Offer:
+    def offer(self, weights: Floats, errand: Errand, search: Search) -> WalkOffer:
         """Each plan has its policy's exact features, and one walk of that policy to look at."""
         terrain, tastes = self._terrain, nudged(weights + errand.reward)
         tried = tastes if search.alternatives else tastes[:1]
@@ -81,20 +73,21 @@ class GridTask:
             terrain.walked(terrain.follow(policies[n]), features=features[n])
             for n in most_diverse(features, tastes[0], search.alternatives, DETOURS)
         )
-        return Offer(
-            self._number, errand, plans, 0, self._board, self._luck, tuple(weights.tolist())
+        return WalkOffer(
+            self._number, errand, plans, self._board, self._luck, tuple(weights.tolist())
         )
+
+
+def on_maps(maps: tuple[Board, ...], title: str) -> World:
+    """A step's share of a plan falls as maps grow, so ε falls with it."""
+    span = max(USUAL_SPAN, *(len(board.rows) + len(board.rows[0]) for board in maps))
+    epsilon = float(f"{GRID.epsilon * USUAL_SPAN / span:.2g}")
+    return replace(GRID, maps=maps, title=title, epsilon=epsilon)
 
 
 class GridWorld:
     def __init__(self, world: World = GRID) -> None:
         self.world = world
-
-    def on_maps(self, maps: tuple[Board, ...], title: str) -> "GridWorld":
-        """A step's share of a plan falls as maps grow, so ε falls with it."""
-        span = max(USUAL_SPAN, *(len(board.rows) + len(board.rows[0]) for board in maps))
-        epsilon = float(f"{GRID.epsilon * USUAL_SPAN / span:.2g}")
-        return GridWorld(replace(self.world, maps=maps, title=title, epsilon=epsilon))
 
     def task(self, seed: int, number: int) -> GridTask:
         rng = np.random.default_rng([seed, number])
@@ -104,10 +97,11 @@ class GridWorld:
         luck = int(rng.integers(2**31))
         return GridTask(number, board, luck, errands[rng.integers(len(errands))])
 
-    def score(self, offer: Offer, flag: int, play: Stretch, *, expected: bool) -> tuple[Plan, Plan]:
+    def score(
+        self, offer: PlayedOffer, flag: int, play: Stretch, *, expected: bool
+    ) -> tuple[WalkPlan, WalkPlan]:
         """Both walks from the flagged step, or for Algorithm 2 the policy's `expected` features."""
-        assert offer.board is not None
-        assert offer.proposal.walk is not None
+        assert isinstance(offer, WalkOffer)
         terrain, own = terrain_of(offer.board, offer.luck), offer.proposal.walk.inputs
         if not set(play.inputs) <= set(ACTIONS) or play.end > len(terrain.luck):
             raise InputError("this walk has a move that a grid lacks, or goes on too long")
@@ -118,10 +112,8 @@ class GridWorld:
         return terrain.walked(own, flag, features), terrain.walked(play.inputs, flag)
 
 
-def trajectory_from_error(offer: Offer, truth: Floats, epsilon: float) -> Stretch | None:
+def trajectory_from_error(offer: WalkOffer, truth: Floats, epsilon: float) -> Stretch | None:
     """Algorithm 2's teacher: the best policy's moves from the walk's first bad step, if any."""
-    assert offer.board is not None
-    assert offer.proposal.walk is not None
     terrain, own = terrain_of(offer.board, offer.luck), offer.proposal.walk.inputs
     policy, ideal = (
         terrain.unpaid.solve(np.add(w, offer.errand.reward)) for w in (offer.weights, truth)
@@ -129,8 +121,7 @@ def trajectory_from_error(offer: Offer, truth: Floats, epsilon: float) -> Stretc
     step = first_error(ideal.q, policy.policy, terrain.visited(own)[:-1], epsilon)
     if step is None:
         return None
-    walk = terrain.walked(terrain.follow(ideal.policy, own[:step])).walk
-    return walk and walk.since(step)
+    return terrain.walked(terrain.follow(ideal.policy, own[:step])).walk.since(step)
 
 
 class StayOrLeave(GridTask):
@@ -147,19 +138,20 @@ class StayOrLeave(GridTask):
         reward = np.where(np.arange(len(weights)) == self._feature, price, 0.0)
         return Errand(words, tuple(reward.tolist()))
 
-    def offer(self, weights: Floats, errand: Errand, search: Search) -> Offer:
+    def offer(self, weights: Floats, errand: Errand, search: Search) -> WalkOffer:
         """Both choices, since only the one weight decides between them."""
         terrain, worth = self._terrain, weights[self._feature] + errand.reward[self._feature]
         plans = tuple(
             terrain.walked(bytes([ACTIONS[move]])) for move in ((2, 4) if worth > 0 else (4, 2))
         )
-        return Offer(self._number, errand, plans, 0, self._board, 0, tuple(weights.tolist()))
+        return WalkOffer(self._number, errand, plans, self._board, 0, tuple(weights.tolist()))
 
 
 class SearchWorld(GridWorld):
     def __init__(self) -> None:
         blurb = "Theorem 1: each answer halves an interval"
-        super().__init__(replace(GRID, key="search", title="Binary search", blurb=blurb))
+        about = replace(GRID, key="search", title="Binary search", blurb=blurb)
+        super().__init__(replace(about, family="search", tasks=24))
 
     def task(self, seed: int, number: int) -> GridTask:
         return StayOrLeave(number)

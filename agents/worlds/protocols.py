@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from rirl.agents.irl.learners import BisectionLearner, Learner
+from rirl.agents.irl.learners import BeliefLearner, BisectionLearner
 from rirl.agents.irl.priors import Prior
 from rirl.agents.irl.tasks import differ
 from rirl.agents.specs.arrays import Floats, Integers
@@ -44,7 +44,7 @@ def first_error(q: Floats, policy: Integers, visited: list[int], epsilon: float)
 
 
 def trajectory_round(
-    learner: Learner, task: MdpTask, truth: Floats, horizon: int, rng: np.random.Generator
+    learner: BeliefLearner, task: MdpTask, truth: Floats, horizon: int, rng: np.random.Generator
 ) -> bool:
     """One task of Algorithm 2 with a simulated teacher. Returns whether the agent erred."""
     environment, ideal = task.environment, task.solve(truth)

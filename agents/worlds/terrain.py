@@ -6,8 +6,9 @@ import numpy as np
 import scipy
 
 from rirl.agents.specs.arrays import Floats, Integers
+from rirl.agents.specs.plans import Mark, WalkPlan
 from rirl.agents.specs.tapes import DOWN, LEFT, NOOP, RIGHT, UP, Stretch, run_lengths
-from rirl.agents.specs.worlds import Board, Mark, Plan
+from rirl.agents.specs.worlds import Board
 from rirl.agents.worlds.boards import GOAL, ICE, START, TERRAINS, WALL
 from rirl.agents.worlds.mdp import Environment, MdpTask
 from rirl.agents.worlds.protocols import roll_out
@@ -52,7 +53,7 @@ class Terrain:
         moves = bytes(ACTIONS[action] for action in policy[tiles[:-1]]).rstrip(bytes([NOOP]))
         return before + (moves or bytes([NOOP]))
 
-    def walked(self, inputs: bytes, first: int = 0, features: Floats | None = None) -> Plan:
+    def walked(self, inputs: bytes, first: int = 0, features: Floats | None = None) -> WalkPlan:
         """The walk as a plan. Its features are its own after step `first`, unless given."""
         tiles = self.visited(inputs)
         if features is None:
@@ -66,7 +67,7 @@ class Terrain:
         )
         totals = tuple(self.features[lingering].sum(axis=0).tolist())
         walk = Stretch(0, run_lengths(inputs), (), ())
-        return Plan(tuple(features.tolist()), None, marks, walk, totals)
+        return WalkPlan(tuple(features.tolist()), walk, totals, marks)
 
     def _moves(self, down: int, across: int, slips: Floats) -> "scipy.sparse.csr_array":
         here = np.arange(len(self.tiles))

@@ -27,6 +27,14 @@ def study(
     ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Withdraw without asking.")] = False,
     copy_to: Annotated[Path | None, typer.Option(help="Write a copy of FILE, to edit.")] = None,
+    plugins: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--plugin",
+            metavar="FILE.py",
+            help="Lets the study use this file's learners and worlds.",
+        ),
+    ] = None,
     workers: Workers = None,
     cluster: Cluster = None,
     worker: WorkerLink = None,
@@ -50,14 +58,14 @@ def study(
     if participant is not None and withdraw:
         delete_participant(name_in(file), participant, asking=not yes)
         return
-    found = Study.read(file)
+    found = Study.read(file, plugins or ())
     if copy_to:
         with whole(copy_to) as draft:
             draft.write_bytes(found.path.read_bytes())
         typer.echo(f"Wrote {copy_to}")
         return
     check_legible(found)
-    with closing(open_pool(workers, cluster)) as pool, progress_bar() as bar:
+    with closing(open_pool(workers, cluster, found.plugins)) as pool, progress_bar() as bar:
         found.try_blocks(pool)
         if simulate:
             task = bar.add_task("Simulated participants", total=simulate)
@@ -78,7 +86,10 @@ def study(
     enrolment = StudyWriter.resume(found, path) if path.exists() else None
     if enrolment and skip:
         enrolment.complete(skipped=True)
-    run_window(lambda window: window.replace(StudyScene(window, found, participant, enrolment)))
+    run_window(
+        lambda window: window.replace(StudyScene(window, found, participant, enrolment)),
+        found.plugins,
+    )
 
 
 def delete_participant(name: str, participant: str, *, asking: bool) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from rirl.agents.catalog import WORLDS, find_world
+from rirl.agents.catalog import WORLDS, find_world, is_visible
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.worlds import Role, World
 from rirl.app.scenes.guide import Guide
@@ -20,14 +20,14 @@ def choose_world(window: Window, settings: TeachSettings) -> None:
         measured = ", ".join(feature.name.lower() for feature in world.features)
         return Item(world.title, world.blurb, begin, f"The agent weighs: {measured}.", world.key)
 
-    items = [item(source.world) for source in WORLDS.values() if source.world.roles]
+    items = [item(source.world) for source in WORLDS.values() if is_visible(source.world)]
     window.open(Menu(window, "Choose a world", "", lambda: items))
 
 
 def teach(window: Window, settings: TeachSettings, *, ask_role: bool) -> None:
     """Begin a session, after the guide for a newcomer and the choice of a role."""
     world = settings.setup().world
-    if not world.roles:
+    if not is_visible(world):
         raise InputError(f"{world.key} has nothing to look at; try `rirl simulate {world.key}`")
     if not settings.simulated and not window.preferences.guide_seen:
         window.open(Guide(window, partial(teach, window, settings, ask_role=ask_role)))
@@ -42,7 +42,7 @@ def role_items(window: Window, settings: TeachSettings) -> list[Item]:
     def begin(role: str | None) -> None:
         window.replace(TeachScene(window, TeachWriter.begin(replace(settings, role=role))))
 
-    world = find_world(settings.world).world
+    world = find_world(settings.world)
     items = [
         Item(
             role.name,

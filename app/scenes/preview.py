@@ -5,7 +5,8 @@ import numpy as np
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import cartridge, shared_emulator
 from rirl.agents.atari.games import frame_rate, known_games
-from rirl.agents.catalog import WORLDS, plan
+from rirl.agents.catalog import WORLDS, is_visible, plan
+from rirl.agents.specs.plans import WalkOffer
 from rirl.agents.specs.worlds import Query, Search
 from rirl.agents.worlds.terrain import terrain_of
 from rirl.app.ui import theme, widgets
@@ -16,6 +17,7 @@ from rirl.app.ui.layout import Box
 
 SETTLE_FRAMES = 6
 """A ROM takes 70 ms to load, so none is loaded while the selection is still moving."""
+PREVIEW_TASK = 2
 LOOP_FRAMES = 1200
 
 
@@ -57,7 +59,7 @@ class Preview:
 
 def can_be_shown(world: str) -> bool:
     """Whether the window can teach in it: it is installed, and is not made of numbers alone."""
-    return world in WORLDS and bool(WORLDS[world].world.roles)
+    return world in WORLDS and is_visible(WORLDS[world].world)
 
 
 def film_of(subject: str) -> Film | None:
@@ -66,9 +68,7 @@ def film_of(subject: str) -> Film | None:
     if not can_be_shown(subject):
         return None
     untaught = (0.0,) * len(WORLDS[subject].world.features)
-    offer = plan(
-        Query(subject, 0, 0 if subject != "search" else 2, untaught, Search(alternatives=0))
-    )
-    if offer.board is None or offer.proposal.walk is None:
+    offer = plan(Query(subject, 0, PREVIEW_TASK, untaught, Search(alternatives=0)))
+    if not isinstance(offer, WalkOffer):
         return None
     return WalkFilm(terrain_of(offer.board, offer.luck), offer.proposal.walk.inputs)

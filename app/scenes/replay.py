@@ -12,7 +12,7 @@ from rirl.agents.atari.starts import Purpose, Start
 from rirl.agents.remote.casting import player_named
 from rirl.agents.remote.messages import GamesPlayed, PlayJob
 from rirl.agents.specs.errors import InputError, RirlError
-from rirl.agents.specs.worlds import Mark
+from rirl.agents.specs.plans import Mark
 from rirl.app.scenes.exporting import save_clip
 from rirl.app.ui import theme, timeline, widgets
 from rirl.app.ui.canvas import Canvas

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from rirl.agents.atari.games import title
+from rirl.agents.catalog import is_visible
 from rirl.agents.specs.errors import InputError
 from rirl.app.scenes.exporting import choose_export, export_session
 from rirl.app.scenes.menu import Item, Menu
@@ -100,7 +101,7 @@ def resume(window: Window, path: Path) -> None:
             window.open(PlayScene(window, RecordWriter.resume(path)))
         case events.Watch():
             watch_on(window, path)
-        case events.Teach(world=world) if not world.roles:
+        case events.Teach(world=world) if not is_visible(world):
             raise InputError(
                 f"a {world.key} session has nothing to look at, but it can be exported"
             )

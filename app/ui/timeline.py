@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from rirl.agents.specs.worlds import Mark, Tone
+from rirl.agents.specs.plans import Mark
+from rirl.agents.specs.worlds import Tone
 from rirl.app.ui import theme, widgets
 from rirl.app.ui.canvas import CENTRE, RIGHT, Canvas
 from rirl.app.ui.layout import Box, Point

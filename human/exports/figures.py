@@ -11,6 +11,7 @@ from matplotlib.image import imsave
 from matplotlib.ticker import MaxNLocator
 
 from rirl.agents.specs.arrays import Bytes
+from rirl.agents.specs.plans import TapeOffer, WalkOffer
 from rirl.agents.specs.tapes import Tape
 from rirl.agents.worlds.terrain import terrain_of
 from rirl.human.exports.page import COLOURS, Picture
@@ -84,18 +85,22 @@ def framed(pixels: Bytes, caption: str) -> Picture:
 
 
 def flagged_plan(attempt: Attempt) -> Picture | None:
-    offer, caption = attempt.offer, f"Task {attempt.offer.number + 1}, where it was flagged."
     if attempt.flag is None:
         return None
-    if offer.proposal.tape:
-        return screen(offer.proposal.tape, attempt.flag, caption)
-    assert offer.board is not None
-    assert offer.proposal.walk is not None
+    caption = f"Task {attempt.offer.number + 1}, where it was flagged."
+    match attempt.played_offer:
+        case TapeOffer() as offer:
+            return screen(offer.proposal.tape, attempt.flag, caption)
+        case WalkOffer() as offer:
+            return flagged_walk(offer, attempt.flag, caption)
+
+
+def flagged_walk(offer: WalkOffer, flag: int, caption: str) -> Picture:
     terrain = terrain_of(offer.board, offer.luck)
     ground = np.array([GROUND.get(letter, PATH) for letter in terrain.tiles], np.uint8)
     pixels = ground.reshape(terrain.height, terrain.width, 3).repeat(3, 0).repeat(3, 1)
     walk = terrain.visited(offer.proposal.walk.inputs)
-    for tiles, colour in ((walk, WALKED), ([walk[attempt.flag]], FLAGGED)):
+    for tiles, colour in ((walk, WALKED), ([walk[flag]], FLAGGED)):
         rows, columns = np.divmod(tiles, terrain.width)
         pixels[3 * rows + 1, 3 * columns + 1] = colour
     return framed(pixels, f"{caption} Dots are the agent's walk, and the red one is the flag.")

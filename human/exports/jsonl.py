@@ -17,8 +17,9 @@ from rirl.agents.system.files import DRAFT_PREFIX, data_folder, storing, whole
 from rirl.human.events import SESSION_FORMAT, Undone
 from rirl.human.exports import ExportRequest
 from rirl.human.sessions.listing import listing_of
+from rirl.human.store.decoding import decode_event
 from rirl.human.store.folder import draft_path
-from rirl.human.store.log import DECODER, SUFFIX, Entry, claim, read_log, write_database
+from rirl.human.store.log import SUFFIX, Entry, claim, read_log, write_database
 from rirl.human.store.superseded import blanked
 
 LONGEST_LINE = 64 * 2**20
@@ -66,7 +67,7 @@ def parsed(line: str, where: str) -> tuple[str, Entry]:
         envelope = msgspec.json.decode(line, type=Envelope)
         if envelope.format != SESSION_FORMAT:
             raise InputError(f"{where} has session format {envelope.format}; it needs a newer rirl")
-        entry = Entry(envelope.number, envelope.time, DECODER.decode(line))
+        entry = Entry(envelope.number, envelope.time, decode_event(line))
     except msgspec.DecodeError as error:
         raise InputError(f"{where} is no event of a rirl export: {error}") from error
     except RecursionError as error:

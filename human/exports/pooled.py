@@ -131,6 +131,10 @@ def teaching_traits(setup: events.Teach) -> tuple[str, ...]:
         f"ε = {setup.epsilon:g}",
         f"learner version {setup.learner_version}",
         f"world version {world.version}",
+        *(
+            f"{code.name} {code.sha256[:6]}" if code else "built in"
+            for code in (world.plugin, setup.learner_plugin)
+        ),
     )
 
 

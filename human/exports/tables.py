@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from rirl.agents.specs.plans import Offer, PlayedPlan, TapeOffer
 from rirl.agents.specs.tapes import JOYSTICK, Stretch
-from rirl.agents.specs.worlds import Offer
 from rirl.human import events
 from rirl.human.exports import ExportRequest
 from rirl.human.exports.sheets import Row, write_sheets
@@ -147,7 +147,7 @@ def round_rows(
     lesson: TeachState, task: int, done: Round, seconds: float, first: float
 ) -> Iterator[Row]:
     offer, shown, flag = done.attempt.offer, done.attempt.shown, done.attempt.flag
-    mode = offer.proposal.tape and offer.proposal.tape.cartridge.mode
+    mode = offer.proposal.tape.cartridge.mode if isinstance(offer, TapeOffer) else None
     answer = (done.judged.verdict, seconds, flag, shown and shown.picked, done.judged.loss)
     yield "rounds", (task, offer.errand.brief, mode, *answer, first)
     plans = {f"alternative {n}" if n else "proposal": p.features for n, p in enumerate(offer.plans)}
@@ -157,7 +157,7 @@ def round_rows(
     for name, values in plans.items():
         for feature, value, reward in zip(features, values, offer.errand.reward, strict=False):
             yield "plans", (task, name, feature.key, value, reward)
-    if shown and shown.plan.play and flag is not None:
+    if shown and isinstance(shown.plan, PlayedPlan) and flag is not None:
         yield from input_rows(task, shown.plan.play, flag)
 
 

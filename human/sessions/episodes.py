@@ -9,6 +9,7 @@ import numpy as np
 from rirl.agents.atari.emulator import VIEWS, Emulator, View, shared_emulator
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.errors import StorageError
+from rirl.agents.specs.plans import TapeOffer, TapePlan
 from rirl.agents.specs.tapes import Tape
 from rirl.human.record.state import RecordState
 from rirl.human.sessions.kinds import finished_parts
@@ -73,9 +74,10 @@ def taught_episodes(lesson: TeachState) -> Iterator[Episode]:
     for done in lesson.rounds:
         offer, shown, flag = done.attempt.offer, done.attempt.shown, done.attempt.flag
         n = offer.number + 1
-        if offer.proposal.tape:
-            yield Episode(n, f"task-{n}-proposal", True, offer.proposal.tape, offer.first_frame)
-        if shown and shown.plan.tape:
+        if not isinstance(offer, TapeOffer):
+            return
+        yield Episode(n, f"task-{n}-proposal", True, offer.proposal.tape, offer.first_frame)
+        if shown and isinstance(shown.plan, TapePlan):
             first = flag or offer.first_frame
             yield Episode(n, f"task-{n}-correction", not flag, shown.plan.tape, first)
 

@@ -7,10 +7,11 @@ import numpy as np
 
 from rirl.agents.atari.deck import Deck, first_divergence
 from rirl.agents.atari.emulator import shared_emulator
-from rirl.agents.catalog import GAMES, WORLDS
-from rirl.agents.irl import LEARNERS, Learner
+from rirl.agents.atari.world import AtariWorld
+from rirl.agents.catalog import is_current, source_of
+from rirl.agents.irl import BeliefLearner
+from rirl.agents.specs.plans import PlayedPlan, TapeOffer, TapePlan
 from rirl.agents.specs.tapes import Tape
-from rirl.agents.specs.worlds import Offer, Plan
 from rirl.human import events
 from rirl.human.record.state import RecordState
 from rirl.human.sessions.kinds import finished_parts
@@ -28,7 +29,7 @@ class Verification:
     beliefs: int = 0
     problems: list[str] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
-    """What this release cannot do again, as the session used an older version of it."""
+    """What this release cannot do again, as the session used an older version or a plug-in."""
 
     @property
     def ok(self) -> bool:
@@ -75,9 +76,10 @@ def check_lesson(session: TeachState, path: Path, report: Verification) -> None:
         if entry.number > 1:
             check.step(entry.event, f"event {entry.number}")
     attempt = check.lesson.attempt
-    own = attempt.offer.proposal.tape if attempt else None
-    if attempt and own and check.lesson.phase is Phase.DEMONSTRATING:
-        report.replay(Tape(own.cartridge, attempt.demonstration()), "the unfinished demonstration")
+    playing = check.lesson.phase is Phase.DEMONSTRATING
+    if attempt and playing and isinstance(attempt.offer, TapeOffer):
+        tape = Tape(attempt.offer.proposal.tape.cartridge, attempt.demonstration())
+        report.replay(tape, "the unfinished demonstration")
 
 
 def check_watch(watch: WatchState, game: int, report: Verification) -> None:
@@ -92,29 +94,28 @@ class LessonCheck:
     """Follows a teaching log event by event, undone verdicts included."""
 
     def __init__(self, setup: events.Teach, report: Verification) -> None:
-        self.lesson, self._report = TeachState(setup), report
-        source, kind = WORLDS.get(setup.world.key), LEARNERS.get(setup.learner)
-        self._same_features = source is not None and source.world.version == setup.world.version
-        game = GAMES.get(setup.world.key)
-        self._rules = game.rules if game and self._same_features else None
-        if not self._same_features:
-            report.unchecked.append(f"features of version {setup.world.version}")
-        current = kind is not None and kind.version == setup.learner_version
+        self.lesson, self._report, world = TeachState(setup), report, setup.world
+        self._source = source_of(world) if is_current(world) else None
+        if not self._source:
+            whose = f"py:{world.plugin.name}" if world.plugin else f"version {world.version}"
+            report.unchecked.append(f"features of {whose}")
+        current = self.lesson.learner.is_at_hand(setup.learner_version)
         self._learner = self.lesson.trained_learner() if current else None
         if not current:
-            report.unchecked.append(f"beliefs of {setup.learner} version {setup.learner_version}")
+            version = "" if setup.learner_plugin else f" version {setup.learner_version}"
+            report.unchecked.append(f"beliefs of {setup.learner}{version}")
 
     def step(self, event: events.Event, where: str) -> None:
         attempt = self.lesson.attempt
         match event:
-            case events.Proposed(offer):
-                self._check_plans(offer, offer.plans, where)
-            case events.Summarised(before, after):
-                self._check_plans(after, before.plans + after.plans, where)
+            case events.Proposed(TapeOffer() as offer):
+                self._check_tapes(offer, offer.plans, where)
+            case events.Summarised(TapeOffer() as before, TapeOffer() as after):
+                self._check_tapes(after, before.plans + after.plans, where)
             case events.Shown(plan, picked) if attempt:
                 matches = picked is None or dict(enumerate(attempt.offer.plans)).get(picked) == plan
                 if attempt.flag is not None:
-                    matches = plan.play == attempt.demonstration()
+                    matches = isinstance(plan, PlayedPlan) and plan.play == attempt.demonstration()
                     self._check_demonstration(event, attempt, where)
                 if not matches:
                     self._report.problems.append(f"{where}: not the plan that was played or picked")
@@ -126,7 +127,7 @@ class LessonCheck:
                 self._check_belief(belief, self._learner, where)
         self.lesson.apply(event)
 
-    def _check_belief(self, stored: events.Belief, learner: Learner, where: str) -> None:
+    def _check_belief(self, stored: events.Belief, learner: BeliefLearner, where: str) -> None:
         self._report.beliefs += 1
         again = learner.belief
         if not (
@@ -135,9 +136,9 @@ class LessonCheck:
             self._report.problems.append(f"{where}: the learner reaches another belief")
 
     def _check_demonstration(self, shown: events.Shown, attempt: Attempt, where: str) -> None:
-        if shown.plan.tape:
-            self._check_plans(attempt.offer, (shown.plan,), where)
-        elif self._same_features:
+        if isinstance(shown.plan, TapePlan) and isinstance(attempt.offer, TapeOffer):
+            self._check_tapes(attempt.offer, (shown.plan,), where)
+        elif self._source:
             again = scored(self.lesson.setup, attempt)
             if not (
                 same(shown.plan.features, again.plan.features)
@@ -145,16 +146,14 @@ class LessonCheck:
             ):
                 self._report.problems.append(f"{where}: a walk's features differ from its moves'")
 
-    def _check_plans(self, offer: Offer, plans: tuple[Plan, ...], where: str) -> None:
-        deck = None
+    def _check_tapes(self, offer: TapeOffer, plans: tuple[TapePlan, ...], where: str) -> None:
+        deck, first = None, offer.first_frame
+        rules = self._source.rules if isinstance(self._source, AtariWorld) else None
         for plan in plans:
-            if plan.tape is None:
-                continue
-            deck = self._report.replay(plan.tape, where, deck)
-            inputs = plan.tape.play.inputs[offer.first_frame :]
-            if self._rules and not (
-                len(inputs) == self._rules.frames
-                and same(plan.features, self._rules.score(deck, offer.first_frame, inputs).features)
+            deck, inputs = self._report.replay(plan.tape, where, deck), plan.play.inputs[first:]
+            if rules and not (
+                len(inputs) == rules.frames
+                and same(plan.features, rules.score(deck, first, inputs).features)
             ):
                 self._report.problems.append(f"{where}: a plan's features differ from its tape's")
 

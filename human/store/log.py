@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 from rirl.agents.specs.errors import InputError, StorageError
 from rirl.agents.system.files import data_folder, storing, whole
 from rirl.human.events import SESSION_FORMAT, Answered, Event, Noted
+from rirl.human.store.decoding import decode_event
 from rirl.human.store.superseded import revisions
 
 SUFFIX = ".sqlite"
@@ -29,7 +30,6 @@ SCHEMA = f"""
     COMMIT;
 """
 INSERT = "INSERT INTO events (time, body) VALUES (?, ?)"
-DECODER: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
 TEXT_ROWS = """
     SELECT * FROM events
     WHERE instr(body, '"noted"') OR instr(body, '"answered"') OR instr(body, '"begun"')
@@ -142,7 +142,7 @@ def encoded(event: Event) -> str:
 
 def revisions_in(database: sqlite3.Connection) -> dict[int, Event]:
     rows = database.execute(TEXT_ROWS).fetchall()
-    return revisions((number, moment, DECODER.decode(body)) for number, moment, body in rows)
+    return revisions((number, moment, decode_event(body)) for number, moment, body in rows)
 
 
 def blank_superseded(database: sqlite3.Connection) -> bool:
@@ -242,7 +242,7 @@ def entries_in(path: Path, database: sqlite3.Connection, after: int) -> Iterator
                 raise damaged(path, f"event {count} is missing")
             if not 0 <= float(moment) < LAST_TIME:
                 raise damaged(path, f"event {count} has an impossible time")
-            yield Entry(number, float(moment), DECODER.decode(body))
+            yield Entry(number, float(moment), decode_event(body))
     if not count:
         raise damaged(path, "it holds no events")
 

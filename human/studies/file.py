@@ -97,7 +97,11 @@ def tidied(table: dict[str, Any], kind: type[msgspec.Struct] | None) -> dict[str
     tidy = {re.sub(r"[ -]", "_", key.strip().lower()): value for key, value in table.items()}
     if len(tidy) < len(table):
         raise InputError("a key is given twice, in different spellings")
-    tidy |= {key: str(tidy[key]).strip().lower() for key in KEYWORDS if key in tidy}
+    tidy |= {
+        key: str(tidy[key]).strip().lower()
+        for key in KEYWORDS
+        if key in tidy and ":" not in str(tidy[key])
+    }
     known = [*(kind.__struct_fields__ if kind else ["kind"])]
     if kind is None:
         if "kind" in tidy and tidy["kind"] not in BLOCKS:

@@ -1,6 +1,7 @@
 """A study: its design, and the sessions that its blocks stand for."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,21 +11,22 @@ from typing import Any, Self
 import msgspec
 
 from rirl.agents.atari.games import game_id
-from rirl.agents.catalog import find_world
+from rirl.agents.catalog import find_world, is_visible
 from rirl.agents.policies.files import read_policy
 from rirl.agents.remote.casting import attack_named, check_watchable, players_named
 from rirl.agents.remote.pool import WorkerPool
 from rirl.agents.specs.attacks import Attack
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import File, PolicySpec
-from rirl.agents.system.plugins import plugins_among
+from rirl.agents.system.plugins import Plugin, plugins_among
 from rirl.human.studies import design
 from rirl.human.studies.design import Design, StudyStep
 from rirl.human.studies.file import located, read_design
 from rirl.human.studies.materials import Materials, map_files, policy_files
+from rirl.human.teach.learners import LearnerChoice
 from rirl.human.teach.settings import TeachSettings
 
-FILE_KEYS = ("world", "policies", "attack")
+FILE_KEYS = ("world", "learner", "policies", "attack")
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,19 @@ class Study:
     design: Design
     path: Path
     """Maps and policies that the file names are looked for beside it first."""
+    code_files: tuple[Path, ...] = ()
+    """Named by the experimenter. The study file alone can make no code run."""
 
     @classmethod
-    def read(cls, path: Path) -> Self:
-        return cls(*read_design(path))
+    def read(cls, path: Path, code_files: Sequence[Path] = ()) -> Self:
+        return cls(*read_design(path), tuple(code_files))
+
+    @property
+    def plugins(self) -> list[str]:
+        """The `py:` names that its workers need."""
+        steps = self.design.steps(list(self.design.condition))
+        blocks = (step.block for step in steps if isinstance(step.block, design.TeachBlock))
+        return plugins_among(dict.fromkeys(self._nearby(block.world) for block in blocks))
 
     @cached_property
     def materials(self) -> Materials:
@@ -51,7 +62,7 @@ class Study:
             with located(f"the {step.block.kind} block{under}"):
                 match step.block:
                     case design.TeachBlock():
-                        if not self.teaching(step).setup().world.roles:
+                        if not is_visible(self.teaching(step).setup().world):
                             raise InputError(f"{step.block.world} has nothing to look at")
                     case design.PlayBlock(game=game):
                         game_id(game)
@@ -66,7 +77,7 @@ class Study:
             world=self._nearby(block.world),
             tasks=block.tasks,
             seed=step.seed,
-            learner=block.learner,
+            learner=block.learner and self._allowed(block.learner),
             epsilon=block.epsilon,
             role=None if str(block.role).lower() == "yourself" else block.role,
             asks=block.ask,
@@ -97,7 +108,19 @@ class Study:
         return stored
 
     def _nearby(self, name: str) -> str:
-        return str(beside) if (beside := self.path.parent / name).is_file() else name
+        return str(beside) if (beside := self.path.parent / name).is_file() else self._allowed(name)
+
+    def _allowed(self, name: str) -> str:
+        """A `py:` name, with the path that the experimenter gave for its file."""
+        if not name.startswith("py:"):
+            return name
+        plugin = Plugin.parse(name)
+        for file in self.code_files:
+            if file.name == plugin.path.name:
+                return f"py:{file}:{plugin.function}"
+        raise InputError(
+            f"a study file cannot name code to run; allow it with --plugin {plugin.path.name}"
+        )
 
     def _check_files(self, step: StudyStep) -> None:
         """A block reads them as it opens, which may be long after the enrolment."""
@@ -109,8 +132,12 @@ class Study:
         files: dict[str, str] = {}
         with suppress(InputError):  # `try_blocks` names a bad file; bundled directions need none
             match step.block:
-                case design.TeachBlock(world=world):
-                    files = map_files(step.number, find_world(self._nearby(world)).world.maps)
+                case design.TeachBlock(world=name, learner=learner):
+                    world = find_world(self._nearby(name))
+                    files = map_files(step.number, world.maps)
+                    choice = LearnerChoice.named(self._allowed(learner or ""))
+                    for code in filter(None, (world.plugin, choice.code)):
+                        files[f"the file of {code.name}"] = code.sha256
                 case design.WatchBlock(policies=policies, attack=attack):
                     files = policy_files(step.number, [*map(self._digest, policies)])
                     under = f" under {step.condition}" * step.block.each_condition
@@ -123,4 +150,4 @@ class Study:
 
 
 def folderless(name: str) -> str:
-    return re.sub(r"^(direction:)?.*[/\\]", r"\1", name)
+    return re.sub(r"^(direction:|py:)?.*[/\\]", r"\1", name)

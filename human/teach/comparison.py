@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rirl.agents.specs.worlds import Feature, Plan, Vector
+from rirl.agents.specs.plans import Plan
+from rirl.agents.specs.worlds import Feature, Vector
 
 NOTICEABLE = 0.1
 """In a feature's own unit. Less than this cannot be seen, so it cannot be what a person means."""
@@ -12,7 +13,7 @@ NOTICEABLE = 0.1
 
 def differences(features: Sequence[Feature], old: Plan, new: Plan) -> list[tuple[str, str]]:
     """(name, change) for each feature that differs, such as ("Close calls", "2 fewer")."""
-    amounts = zip(features, old.totals or old.features, new.totals or new.features, strict=True)
+    amounts = zip(features, old.amounts, new.amounts, strict=True)
     changes = [
         (after - before, feature)
         for feature, before, after in amounts

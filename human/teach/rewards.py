@@ -34,7 +34,9 @@ class Reward(msgspec.Struct, frozen=True, kw_only=True):
 
     @classmethod
     def learned_in(cls, lesson: TeachState) -> Self:
-        world, region = lesson.setup.world, Belief.of(lesson.trained_learner().region)
+        world, region = lesson.setup.world, lesson.belief
+        if not lesson.learner.code:  # a user's learner is known only by its logged belief
+            region = Belief.of(lesson.trained_learner().region)
         weights = {f.key: weight for f, weight in zip(world.features, region.centre, strict=True)}
         return cls(
             world=world.key, world_version=world.version, weights=weights, factor=region.factor

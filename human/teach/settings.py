@@ -5,28 +5,28 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rirl.agents.catalog import find_world
+from rirl.agents.atari.rules import Rules
+from rirl.agents.catalog import family_of, find_world
+from rirl.agents.irl.sources import TaskSource
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.worlds import Role, World
 from rirl.human import events
 from rirl.human.events import Belief
 from rirl.human.store.versions import versions
+from rirl.human.teach.learners import LearnerChoice, LearnerSource
 from rirl.human.teach.rewards import Reward
-from rirl.human.teach.state import new_learner
 
 MAX_TASKS = 10_000
-USUAL_TASKS = {"garden": 4, "search": 24}
-USUAL_LEARNERS = {"search": "bisection"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class TeachSettings:
-    world: str = "freeway"
+    world: str | Rules | TaskSource = "freeway"
     tasks: int | None = None
-    """None takes 20, or what suits the world."""
+    """None takes the world's usual number."""
     seed: int | None = None
     """None draws one."""
-    learner: str | None = None
+    learner: LearnerSource | None = None
     epsilon: float | None = None
     """None takes the world's."""
     role: str | None = None
@@ -41,9 +41,9 @@ class TeachSettings:
 
     def setup(self) -> events.Teach:
         """Check the settings, and fill in what they leave open."""
-        world = find_world(self.world).world
+        world = find_world(self.world)
         seed = secrets.randbelow(10**6) if self.seed is None else self.seed
-        tasks = USUAL_TASKS.get(world.key, 20) if self.tasks is None else self.tasks
+        tasks = world.tasks if self.tasks is None else self.tasks
         for name, value, least, most in (
             ("tasks", tasks, 1, MAX_TASKS),
             ("seed", seed, 0, 2**63 - 1),
@@ -52,16 +52,16 @@ class TeachSettings:
             if not least <= value <= most:
                 raise InputError(f"{name} must be from {least} to {most}, not {value}")
         epsilon = world.epsilon if self.epsilon is None else self.epsilon
-        kind = self.learner or USUAL_LEARNERS.get(world.key, "default")
+        own = family_of(world).learner
+        if self.asks and own:
+            raise InputError(f"the {world.key} world asks in its own way, so leave out --ask")
+        choice = LearnerChoice.named((own or "default") if self.learner is None else self.learner)
         start = Reward.load(self.start_from).region_in(world) if self.start_from else None
-        learner = new_learner(kind, len(world.features), epsilon, start, self.batch)
-        if (kind == "bisection" and world.key != "search") or (self.asks and world.key == "search"):
-            raise InputError(
-                "the bisection learner is for the search world, which asks in its own way"
-            )
+        learner = choice.make(world, epsilon, start, self.batch)
         return events.Teach(
             world=world,
-            learner=kind,
+            learner=choice.name,
+            learner_plugin=choice.code,
             learner_version=learner.version,
             epsilon=epsilon,
             seed=seed,

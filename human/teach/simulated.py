@@ -9,10 +9,12 @@ from rirl.agents.catalog import plan
 from rirl.agents.irl.tasks import differ
 from rirl.agents.remote.messages import PlanJob, Planned
 from rirl.agents.remote.pool import WorkerPool
+from rirl.agents.specs.plans import Offer, Plan, TapeOffer, TapePlan, WalkOffer
 from rirl.agents.specs.tapes import Stretch
-from rirl.agents.specs.worlds import Offer, Plan, Query
+from rirl.agents.specs.worlds import Query
 from rirl.agents.worlds.grid import trajectory_from_error
 from rirl.human.events import Teach
+from rirl.human.teach.learners import LearnerChoice
 from rirl.human.teach.state import Phase, TeachState
 from rirl.human.teach.writer import TeachWriter
 
@@ -52,16 +54,16 @@ def decide(setup: Teach, offer: Offer, own: Offer) -> Decision:
     key = 1, offer.number, *filter(None, [setup.teacher_seed])
     rng = np.random.default_rng(np.random.SeedSequence(setup.seed, spawn_key=key))
     flipped, careless = rng.random(2) < setup.noise
-    if setup.learner == "trajectories" and offer.board and not flipped:
+    trajectories = LearnerChoice.of(setup).kind.from_trajectories
+    if trajectories and isinstance(offer, WalkOffer) and not flipped:
         walk = trajectory_from_error(offer, np.array(setup.role.weights), setup.epsilon)
         return Decision(loss, ranked[0] if walk else None, walk)
     if (loss > setup.epsilon) == flipped:
         return Decision(loss, None)
     better = ranked[min(int(careless), len(ranked) - 1)]
-    if not (better.tape and offer.proposal.tape):
+    if not (isinstance(better, TapePlan) and isinstance(offer, TapeOffer)):
         return Decision(loss, better)
-    play = better.tape.play
-    return Decision(loss, better, play.since(offer.proposal.tape.play.shared_frames(play)))
+    return Decision(loss, better, better.play.since(offer.proposal.play.shared_frames(better.play)))
 
 
 def object_to(teaching: TeachWriter, decision: Decision) -> None:
@@ -70,7 +72,7 @@ def object_to(teaching: TeachWriter, decision: Decision) -> None:
     assert decision.better is not None
     if decision.takeover:
         teaching.flag(decision.takeover.start)
-    elif offer.board:
+    elif isinstance(offer, WalkOffer) or decision.better not in offer.plans:
         teaching.show_policy(decision.better)
     else:
         teaching.pick(offer.plans.index(decision.better))

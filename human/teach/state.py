@@ -4,16 +4,16 @@ from dataclasses import dataclass, field
 from enum import Enum
 from itertools import chain, count
 
-import numpy as np
-
-from rirl.agents.irl import BanditTask, Learner, Prior, make_learner
+from rirl.agents.irl import BanditTask, BeliefLearner
 from rirl.agents.irl.tasks import differ
 from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.plans import Offer, PlayedOffer
 from rirl.agents.specs.tapes import Stretch, spliced
-from rirl.agents.specs.worlds import Offer, Query, Search, Vector
+from rirl.agents.specs.worlds import Query, Vector
 from rirl.human import events
 from rirl.human.events import Belief, Event, Shown, Verdict
 from rirl.human.store.state import SessionState
+from rirl.human.teach.learners import LearnerChoice
 
 
 class Phase(Enum):
@@ -47,11 +47,17 @@ class Attempt:
     played: list[Stretch] = field(default_factory=list)
     shown: Shown | None = None
 
+    @property
+    def played_offer(self) -> PlayedOffer:
+        if not isinstance(self.offer, PlayedOffer):
+            raise InputError("this task's plans are picked, not played")
+        return self.offer
+
     def demonstration(self) -> Stretch:
         """The proposal up to the flag, and the teacher's play after it."""
-        assert self.offer.proposal.play is not None
         assert self.flag is not None
-        return spliced([self.offer.proposal.play, Stretch(self.flag, (), (), ()), *self.played])
+        own = self.played_offer.proposal.play
+        return spliced([own, Stretch(self.flag, (), (), ()), *self.played])
 
     @property
     def task(self) -> BanditTask:
@@ -67,7 +73,7 @@ class Attempt:
         """Whether the plan shown differs from the proposal in any feature."""
         return bool(self.shown and differ(self.shown.plan.features, self.rival))
 
-    def teach(self, learner: Learner, verdict: Verdict, *, strict: bool) -> None:
+    def teach(self, learner: BeliefLearner, verdict: Verdict, *, strict: bool) -> None:
         """Give `learner` the evidence that `verdict` on this attempt amounts to."""
         task, proposed = self.task, self.rival
         if verdict == "accepted":
@@ -89,7 +95,7 @@ class TeachState(SessionState):
     opening, kind = events.Teach, "teaching"
 
     def __init__(self, setup: events.Teach) -> None:
-        self.setup = setup
+        self.setup, self.learner = setup, LearnerChoice.of(setup)
         self._check_belief(setup.prior)
         self.tasks, self.asks, self.belief = setup.tasks, setup.asks, setup.prior
         self.doubted: tuple[int, ...] = ()
@@ -137,27 +143,19 @@ class TeachState(SessionState):
         setup, belief = self.setup, self.belief
         doubt = belief.factor if self.asks else None
         return Query(
-            setup.world.key,
-            setup.seed,
-            number,
-            belief.centre,
-            Search(),
-            None,
-            doubt,
-            setup.epsilon,
-            setup.world.maps,
+            setup.world, setup.seed, number, belief.centre, doubt=doubt, epsilon=setup.epsilon
         )
 
-    def trained_learner(self, without: int | None = None) -> Learner:
+    def trained_learner(self, without: int | None = None) -> BeliefLearner:
         """Today's learner, after every verdict that stands except that on task `without`."""
-        setup, dim = self.setup, len(self.belief.centre)
-        learner = new_learner(setup.learner, dim, setup.epsilon, setup.start, setup.batch)
+        setup = self.setup
+        learner = self.learner.make(setup.world, setup.epsilon, setup.start, setup.batch)
         for done in self.rounds:
             if done.attempt.offer.number != without:
                 self.teach(learner, done.attempt, done.judged.verdict)
         return learner
 
-    def teach(self, learner: Learner, attempt: Attempt, verdict: Verdict) -> None:
+    def teach(self, learner: BeliefLearner, attempt: Attempt, verdict: Verdict) -> None:
         attempt.teach(learner, verdict, strict=self.setup.teacher == "simulated")
 
     def check(self, event: Event) -> None:
@@ -171,9 +169,10 @@ class TeachState(SessionState):
             case events.Undone(number=number):
                 fits &= 0 <= number < self._frontier and number not in self._gaps
             case events.Flagged(frame=frame) if self.attempt:
-                offer = self.attempt.offer
-                play = offer.proposal.play
-                fits &= play is not None and offer.first_frame <= frame < play.end
+                played = self.attempt.played_offer
+                fits &= played.first_frame <= frame < played.proposal.play.end
+            case events.Shown(plan=plan) if self.attempt:
+                fits &= type(plan) is type(self.attempt.offer.proposal)
         if not fits:
             raise events.impossible(event, f"while {self.phase.value}")
         if isinstance(event, events.Judged | events.Undone):
@@ -213,13 +212,3 @@ class TeachState(SessionState):
                 self.attempt = self.attempt if tasks > len(self.rounds) else None
             case events.Summarised() as summary, _:
                 self.summary = summary
-
-
-def new_learner(
-    name: str, dim: int, epsilon: float, start: Belief | None, batch: int | None
-) -> Learner:
-    prior = None
-    if start is not None:
-        # The box widens to hold an estimate that strayed outside it.
-        prior = Prior(start.ellipsoid, np.minimum(-1, start.centre), np.maximum(1, start.centre))
-    return make_learner(name, dim=dim, epsilon=epsilon, prior=prior, batch=batch)

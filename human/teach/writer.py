@@ -6,15 +6,19 @@ The window, a simulated teacher and a resumed log all drive this one object.
 from pathlib import Path
 from typing import Self
 
-from rirl.agents.catalog import source_of
-from rirl.agents.irl import LEARNERS, Learner
+from rirl.agents.catalog import is_current, source_of
+from rirl.agents.irl import BeliefLearner
+from rirl.agents.irl.sources import PlayableSource
 from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.plans import Offer, Plan
 from rirl.agents.specs.tapes import Stretch
-from rirl.agents.specs.worlds import Offer, Plan
+from rirl.agents.system.user_code import loaded
+from rirl.agents.user_worlds import blaming_world
 from rirl.human import events
 from rirl.human.events import Belief, Event, Verdict
 from rirl.human.store.log import SessionLog, new_path
 from rirl.human.store.state import reopen
+from rirl.human.teach.learners import LearnerChoice
 from rirl.human.teach.settings import TeachSettings
 from rirl.human.teach.state import Attempt, Phase, TeachState
 
@@ -24,7 +28,7 @@ class TeachWriter:
 
     def __init__(self, log: SessionLog, state: TeachState) -> None:
         self.log, self.state = log, state
-        self._learner: Learner | None = None
+        self._learner: BeliefLearner | None = None
 
     @classmethod
     def begin(cls, settings: TeachSettings, path: Path | None = None) -> Self:
@@ -34,14 +38,11 @@ class TeachWriter:
     @classmethod
     def resume(cls, path: Path) -> Self:
         log, state = reopen(path, TeachState)
-        setup, learner = state.setup, LEARNERS.get(state.setup.learner)
-        today = source_of(setup.world.key).world.version, learner and learner.version
-        if (setup.world.version, setup.learner_version) != today:
+        try:
+            check_resumable(state, path)
+        except InputError:
             log.close()
-            raise InputError(
-                f"{path.stem} was taught with other features or another learner "
-                f"(rirl {setup.versions.get('rirl')}); it can be exported, but not continued"
-            )
+            raise
         if state.attempt:
             log.append_soon(events.Resumed())
         return cls(log, state)
@@ -132,10 +133,24 @@ class TeachWriter:
         self.state.apply(event)
 
 
+def check_resumable(lesson: TeachState, path: Path) -> None:
+    setup = lesson.setup
+    for code in filter(None, (setup.world.plugin, setup.learner_plugin)):
+        loaded(code)
+    if not (is_current(setup.world) and lesson.learner.is_at_hand(setup.learner_version)):
+        raise InputError(
+            f"{path.stem} was taught with other features or another learner "
+            f"(rirl {setup.versions.get('rirl')}); it can be exported, but not continued"
+        )
+
+
 def scored(setup: events.Teach, attempt: Attempt) -> events.Shown:
     assert attempt.flag is not None
-    source, expected = source_of(setup.world.key), setup.learner == "trajectories"
-    play = attempt.demonstration()
-    own, shown = source.score(attempt.offer, attempt.flag, play, expected=expected)
-    changed = own.features != attempt.offer.proposal.features
+    offer, play, source = attempt.played_offer, attempt.demonstration(), source_of(setup.world)
+    if not isinstance(source, PlayableSource):
+        raise InputError(f"{setup.world.title} cannot score a demonstration")
+    expected = LearnerChoice.of(setup).kind.from_trajectories
+    with blaming_world(setup.world):
+        own, shown = source.score(offer, attempt.flag, play, expected=expected)
+    changed = own.features != offer.proposal.features
     return events.Shown(shown, against=own.features if changed else None)

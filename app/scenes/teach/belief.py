@@ -4,6 +4,7 @@ from itertools import accumulate, combinations
 
 import numpy as np
 
+from rirl.agents.catalog import family_of
 from rirl.agents.specs.arrays import Floats
 from rirl.agents.specs.worlds import Vector
 from rirl.app.ui import plots, theme, widgets
@@ -77,8 +78,7 @@ class BeliefPanel:
             words = f"true weights: {held}, {error:.2f} off on average"
             canvas.text(words, key.cut_left(8)[1], theme.SMALL)
         plots.weight_bars(canvas, room, self._names, self._bars, truth)
-        soft = self._lesson.setup.learner == "default"  # its ellipse rules nothing out
-        heading = "Most likely" if soft else "Still possible"
+        heading = "Most likely" if self._lesson.learner.kind.soft else "Still possible"
         self._draw_plane(canvas, widgets.card(canvas, plane, heading), truth)
         self._draw_history(canvas, widgets.card(canvas, history, "Corrections"))
 
@@ -88,7 +88,7 @@ class BeliefPanel:
             cure = ": V revisits it" if lesson.setup.teacher == "person" else ""
             task = lesson.doubted[0] + 1
             return f"The answer to task {task} contradicts the rest{cure}", theme.WARNING
-        if self._risk is None or lesson.setup.world.key == "search":
+        if self._risk is None or family_of(lesson.setup.world).learner:
             return "", theme.MUTED
         if self._risk >= ENOUGH:
             hint = "" if lesson.asks or lesson.phase is Phase.FINISHED else ": A lets it ask"

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from rirl.agents.specs.worlds import Feature, Offer, Plan
+from rirl.agents.specs.plans import Plan, PlayedOffer, PlayedPlan, TapeOffer
+from rirl.agents.specs.worlds import Feature
 from rirl.app.scenes.teach.desk import BRIEF_HEIGHT, Desk
 from rirl.app.scenes.teach.stage import Stage
 from rirl.app.ui import theme, timeline, widgets
@@ -21,8 +22,8 @@ class SideBySide:
     def __init__(
         self,
         desk: Desk,
-        offer: Offer,
-        plans: tuple[Plan, Plan],
+        offer: PlayedOffer,
+        plans: tuple[PlayedPlan, PlayedPlan],
         labels: tuple[str, str],
         first: int | None = None,
     ) -> None:
@@ -63,13 +64,14 @@ class Comparing(Stage):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         attempt = self._attempt = desk.teaching.attempt
-        assert attempt.shown is not None
-        self._plans = attempt.offer.proposal, attempt.shown.plan
+        offer, shown = attempt.played_offer, attempt.shown and attempt.shown.plan
+        assert isinstance(shown, PlayedPlan)
+        self._plans = offer.proposal, shown
         self._whose = "Your" if desk.lesson.setup.teacher == "person" else "The teacher's"
         labels = "AGENT'S PLAN", f"{self._whose.upper()} PLAN"
-        self._pair = SideBySide(desk, attempt.offer, self._plans, labels, attempt.flag)
+        self._pair = SideBySide(desk, offer, self._plans, labels, attempt.flag)
         self.playback = self._pair.playback
-        self.settling = HANDS_OFF if attempt.offer.proposal.tape and attempt.flag else 0
+        self.settling = HANDS_OFF if isinstance(offer, TapeOffer) and attempt.flag else 0
 
     def claim(self, key: str) -> bool:
         """A demonstration ends without warning, and the fire button is also Keep."""

@@ -1,5 +1,6 @@
 """The teacher plays on from the flagged state, to the frame where the proposal ends."""
 
+from rirl.agents.specs.plans import TapeOffer
 from rirl.agents.specs.tapes import FRAME_RATE, Tape
 from rirl.app.scenes.teach.desk import Desk, single_layout
 from rirl.app.scenes.teach.stage import Stage
@@ -23,7 +24,7 @@ class Demonstrating(Stage):
         super().__init__(desk)
         attempt = desk.teaching.attempt
         assert attempt.flag is not None
-        assert attempt.offer.proposal.tape is not None
+        assert isinstance(attempt.offer, TapeOffer)
         self._offer, self._flag = attempt.offer, attempt.flag
         self._end = attempt.offer.proposal.tape.play.end
         deck = desk.load(Tape(attempt.offer.proposal.tape.cartridge, attempt.demonstration()))

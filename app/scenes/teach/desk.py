@@ -5,10 +5,12 @@ from importlib import import_module
 
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import shared_emulator
+from rirl.agents.catalog import family_of
 from rirl.agents.remote.client import Ticket
 from rirl.agents.remote.messages import PlanJob, Planned
+from rirl.agents.specs.plans import Offer, PlayedOffer, PlayedPlan, TapeOffer, WalkOffer
 from rirl.agents.specs.tapes import Tape
-from rirl.agents.specs.worlds import Offer, Plan, Query, Vector, priced
+from rirl.agents.specs.worlds import Query, Vector, priced
 from rirl.agents.worlds.terrain import terrain_of
 from rirl.app.scenes.teach.belief import BeliefPanel
 from rirl.app.ui import theme, timeline, widgets
@@ -28,10 +30,11 @@ class Desk:
     def __init__(self, window: Window, teaching: TeachWriter) -> None:
         import_module("scipy.special")  # now, and not in the frame of the first verdict
         self.window, self.teaching, self.lesson = window, teaching, teaching.state
-        self.features = self.lesson.setup.world.features
+        world = self.lesson.setup.world
+        self.features, self.family = world.features, family_of(world)
         for offer in self._offers():
-            if tape := offer.proposal.tape:
-                shared_emulator(tape.cartridge)  # refuses now a tape that could not be drawn later
+            if isinstance(offer, TapeOffer):  # refuse now a tape that could not be drawn later
+                shared_emulator(offer.proposal.tape.cartridge)
         self.belief = BeliefPanel(self.lesson, hidden=window.blind, hints=not window.participant)
         self.heat = False
         self._deck: Deck | None = None
@@ -80,16 +83,17 @@ class Desk:
             return self._deck.branch(tape)
         return Deck.holding(tape, emulator)
 
-    def playback(self, offer: Offer, plans: Sequence[Plan], first: int | None = None) -> Playback:
-        films: list[Film] = []
-        for plan in reversed(plans):
-            if offer.board and plan.walk:
-                terrain = terrain_of(offer.board, offer.luck)
-                films.insert(0, WalkFilm(terrain, plan.walk.inputs, self.heat_map))
-            elif plan.tape:
-                self._deck = self.load(plan.tape)
-                films.insert(0, TapeFilm(self._deck))
+    def playback(
+        self, offer: PlayedOffer, plans: Sequence[PlayedPlan], first: int | None = None
+    ) -> Playback:
+        films = [self._film(offer, plan) for plan in reversed(plans)][::-1]
         return Playback(self.window, films, offer.first_frame if first is None else first)
+
+    def _film(self, offer: PlayedOffer, plan: PlayedPlan) -> Film:
+        if isinstance(offer, WalkOffer):
+            return WalkFilm(terrain_of(offer.board, offer.luck), plan.play.inputs, self.heat_map)
+        self._deck = self.load(Tape(offer.proposal.tape.cartridge, plan.play))
+        return TapeFilm(self._deck)
 
     def draw_brief(self, canvas: Canvas, box: Box, offer: Offer | None) -> None:
         setup = self.lesson.setup

@@ -3,7 +3,6 @@
 import time
 from functools import partial
 
-from rirl.agents.catalog import GAMES
 from rirl.agents.system.files import data_folder
 from rirl.app.scenes.teach.desk import Desk
 from rirl.app.scenes.teach.free_play import FreePlay
@@ -33,19 +32,19 @@ def extras(desk: Desk) -> list[Command]:
     def let_it_play() -> None:
         window.open(FreePlay(window, world, lesson.belief.centre))
 
-    if world.key not in GAMES:
+    if not desk.family.emulated:
         label = "Terrain" if desk.heat else "Heat map"
         commands.append(Command(("h", "pad ls"), label, toggle_heat))
     if lesson.phase not in (Phase.PLANNING, Phase.JUDGING, Phase.FINISHED):
         return commands
-    if world.key in GAMES:
+    if desk.family.emulated:
         keys = ("l", "pad a") if finished else ("l",)
         commands.append(Command(keys, "Let it play", let_it_play, finished))
     commands.append(Command(("w",), "Save reward", save_reward, finished))
     if not finished:
         finish = partial(desk.teaching.resize, len(lesson.rounds))
         commands.append(Command(("end",), "Finish now and see the summary", finish, False))
-    if not finished and world.key != "search":
+    if not finished and not desk.family.learner:
         label = "Stop the agent asking" if lesson.asks else "Let the agent ask"
         commands.append(Command(("a",), label, toggle_asking, in_footer=False))
     if lesson.doubted and lesson.setup.teacher == "person":

@@ -62,7 +62,9 @@ class FreePlay(Scene):
             self.deck.append(ticket.result.stretch)
             self.over, self._ticket = ticket.result.over, None
         if not self._ticket and not self.over and playback.last - playback.frame < AHEAD:
-            self._ticket = self._window.worker.submit(PlayOnJob(self.deck.tape(), self._weights))
+            self._ticket = self._window.worker.submit(
+                PlayOnJob(self.deck.tape(), self._weights, self._world)
+            )
         if self.over or playback.frame < playback.last or not playback.caught_up:
             playback.update()
 

@@ -46,7 +46,7 @@ class Judging(Stage):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.offer = desk.teaching.attempt.offer
+        self.offer = desk.teaching.attempt.played_offer
         self.playback = desk.playback(self.offer, [self.offer.proposal])
         self.settling, self._others = GLANCE, desk.alternatives()
 
@@ -61,7 +61,7 @@ class Judging(Stage):
         pick = Command(("b", "pad y"), "Pick a better plan", self._pick)
         return [
             Command(("enter", "pad a"), "That's fine", lambda: judge("accepted")),
-            *([] if self.desk.lesson.setup.world.key == "search" else [flag]),
+            *([] if self.desk.family.learner else [flag]),
             *([pick] if self._others else []),
             Command(("n", "pad rb"), "Not sure", lambda: judge("unsure")),
             *self.undo(),

@@ -22,7 +22,7 @@ class Picking(Stage):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self._offer = desk.teaching.attempt.offer
+        self._offer = desk.teaching.attempt.played_offer
         self._numbers = desk.alternatives()
         self._others = [self._offer.plans[number] for number in self._numbers]
         self.playback = desk.playback(self._offer, self._others)

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from rirl.agents.specs.plans import WalkOffer
 from rirl.agents.specs.worlds import Query, Search
 from rirl.app.scenes.exporting import export_command
 from rirl.app.scenes.teach.autopilot import Autopilot
@@ -50,7 +51,7 @@ class TeachScene(Scene):
         kind = STAGES[self.lesson.phase]
         if kind is Summary and self.lesson.summary is None:
             kind = Waiting
-        if kind is Demonstrating and self.desk.teaching.attempt.offer.board:
+        if kind is Demonstrating and isinstance(self.desk.teaching.attempt.offer, WalkOffer):
             kind = Walking
         moved_on = self.lesson.attempt is not self._attempt
         if kind is Judging and self._stage.picking and not moved_on:

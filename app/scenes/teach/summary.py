@@ -1,5 +1,6 @@
 """The end of a session: the agent before and after, on a task that it was never taught."""
 
+from rirl.agents.specs.plans import PlayedOffer
 from rirl.app.scenes.teach.compare import SideBySide, draw_differences
 from rirl.app.scenes.teach.desk import BRIEF_HEIGHT, SIDE_WIDTH, Desk
 from rirl.app.scenes.teach.stage import Stage
@@ -21,8 +22,10 @@ class Summary(Stage):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         assert desk.lesson.summary is not None
-        self._offer = desk.lesson.summary.after
-        self._plans = desk.lesson.summary.before.proposal, self._offer.proposal
+        before, after = desk.lesson.summary.before, desk.lesson.summary.after
+        assert isinstance(before, PlayedOffer)
+        assert isinstance(after, PlayedOffer)
+        self._offer, self._plans = after, (before.proposal, after.proposal)
         labels = "BEFORE TEACHING", "AFTER TEACHING"
         self._pair = SideBySide(desk, self._offer, self._plans, labels)
         self.playback = self._pair.playback

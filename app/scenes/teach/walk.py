@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from rirl.agents.specs.plans import WalkOffer
 from rirl.agents.specs.tapes import DOWN, LEFT, NOOP, RIGHT, UP, Stretch
 from rirl.agents.worlds.terrain import terrain_of
 from rirl.app.scenes.teach.desk import Desk, single_layout
@@ -24,8 +25,9 @@ class Walking(Stage):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._attempt = desk.teaching.attempt
-        assert self._attempt.offer.board is not None
-        self._terrain = terrain_of(self._attempt.offer.board, self._attempt.offer.luck)
+        offer = self._attempt.offer
+        assert isinstance(offer, WalkOffer)
+        self._terrain = terrain_of(offer.board, offer.luck)
         self._flag = self._attempt.flag or 0
 
     @property
