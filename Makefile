@@ -10,7 +10,7 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2
 
-lint: .venv/installed-dev .lint/rirl
+lint: .venv/installed-dev .lint/rirl/py.typed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	cd .lint && ../$(BIN)/mypy --config-file ../pyproject.toml --strict -p rirl
@@ -29,7 +29,8 @@ $(BIN)/python:
 	@touch $@ .venv/installed
 
 # mypy and import-linter need the four folders laid out as the one package that they install as.
-.lint/rirl:
-	mkdir -p $@
-	touch $@/__init__.py
-	for folder in agents app assets human; do ln -s ../../$$folder $@/$$folder; done
+.lint/rirl/py.typed:
+	mkdir -p $(@D)
+	for part in agents app assets human app/library/__init__.py app/library/py.typed; do \
+		ln -sf ../../$$part $(@D)/; \
+	done

@@ -141,4 +141,4 @@ def test_every_package_is_listed_for_the_wheel():
         for top in ("agents", "app", "assets", "human")
         for file in (ROOT / top).rglob("*.py")
     }
-    assert folders == set(listed)
+    assert folders - {"rirl.app.library"} == set(listed) - {"rirl"}  # one is mapped to the other

@@ -6,11 +6,11 @@ import typer
 from agents_at_hand import agent
 
 from rirl.agents.atari.starts import Purpose, starts
-from rirl.agents.robustness.audit import extra_attack
 from rirl.agents.robustness.rollout import rollout
 from rirl.agents.specs.attacks import NO_ATTACK, Attack, parse_strength
 from rirl.agents.specs.errors import InputError
 from rirl.agents.system import plugins
+from rirl.app.api.audit import extra_attack, with_strength
 from rirl.app.cli import cli
 
 
@@ -43,7 +43,7 @@ def test_lists_and_flags_may_be_repeated():
 def test_a_strength_may_be_a_fraction():
     assert parsed("evaluate pong-iq --strength 1/255").params["strength"] == 1 / 255
     assert parsed("watch --strength 1e-2").params["strength"] == 0.01
-    assert extra_attack("pgd=0.5/255", None, None) == Attack("pgd", 0.5 / 255)
+    assert extra_attack(*with_strength("pgd=0.5/255"), None, None) == Attack("pgd", 0.5 / 255)
     for text in ("1/0", "1/", "1/2/3", "some"):
         with pytest.raises(InputError, match="is no strength"):
             parse_strength(text)

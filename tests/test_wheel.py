@@ -10,10 +10,15 @@ from conftest import ROOT
 
 WATCH = """
 from contextlib import closing
+import sys
+
+# So that the checkout, which is installed as editable, cannot fill a gap in the wheel.
+sys.meta_path[:] = [x for x in sys.meta_path if "editable" not in x.__module__]
 import rirl.assets
 from rirl.app.scenes.watch.scenario import Scenario
 from rirl.app.ui.window import Window
 
+assert all(getattr(rirl, name) for name in rirl.__all__)
 print(rirl.assets.FOLDER)
 with closing(Window()) as window:
     window.open(scene := Scenario(window))
@@ -32,7 +37,7 @@ def test_it_teaches_watches_and_exports_from_its_own_files(tmp_path):
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--no-deps"]
     subprocess.run([*pip, "--no-build-isolation", "--target", site, source], check=True)
     shutil.rmtree(source)
-    (site / "rirl" / "__init__.py").touch()  # so that the checkout cannot fill a gap in the wheel
+    assert (site / "rirl" / "py.typed").exists()
 
     def run(*words):
         environment = os.environ | {"PYTHONPATH": str(site), "PYGAME_HIDE_SUPPORT_PROMPT": "1"}

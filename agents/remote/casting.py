@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -22,12 +22,13 @@ from rirl.agents.policies.files import (
     read_policy,
 )
 from rirl.agents.remote.messages import Directions, DirectionsJob, GamesPlayed, PlayJob
-from rirl.agents.remote.pool import WorkerPool, results
+from rirl.agents.remote.pool import LocalPool, WorkerPool, results
 from rirl.agents.specs.attacks import KINDS, NO_ATTACK, Attack
 from rirl.agents.specs.errors import InputError, unknown
+from rirl.agents.specs.methods import OUTSIDE
 from rirl.agents.specs.players import File, PipelineName, PolicySpec
 from rirl.agents.system.files import data_folder, whole
-from rirl.agents.system.plugins import Plugin
+from rirl.agents.system.plugins import Plugin, allow
 
 EVERY_SOURCE = "others"
 """The directions of all the bundled source games, in turn."""
@@ -45,19 +46,23 @@ def player_named(
     if name.startswith("py:"):
         plugin = Plugin.parse(name)
         played = outside_game(plugin.name, game)
-        return PolicySpec(plugin.name, played, pipeline or "ale", "outside", plugin=plugin.digest)
+        allow([name])
+        return PolicySpec(plugin.name, played, pipeline or "ale", OUTSIDE, plugin=plugin.digest)
     return player_in(read_policy(name), Path(name).name.removesuffix(SUFFIX), game, pipeline)
 
 
 def players_named(
     names: Sequence[str], game: str | None = None, pipeline: PipelineName | None = None
 ) -> list[PolicySpec]:
+    return told_apart([player_named(name, game) for name in names], pipeline)
+
+
+def told_apart(players: Sequence[PolicySpec], pipeline: PipelineName | None) -> list[PolicySpec]:
     """Different policies of one name are numbered, so that tables tell them apart.
 
     If any are from elsewhere, `pipeline` is for those alone.
     """
-    players = [player_named(name, game) for name in names]
-    meant = [player for player in players if player.method == "outside"] or players
+    meant = [player for player in players if player.is_outside] or players
     players = [replace(p, pipeline=pipeline) if pipeline and p in meant else p for p in players]
     return [
         replace(player, name=f"{player.name} ({n})")
@@ -76,7 +81,7 @@ def player_in(
         raise InputError(f"{name} holds directions, not a policy; try --attack direction:FILE")
     if CARD_KEY not in keys:
         usual = USUAL_PIPELINES[container]
-        return PolicySpec(name, outside_game(name, game), pipeline or usual, "outside", files)
+        return PolicySpec(name, outside_game(name, game), pipeline or usual, OUTSIDE, files)
     card = read_card(content, name)
     if game is not None and game_id(game) != card.game:
         raise InputError(f"{name} plays {card.game}, not {game_id(game)}")
@@ -89,7 +94,7 @@ def check_watchable(players: Sequence[PolicySpec], attack: Attack, pool: WorkerP
         raise InputError("at most two policies can be watched at once")
     if players[0].game != players[-1].game:
         raise InputError(f"{players[0].name} and {players[-1].name} play different games")
-    doubtful = [player for player in players if player.method == "outside" or attack.plugin]
+    doubtful = [player for player in players if player.is_outside or attack.plugin]
     one_step = (Start(Purpose.PROBING, 0, 0),)
     results(pool, [PlayJob(player, one_step, attack, 1) for player in doubtful], GamesPlayed)
 
@@ -110,7 +115,10 @@ def attack_named(
     pool: WorkerPool | None = None,
     game: str | None = None,
 ) -> Attack:
-    """`pool` finds the directions of a source that is a policy, of `game` if it names none."""
+    """`pool` finds the directions of a source that is a policy, of `game` if it names none.
+
+    Without one, a worker is started for that.
+    """
     if name is None:
         if strength:
             raise InputError("--strength needs an --attack")
@@ -119,20 +127,27 @@ def attack_named(
     kind = kind.lower()
     if kind not in KINDS:
         raise unknown("attack", kind, KINDS)
+    strength = checked_strength(kind, strength)
+    if KINDS[kind].source == "function":
+        plugin = Plugin.parse(f"py:{source}")
+        allow([plugin.anywhere])
+        return Attack(kind, strength, plugin.name, plugin=plugin.digest)
+    if KINDS[kind].source == "directions":
+        return Attack(kind, strength, *directions_named(source or EVERY_SOURCE, pool, game))
+    if source:
+        raise InputError(f"{kind} takes no source; give its strength with --strength")
+    return Attack(kind, strength if KINDS[kind].acts else 0)
+
+
+def checked_strength(kind: str, strength: float | None) -> float:
+    """Or the usual one of that kind of attack."""
     unit, strength = KINDS[kind].unit, KINDS[kind].usual if strength is None else strength
     if not (math.isfinite(strength) and 0 <= strength <= unit.largest):
         raise InputError(
             f"the strength of {kind} is {unit.symbol}, {unit.meaning}: "
             f"it must lie between 0 and {unit.largest:g}"
         )
-    if kind.startswith("py"):
-        plugin = Plugin.parse(f"py:{source}")
-        return Attack(kind, strength, plugin.name, plugin=plugin.digest)
-    if kind == "direction":
-        return Attack(kind, strength, *directions_named(source or EVERY_SOURCE, pool, game))
-    if source:
-        raise InputError(f"{kind} takes no source; give its strength with --strength")
-    return Attack(kind, 0 if kind == "none" else strength)
+    return strength
 
 
 def directions_named(
@@ -142,7 +157,7 @@ def directions_named(
     if source.lower() == EVERY_SOURCE:
         return EVERY_SOURCE, tuple(File(path.read_bytes()) for path in bundled.values())
     if source.startswith("py:"):
-        return own_directions(player_named(source, game), pool)
+        return own_directions(player_named(source, game), pool, [source])
     if not Path(source).is_file() and source not in policies:
         with suppress(InputError):
             source = game_id(source)
@@ -159,9 +174,11 @@ def directions_named(
     return own_directions(player, pool)
 
 
-def own_directions(player: PolicySpec, pool: WorkerPool | None) -> tuple[str, tuple[File, ...]]:
-    assert pool is not None
-    (file,) = directions_of([player], pool)
+def own_directions(
+    player: PolicySpec, pool: WorkerPool | None, plugins: Sequence[str] = ()
+) -> tuple[str, tuple[File, ...]]:
+    with closing(LocalPool(1, plugins)) as spare:  # it starts no worker until it has a job
+        (file,) = directions_of([player], pool or spare)
     check_found(file.content, player.name)
     return player.name, (file,)
 

@@ -15,7 +15,7 @@ from rirl.agents.remote.pool import WorkerPool
 from rirl.agents.robustness import metrics
 from rirl.agents.robustness.evaluation import Evaluation
 from rirl.agents.robustness.journal import Journal
-from rirl.agents.specs.attacks import NO_ATTACK, NORM, Attack, parse_strength
+from rirl.agents.specs.attacks import NO_ATTACK, Attack
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import File, PolicySpec
 
@@ -85,17 +85,6 @@ def bundled_pairs(games: Sequence[str]) -> tuple[tuple[PolicySpec, ...], ...]:
         for game, ending in PAIRS
         if game in wanted or not wanted
     )
-
-
-def extra_attack(text: str, pool: WorkerPool, game: str | None) -> Attack:
-    """From `ATTACK` or `ATTACK=STRENGTH`."""
-    if "=" not in text:
-        attack = attack_named(text, None, pool, game)
-        return replace(attack, strength=0.0) if attack.unit is NORM else attack
-    name, strength = text.rsplit("=", 1)
-    if not (number := parse_strength(strength)):
-        raise InputError(f"{text!r} should end in a strength above 0, as in pgd-l2=0.25")
-    return attack_named(name, number, pool, game)
 
 
 def sweeps() -> Iterator[Cell]:

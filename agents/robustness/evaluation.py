@@ -1,4 +1,4 @@
-"""One policy under one attack, with its games shared out among a crew. No torch is loaded here."""
+"""One policy under one attack, with its games shared out among a pool. No torch is loaded here."""
 
 from collections.abc import Callable, Sequence
 from statistics import fmean
@@ -6,7 +6,7 @@ from typing import Self
 
 from msgspec import Struct
 
-from rirl.agents.atari.starts import Start
+from rirl.agents.atari.starts import MAX_GAME_FRAMES, Start
 from rirl.agents.remote.messages import PlayJob
 from rirl.agents.remote.pool import WorkerPool, equal_share, shared_out
 from rirl.agents.specs.attacks import SHARE, Attack, AttackSpec
@@ -39,8 +39,9 @@ class Evaluation(Struct, frozen=True):
         pool: WorkerPool,
         device: str = "auto",
         advance: Callable[[int], None] = lambda games: None,
+        max_frames: int = MAX_GAME_FRAMES,
     ) -> Self:
-        job = PlayJob(player, tuple(starts), attack, device=device)
+        job = PlayJob(player, tuple(starts), attack, max_frames, device)
         games = shared_out(job, equal_share(len(starts), pool), pool, advance)
         return cls.summing(attack.setting, [game.tally for game in games])
 

@@ -24,7 +24,7 @@ class Journal:
     def __init__(self, study: object, pool: WorkerPool, tell: Callable[[int, int], None]) -> None:
         """`tell` hears how many of the jobs asked for so far are done."""
         self._path = data_folder("audits") / f"{fingerprint(study)}.jsonl"
-        self._crew, self._tell = pool, tell
+        self._pool, self._tell = pool, tell
         self._known: dict[str, Evaluation] = {}
         self._asked: set[str] = set()
         for line in self._path.read_bytes().splitlines() if self._path.exists() else ():
@@ -40,7 +40,7 @@ class Journal:
         asked = dict(zip(keys, jobs, strict=True))
         due = [(key, job) for key, job in asked.items() if key not in self._known]
         self._report()
-        for place, played in self._crew.each([job for _, job in due]):
+        for place, played in self._pool.each([job for _, job in due]):
             assert isinstance(played, GamesPlayed)
             key, job = due[place]
             found = Evaluation.summing(job.attack.setting, [game.tally for game in played.games])

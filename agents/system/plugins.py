@@ -33,6 +33,11 @@ class Plugin:
         return cls(Path(file).expanduser(), function)
 
     @property
+    def anywhere(self) -> str:
+        """Its name, with a path that holds in any working folder."""
+        return f"py:{self.path.absolute()}:{self.function}"
+
+    @property
     def name(self) -> str:
         return f"{self.path.name}:{self.function}"
 
@@ -59,11 +64,12 @@ LOADED_BEFORE: dict[Path, frozenset[str]] = {}
 """For each folder of functions, the modules that were there first. rirl may lie in it too."""
 
 
-def welcome(visitor: object) -> None:
+def welcome(visitor: object, *, reimport: bool = True) -> None:
+    """Without `reimport`, the modules beside a file stay loaded, as a calling program needs."""
     if visitor not in VISITORS:
         VISITORS[visitor] = None
         from_file.cache_clear()
-        for folder, loaded in LOADED_BEFORE.items():
+        for folder, loaded in LOADED_BEFORE.items() if reimport else ():
             forget_modules(folder, loaded)
 
 
@@ -83,7 +89,8 @@ def plugins_among(names: Iterable[str | None]) -> list[str]:
 
 
 def allow(names: Iterable[str]) -> None:
-    ALLOWED.update((plugin.digest, plugin) for plugin in map(Plugin.parse, names))
+    for plugin in map(Plugin.parse, names):
+        ALLOWED[plugin.digest] = Plugin.parse(plugin.anywhere)
 
 
 def register(thing: object, name: str) -> str:
@@ -107,7 +114,7 @@ def function_of(digest: str, name: str) -> Callable[..., Any]:
 
 @cache
 def from_file(digest: str, name: str) -> Any:
-    if digest not in ALLOWED:
+    if digest not in ALLOWED or ALLOWED[digest].digest != digest:
         raise InputError(f"this worker was not started with py:{name}, or the file has changed")
     plugin = ALLOWED[digest]
     LOADED_BEFORE.setdefault(plugin.folder, frozenset(sys.modules))

@@ -42,7 +42,7 @@ class ClusterPool:
         self.size = max(1, workers := len(self._client.nthreads()))
         if not workers:
             logging.getLogger(__name__).warning("The cluster has no workers yet; waiting for them.")
-        self._plugins = [f"py:{x.path.resolve()}:{x.function}" for x in map(Plugin.parse, plugins)]
+        self._plugins = [Plugin.parse(name).anywhere for name in plugins]
         self._files: dict[File, object] = {}
 
     def each(self, jobs: Sequence[messages.Job]) -> Iterator[tuple[int, messages.Result]]:

@@ -1,11 +1,12 @@
 """`rirl audit`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rirl.app.commands.output import Json
+import rirl
+from rirl.app.commands.output import Json, print_json, print_table
 from rirl.app.commands.policies import (
     POLICY_HELP,
     Device,
@@ -13,9 +14,12 @@ from rirl.app.commands.policies import (
     PipelineOption,
     StartSeedOption,
 )
-from rirl.app.commands.pools import Cluster, WorkerLink, Workers, open_pool
+from rirl.app.commands.pools import Cluster, WorkerLink, Workers
 
-CellGamesOption = Annotated[int, typer.Option(min=2, max=1000, help="Games in each cell.")]
+if TYPE_CHECKING:
+    from rirl.app.api.audit import AuditResult
+
+CellGamesOption = Annotated[int, typer.Option(help="Games in each cell, from 2.")]
 
 
 def audit(
@@ -40,17 +44,17 @@ def audit(
     json: Json = False,
 ) -> None:
     """Run the robustness paper's study on policies. The same command resumes a stopped audit."""
-    from contextlib import closing
+    found = rirl.audit(
+        policies, out=out, episodes=episodes, seed=seed, also=also or (), game=game,
+        pipeline=pipeline, device=device, workers=workers, cluster=cluster, progress=True,
+    )  # fmt: skip
+    print_audit(found, out, json=json)
 
-    from rirl.agents.remote.casting import players_named
-    from rirl.agents.robustness.audit import AuditConfig, by_game, extra_attack
-    from rirl.agents.system.plugins import plugins_among
-    from rirl.app.batch.audit import carry_out
 
-    players = players_named(list(dict.fromkeys(policies)), game, pipeline)
-    plugins = plugins_among([*policies, *(text.rsplit("=", 1)[0] for text in also or ())])
-    with closing(open_pool(workers, cluster, plugins)) as pool:
-        extras = tuple(extra_attack(text, pool, game) for text in also or ())
-        carry_out(
-            AuditConfig(by_game(players), episodes, seed, extras, device), pool, out, json=json
-        )
+def print_audit(found: "AuditResult", out: Path, *, json: bool) -> None:
+    if json:
+        print_json({"out": str(out), "kappa": found.kappa, "drops": list(found.drops)})
+        return
+    print_table(list(found.summary[0]), [list(row.values()) for row in found.summary])
+    typer.echo("\n".join(["", *found.caveats, "The last three columns are performance drops."]))
+    typer.echo(f"Wrote {out / 'report.html'}")

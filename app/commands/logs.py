@@ -1,11 +1,11 @@
 """`rirl sessions`, `rirl verify`, `rirl export`, `rirl reanalyse` and `rirl reward`."""
 
-import re
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+import rirl
 from rirl.app.commands.output import Json, print_json, print_table
 from rirl.app.commands.teaching import Epsilon, LearnerName
 
@@ -66,23 +66,11 @@ def export(
     json: Json = False,
 ) -> None:
     """Write sessions out for other tools."""
-    from rirl.human import exports
-    from rirl.human.sessions.selection import sessions_named
-    from rirl.human.studies.cohorts import Designs
-
-    frames = None
-    if clip is not None:
-        if not (found := re.fullmatch(r"(\d+):(\d+)-(\d+)", clip)):
-            raise typer.BadParameter("it should read like 1:600-1200", param_hint="--clip")
-        frames = int(found[1]), int(found[2]), int(found[3])
-    paths = sessions_named(sessions, lambda cause: typer.echo(f"Left out: {cause}", err=True))
-    out = exports.export(paths, kind, out, view, frames)
-    for clash in Designs(paths).clashes():
-        typer.echo(clash, err=True)
+    found = rirl.export(sessions, format=kind, out=out, view=view, clip=clip)
     if json:
-        print_json({"out": str(out), "format": kind, "sessions": [path.stem for path in paths]})
+        print_json({"out": str(found.out), "format": kind, "sessions": found.sessions})
     else:
-        typer.echo(f"Wrote {out}")
+        typer.echo(f"Wrote {found.out}")
 
 
 def reanalyse(
@@ -92,10 +80,9 @@ def reanalyse(
     json: Json = False,
 ) -> None:
     """Give the evidence of teaching sessions to another learner, or another ε. Nothing changes."""
-    from rirl.human.analysis import open_sessions
     from rirl.human.teach.comparison import mean_error
 
-    found = open_sessions(*sessions)
+    found = rirl.open_sessions(*sessions)
     listings = {session: session.about for session in found}
     taught = [
         x for x, it in listings.items() if it.kind in ("teaching", "simulated") and not it.practice

@@ -24,9 +24,6 @@ def print_table(header: list[str], rows: list[list[str]]) -> None:
 
 
 def progress_bar() -> "Progress":
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    from rirl.app.api.progress import ProgressBar
 
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    return ProgressBar(shown=True)

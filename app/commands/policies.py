@@ -5,32 +5,38 @@ from typing import Annotated, Literal
 
 import typer
 
+import rirl
+from rirl.agents.specs.attacks import KINDS, parse_strength
 from rirl.agents.specs.errors import InputError
-from rirl.app.commands.output import Json, print_json, print_table, progress_bar
-from rirl.app.commands.pools import Cluster, WorkerLink, Workers, open_pool
+from rirl.app.commands.output import Json, print_json, print_table
+from rirl.app.commands.pools import Cluster, WorkerLink, Workers
 
 POLICY_HELP = "A name such as pong-dqn, a file, or py:FILE.py:FUNCTION."
 PolicyName = Annotated[str, typer.Argument(metavar="POLICY", help=POLICY_HELP)]
-StartSeedOption = Annotated[int, typer.Option(min=0, max=2**63 - 1, help="Decides the starts.")]
+StartSeedOption = Annotated[int, typer.Option(help="Decides the starts.")]
 Device = Annotated[str, typer.Option(help="auto, cuda, mps or cpu.")]
 GameOption = Annotated[str | None, typer.Option("--game", help="For policies from elsewhere.")]
 PipelineOption = Annotated[
     Literal["ale", "sb3", "cleanrl"] | None,
     typer.Option(help="How frames are made for the policy. [default: by its file]"),
 ]
-AttackName = Annotated[
-    str | None,
-    typer.Option(
-        "--attack",
-        help="gaussian, direction:SOURCE, fgsm-l2, pgd-l2 or py:FILE.py:FUNCTION (strength κ, a "
-        "2-norm); fgsm or pgd (ε, a max-norm); worst, random or sticky (δ, a probability).",
-    ),
-]
+SOURCES = {None: "", "directions": ":SOURCE", "function": ":FILE.py:FUNCTION"}
+
+
+def attack_help() -> str:
+    """Every attack in the table, by the unit of its strength."""
+    acting = {name + SOURCES[kind.source]: kind.unit for name, kind in KINDS.items() if kind.acts}
+    return " ".join(
+        f"{', '.join(name for name in acting if acting[name] is unit)}: "
+        f"the strength is {unit.symbol}, {unit.meaning}."
+        for unit in dict.fromkeys(acting.values())
+    )
+
+
+AttackName = Annotated[str | None, typer.Option("--attack", help=attack_help())]
 
 
 def strength_in(text: str) -> float:
-    from rirl.agents.specs.attacks import parse_strength
-
     try:
         return parse_strength(text)
     except InputError as error:
@@ -64,7 +70,10 @@ def policies(json: Json = False) -> None:
 
 def evaluate(
     policy: PolicyName,
-    episodes: Annotated[int, typer.Option(min=1, max=10_000, help="Whole games to play.")] = 10,
+    episodes: Annotated[int, typer.Option(help="Whole games to play.")] = 10,
+    frames: Annotated[
+        int | None, typer.Option(help="Stop each game at this frame. [default: 108000]")
+    ] = None,
     seed: StartSeedOption = 0,
     attack: AttackName = None,
     strength: Strength = None,
@@ -81,24 +90,17 @@ def evaluate(
     json: Json = False,
 ) -> None:
     """Score a policy: unclipped whole games, from starts that training never uses."""
-    from contextlib import closing
-
-    from rirl.agents.atari import starts as openings
-    from rirl.agents.remote.casting import attack_named, player_named
     from rirl.agents.robustness.evaluation import Evaluation
-    from rirl.agents.system.plugins import plugins_among
 
-    player = player_named(policy, game, pipeline)
-    begins = openings.starts(openings.Purpose.EVALUATION, seed, episodes, starts)
-    pool = open_pool(workers, cluster, plugins_among([policy, attack]))
-    with closing(pool), progress_bar() as bar:
-        task = bar.add_task("Playing", total=episodes)
-        aimed = attack_named(attack, strength, pool, player.game)
-        found = Evaluation.of(player, aimed, begins, pool, device, lambda n: bar.advance(task, n))
+    found = rirl.evaluate(
+        policy, attack, strength, episodes=episodes, frames=frames, seed=seed, starts=starts,
+        game=game, pipeline=pipeline, device=device, workers=workers, cluster=cluster,
+        progress=True,
+    )  # fmt: skip
     if json:
-        print_json(found)
+        print_json({key: getattr(found, key) for key in Evaluation.__struct_fields__})
         return
-    typer.echo(f"{policy} on {player.game}: {found.score}, from {starts} starts")
+    typer.echo(f"{policy} on {found.game}: {found.score}, from {starts} starts")
     if found.attack.strength:
         typer.echo(f"Under {found.attack}: {found.applied}")
 
@@ -106,9 +108,7 @@ def evaluate(
 def directions(
     policy: PolicyName,
     out: Annotated[Path, typer.Option(help="A new safetensors file.")],
-    count: Annotated[
-        int, typer.Option(min=1, max=1000, help="One from each of so many games.")
-    ] = 8,
+    count: Annotated[int, typer.Option(help="One from each of so many games.")] = 8,
     seed: StartSeedOption = 0,
     game: GameOption = None,
     pipeline: PipelineOption = None,
@@ -116,18 +116,7 @@ def directions(
     worker: WorkerLink = None,
 ) -> None:
     """Find the shortest changes that flip a policy's action, at random states of its play."""
-    from contextlib import closing
-
-    from rirl.agents.policies.directions import check_found
-    from rirl.agents.remote.casting import player_named
-    from rirl.agents.remote.messages import Directions, DirectionsJob
-    from rirl.agents.remote.pool import LocalPool, results
-    from rirl.agents.system.files import whole
-    from rirl.agents.system.plugins import plugins_among
-
-    job = DirectionsJob(player_named(policy, game, pipeline), count, seed, device)
-    with whole(out) as draft, closing(LocalPool(1, plugins_among([policy]))) as pool:
-        file = results(pool, [job], Directions)[0].file
-        check_found(file, job.player.name)
-        draft.write_bytes(file)
+    rirl.directions(
+        policy, count=count, seed=seed, out=out, game=game, pipeline=pipeline, device=device
+    )
     typer.echo(f"Wrote {out}")

@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rirl.agents.specs.errors import needing_extra
-
 if TYPE_CHECKING:
     from rirl.agents.remote.pool import WorkerPool
 
@@ -28,22 +26,16 @@ WorkerLink = Annotated[
         "--worker", metavar="LINK", callback=use_link, help="The link file of a `rirl worker`."
     ),
 ]
-Workers = Annotated[
-    int | None, typer.Option(min=1, max=256, help="Processes. [default: one a core, up to 8]")
-]
+Workers = Annotated[int | None, typer.Option(help="Processes. [default: one a core, up to 8]")]
 Cluster = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, in place of processes.")
 ]
-RunsOption = Annotated[int, typer.Option(min=1, max=1000, help="So many, with seeds counting up.")]
+RunsOption = Annotated[int, typer.Option(help="So many, with seeds counting up.")]
 
 
 def open_pool(
     workers: int | None, cluster: str | None, plugins: Sequence[str] = ()
 ) -> "WorkerPool":
-    from rirl.agents.remote.pool import LocalPool
+    from rirl.app.api import pools
 
-    if cluster is None:
-        return LocalPool(workers, plugins)
-    with needing_extra("cluster", "--cluster"):
-        from rirl.agents.worker.cluster import ClusterPool
-    return ClusterPool(cluster, plugins)
+    return pools.open_pool(workers, cluster, plugins)

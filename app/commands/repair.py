@@ -4,14 +4,22 @@ from typing import Annotated
 
 import typer
 
-from rirl.app.commands.output import Json
+import rirl
+from rirl.app.commands.output import Json, print_json
 from rirl.app.commands.policies import AttackName, Device, Strength
 from rirl.app.commands.pools import WorkerLink
-from rirl.app.commands.training import Float32, Out, ScoredGamesOption, Threads, TrainSeedOption
+from rirl.app.commands.training import (
+    Float32,
+    Out,
+    ScoredGamesOption,
+    Threads,
+    TrainSeedOption,
+    print_trained,
+    training_json,
+)
 
 
 def repair(
-    context: typer.Context,
     policy: Annotated[str, typer.Argument(metavar="POLICY", help="An iq or bc policy of rirl's.")],
     out: Out,
     corrections: Annotated[
@@ -22,9 +30,7 @@ def repair(
             "May be repeated.",
         ),
     ] = None,
-    minutes: Annotated[
-        float, typer.Option(min=0.05, max=240, help="That a simulated corrector plays.")
-    ] = 5,
+    minutes: Annotated[float, typer.Option(help="That a simulated corrector plays.")] = 5,
     attack: AttackName = None,
     strength: Strength = None,
     hardening: Annotated[
@@ -49,6 +55,17 @@ def repair(
     actions. If the clean score falls by more than 5%, and by more than chance explains, nothing is
     written and it exits 1.
     """
-    from rirl.app.batch.repair import carry_out
-
-    carry_out(policy, out, context)
+    found = rirl.repair(
+        policy, out=out, corrections=corrections or (), minutes=minutes, attack=attack,
+        strength=strength, hardening=hardening, updates=updates, seed=seed, episodes=episodes,
+        keep_worse=keep_worse, device=device, float32=float32, threads=threads, progress=True,
+    )  # fmt: skip
+    typer.echo(f"{found.verdict}.", err=True)
+    if found.adopted:
+        print_trained(found, json=json)
+    else:
+        typer.echo("It is not adopted. The same command with --keep-worse writes it.", err=True)
+    if json:
+        about = {"adopted": found.adopted, "takeover_minutes": found.takeover_minutes}
+        print_json(training_json(found) | about | {"repair": found.card.repair})
+    raise typer.Exit(0 if found.adopted else 1)

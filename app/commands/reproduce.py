@@ -1,14 +1,17 @@
 """`rirl reproduce`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from rirl.app.commands.audit import CellGamesOption
-from rirl.app.commands.output import Json, print_json, print_table, progress_bar
+from rirl.app.commands.audit import CellGamesOption, print_audit
+from rirl.app.commands.output import Json, print_json, print_table
 from rirl.app.commands.policies import Device
-from rirl.app.commands.pools import Cluster, Workers, open_pool
+from rirl.app.commands.pools import Cluster, Workers
+
+if TYPE_CHECKING:
+    from rirl.agents.worlds.experiments import Measurement
 
 
 def reproduce(
@@ -16,7 +19,7 @@ def reproduce(
     out: Annotated[
         Path | None, typer.Option(help="A new folder. [default: the paper's name]")
     ] = None,
-    seeds: Annotated[int, typer.Option(min=2, max=1000, help="For repeated-irl.")] = 10,
+    seeds: Annotated[int, typer.Option(help="For repeated-irl.")] = 10,
     episodes: CellGamesOption = 10,
     games: Annotated[
         list[str] | None, typer.Option("--game", help="For robustness. [default: all four]")
@@ -27,30 +30,22 @@ def reproduce(
     json: Json = False,
 ) -> None:
     """Measure a paper's claims, and write its tables and figures."""
+    from rirl.app.api.reproduce import repeated_irl, robustness
+
+    folder = out or Path(what)
     if what == "repeated-irl":
-        repeated_irl(out or Path(what), seeds, json=json)
+        print_measurements(repeated_irl(folder, seeds, progress=True), folder, json=json)
         return
-    from contextlib import closing
-
-    from rirl.agents.robustness.audit import AuditConfig, bundled_pairs
-    from rirl.app.batch.audit import carry_out, linear_part
-
-    audit = AuditConfig(bundled_pairs(games or ()), episodes, device=device)
-    with closing(open_pool(workers, cluster)) as pool:
-        carry_out(audit, pool, out or Path(what), json=json, last=[linear_part()])
+    found = robustness(
+        folder, games or (), episodes, device=device, workers=workers, cluster=cluster,
+        progress=True,
+    )  # fmt: skip
+    print_audit(found, folder, json=json)
 
 
-def repeated_irl(folder: Path, seeds: int, *, json: bool) -> None:
-    from itertools import chain
+def print_measurements(points: "list[Measurement]", folder: Path, *, json: bool) -> None:
+    from rirl.agents.worlds.experiments import DIMS
 
-    from rirl.agents.system.files import whole
-    from rirl.agents.worlds import experiments
-    from rirl.app.report.repeated_irl import write_report
-
-    with whole(folder) as draft, progress_bar() as bar:
-        work = chain(experiments.mistake_points(seeds), experiments.identification_points(seeds))
-        points = list(bar.track(work, description="Measuring"))
-        write_report(points, seeds, draft)
     if json:
         print_json({"out": str(folder), "points": points})
         return
@@ -59,5 +54,5 @@ def repeated_irl(folder: Path, seeds: int, *, json: bool) -> None:
         [series, *(f"{point.mean:,.1f}" for point in by_dim if point.series == series)]
         for series in dict.fromkeys(point.series for point in by_dim)
     ]
-    print_table(["Mistakes", *(f"d = {dim}" for dim in experiments.DIMS)], rows)
+    print_table(["Mistakes", *(f"d = {dim}" for dim in DIMS)], rows)
     typer.echo(f"\nWrote {folder / 'repeated-irl.png'} and {folder / 'results.csv'}")

@@ -1,17 +1,21 @@
 """`rirl`, `rirl teach` and `rirl simulate`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rirl.app.commands.output import Json
+import rirl
+from rirl.app.commands.output import Json, print_json, print_table
 from rirl.app.commands.pools import Cluster, RunsOption, WorkerLink, Workers
+
+if TYPE_CHECKING:
+    from rirl.app.api.simulate import SimulationResult
 
 WorldName = Annotated[
     str,
     typer.Argument(
         metavar="WORLD",
-        help="freeway, seaquest, ms_pacman, grid, garden, search, or a map file.",
+        help="freeway, seaquest, ms_pacman, grid, garden, search, a map file, or py:FILE.py:NAME.",
     ),
 ]
 Tasks = Annotated[int | None, typer.Option(help="How many, up to 10,000. [default: 20]")]
@@ -20,7 +24,10 @@ TaskSeedOption = Annotated[
 ]
 LearnerName = Annotated[
     str | None,
-    typer.Option(help="default, ellipsoid (Algorithm 1), trajectories (Algorithm 2) or none."),
+    typer.Option(
+        help="default, ellipsoid (Algorithm 1), trajectories (Algorithm 2), none, "
+        "or py:FILE.py:NAME."
+    ),
 ]
 Epsilon = Annotated[float | None, typer.Option(help="The loss beyond which a plan is a mistake.")]
 Noise = Annotated[float, typer.Option(help="How often a simulated teacher errs, up to 0.5.")]
@@ -71,14 +78,17 @@ def teach(
     worker: WorkerLink = None,
 ) -> None:
     """Teach an agent in the window."""
+    from rirl.agents.system.plugins import allow, plugins_among
     from rirl.app.commands.windows import run_window
     from rirl.app.scenes import lobby, sessions
     from rirl.human.store.folder import find_session
     from rirl.human.teach.settings import TeachSettings
 
+    plugins = plugins_among([world])
     if resume is not None:
+        allow(plugins_among([world, learner]))  # a session names its code, but never loads it
         path = find_session(resume)
-        run_window(lambda window: sessions.resume(window, path))
+        run_window(lambda window: sessions.resume(window, path), plugins)
         return
     settings = TeachSettings(
         world=world,
@@ -94,7 +104,7 @@ def teach(
         start_from=start_from,
     )
     settings.setup()  # bad settings are named before any window opens
-    run_window(lambda window: lobby.teach(window, settings, ask_role=role is None))
+    run_window(lambda window: lobby.teach(window, settings, ask_role=role is None), plugins)
 
 
 def simulate(
@@ -114,23 +124,26 @@ def simulate(
     json: Json = False,
 ) -> None:
     """Let a simulated person teach, with no window. It is logged. WORLD may also be bandit."""
-    from rirl.app.batch.simulate import simulate_one, simulate_several
-    from rirl.human.teach.settings import TeachSettings
-
-    settings = TeachSettings(
-        world=world,
-        tasks=tasks,
-        seed=seed,
-        learner=learner,
-        epsilon=epsilon,
-        role=role,
-        simulated=True,
-        noise=noise,
-        asks=ask,
-        batch=batch,
-        start_from=start_from,
-    )
-    if runs == 1 and cluster is None:
-        simulate_one(settings, workers, json=json)
+    found = rirl.simulate(
+        world, tasks=tasks, seed=seed, learner=learner, epsilon=epsilon, role=role, noise=noise,
+        ask=ask, batch=batch, start_from=start_from, runs=runs, workers=workers, cluster=cluster,
+        progress=True,
+    )  # fmt: skip
+    if json:
+        print_json(list(found) if runs > 1 else found[0])
+    elif runs > 1:
+        rows = [[str(run.seed), str(run.mistakes), run.session] for run in found]
+        print_table(["Seed", "Mistakes", "Session"], rows)
+        mean = sum(run.mistakes for run in found) / runs
+        typer.echo(f"\nMean mistakes: {mean:.1f} of {found[0].tasks} (simulated teachers)")
     else:
-        simulate_several(settings, runs, workers, cluster, json=json)
+        print_simulation(found[0])
+
+
+def print_simulation(run: "SimulationResult") -> None:
+    weights = zip(run.feature_names, run.estimate, run.truth, strict=True)
+    rows = [[name, f"{found:+.2f}", f"{true:+.2f}"] for name, found, true in weights]
+    print_table(["Feature", "Estimate", "Truth"], rows)
+    late = sum(task > run.tasks // 2 for task in run.mistaken_tasks)
+    typer.echo(f"\nMistakes: {run.mistakes} of {run.tasks}, {late} of them in the second half.")
+    typer.echo(f"Session: {run.session} (simulated teacher)")

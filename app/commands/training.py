@@ -1,17 +1,21 @@
 """`rirl train`: the options of each method."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+from msgspec.structs import asdict
 
-from rirl.app.commands.output import Json
+import rirl
+from rirl.agents.specs.methods import METHODS, NETWORKS
+from rirl.app.commands.output import Json, print_json
 from rirl.app.commands.policies import Device
 from rirl.app.commands.pools import Cluster, RunsOption, WorkerLink, Workers
 from rirl.app.commands.recording import GameArgument
 
 if TYPE_CHECKING:
-    from rirl.agents.specs.policies import Method
+    from rirl.app.api.trained import TrainingResult
 
 train = typer.Typer(help="Train a policy. The same command resumes a run that was stopped.")
 
@@ -19,9 +23,7 @@ Out = Annotated[Path, typer.Option(help="A new policy file.")]
 TrainSeedOption = Annotated[
     int, typer.Option(help="Decides the first weights, the starts and the batches.")
 ]
-Network = Annotated[
-    Literal["centred", "plain"], typer.Option(help="plain is Nature's DQN network.")
-]
+Network = Annotated[str, typer.Option(help=f"One of {', '.join(NETWORKS)}.")]
 BatchSize = Annotated[int | None, typer.Option(help="Steps in a batch. [default: by method]")]
 LearningRate = Annotated[float | None, typer.Option(help="Adam's. [default: by method]")]
 StopAt = Annotated[float | None, typer.Option(help="Stop at this validation score.")]
@@ -38,17 +40,28 @@ Keep = Annotated[
 ]
 
 
-def carry_out(method: "Method", length: int, out: Path, context: typer.Context) -> None:
-    from rirl.app.batch.orders import ordered
-    from rirl.app.batch.seeds import train_seeds
-    from rirl.app.batch.train import train_one
-
-    several = context.params["runs"] > 1 or context.params["cluster"]
-    (train_seeds if several else train_one)(ordered(method, length, context), out, context)
+def training_json(run: "TrainingResult") -> dict[str, object]:
+    card = run.card
+    about = {"out": run.out and str(run.out), "batch_size": card.recipe.batch_size}
+    outcome = {"diverged": run.diverged, "curve": card.curve, "score": card.score}
+    return about | asdict(card.budget) | outcome
 
 
-@train.command()
-def dqn(
+def print_trained(run: "TrainingResult", *, json: bool) -> None:
+    if run.diverged:
+        typer.echo("Training diverged, and stopped. The best policy before that is kept.", err=True)
+    if not json:
+        typer.echo(f"Wrote {run.out}: {run.score}; {run.cost}")
+
+
+def print_runs(runs: Sequence["TrainingResult"], *, json: bool, as_list: bool) -> None:
+    for run in runs:
+        print_trained(run, json=json)
+    if json:
+        print_json([training_json(run) for run in runs] if as_list else training_json(runs[0]))
+
+
+def from_reward(
     context: typer.Context,
     game: GameArgument,
     out: Out,
@@ -76,11 +89,18 @@ def dqn(
     worker: WorkerLink = None,
     json: Json = False,
 ) -> None:
-    """Dueling double DQN, from the game's reward."""
-    carry_out("dqn", steps, out, context)
+    found = rirl.train(
+        context.command.name or "", game, out=out, steps=steps, replay=replay,
+        environments=environments,
+        seed=seed, network=network, batch_size=batch_size, learning_rate=learning_rate,
+        validate_every=validate_every, stop_at=stop_at, episodes=episodes, device=device,
+        float32=float32, threads=threads, keep_checkpoint=keep_checkpoint, runs=runs,
+        workers=workers, cluster=cluster, progress=True,
+    )  # fmt: skip
+    print_runs(found, json=json, as_list=runs > 1 or cluster is not None)
 
 
-def imitate(
+def from_demonstrations(
     context: typer.Context,
     game: GameArgument,
     demos: Annotated[
@@ -93,11 +113,9 @@ def imitate(
     updates: Annotated[
         int, typer.Option("--updates", "--steps", help="Batches to learn from.")
     ] = 20_000,
-    games: Annotated[
-        int, typer.Option(min=1, max=1000, help="Games that a policy demonstrates.")
-    ] = 20,
+    games: Annotated[int, typer.Option(help="Games that a policy demonstrates.")] = 20,
     online: Annotated[
-        bool, typer.Option("--online", help="iq only: learn from its own play too.")
+        bool, typer.Option("--online", help="Learn from its own play too, as iq can.")
     ] = False,
     seed: TrainSeedOption = 0,
     network: Network = "centred",
@@ -116,13 +134,17 @@ def imitate(
     worker: WorkerLink = None,
     json: Json = False,
 ) -> None:
-    if context.info_name == "iq":
-        carry_out("iq-online" if online else "iq", updates, out, context)
-    elif online:
-        raise typer.BadParameter("cloning never plays", param_hint="--online")
-    else:
-        carry_out("bc", updates, out, context)
+    found = rirl.train(
+        context.command.name or "", game, out=out, demos=demos, updates=updates, games=games,
+        online=online,
+        seed=seed, network=network, batch_size=batch_size, learning_rate=learning_rate,
+        validate_every=validate_every, stop_at=stop_at, episodes=episodes, device=device,
+        float32=float32, threads=threads, keep_checkpoint=keep_checkpoint, runs=runs,
+        workers=workers, cluster=cluster, progress=True,
+    )  # fmt: skip
+    print_runs(found, json=json, as_list=runs > 1 or cluster is not None)
 
 
-train.command("iq", help="Inverse soft-Q learning, from demonstrations.")(imitate)
-train.command("bc", help="Behaviour cloning, the baseline for iq.")(imitate)
+for name, method in METHODS.items():
+    options = from_demonstrations if method.imitates else from_reward
+    train.command(name, help=method.description)(options)

@@ -10,12 +10,12 @@ from rirl.agents.specs.errors import needing_extra, unknown
 from rirl.agents.system.files import whole
 
 FORMATS = {
-    "jsonl": "jsonl",
-    "csv": "tables",
-    "npz": "arrays",
-    "minari": "dataset",
-    "video": "video",
-    "html": "report",
+    "jsonl": ".jsonl",
+    "csv": ".tables",
+    "npz": ".arrays",
+    "minari": ".dataset",
+    "video": ".video",
+    "html": ".report",
 }
 """The module whose `write` makes each. It is loaded only then, as some need an extra."""
 
@@ -48,7 +48,7 @@ def export(
     if (kind := kind.lower()) not in FORMATS:
         raise unknown("export format", kind, FORMATS)
     with needing_extra(kind, f"the {kind} export"):
-        writer = import_module(f"{__name__}.{FORMATS[kind]}")
+        writer = import_module(FORMATS[kind], __name__)
     if hasattr(writer, "destination"):
         out = writer.destination(out)
     with whole(out) as draft:

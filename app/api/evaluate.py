@@ -1,0 +1,79 @@
+"""`rirl.evaluate`."""
+
+from functools import partial
+from typing import get_args
+
+from msgspec.structs import asdict
+
+from rirl.agents.atari import starts as openings
+from rirl.agents.robustness.evaluation import Evaluation
+from rirl.agents.specs.players import PipelineName
+from rirl.app.api.arguments import DEVICES, checked_seed, integer_in, one_of
+from rirl.app.api.attacks import AttackLike, attack_of
+from rirl.app.api.policy import PolicyLike, load_policy
+from rirl.app.api.pools import pool_for
+from rirl.app.api.progress import ProgressBar
+from rirl.app.api.results import Displayed, Table
+
+
+class EvaluationResult(Displayed, Evaluation, frozen=True):
+    """A policy's unclipped scores: `mean`, its standard error `sem`, and `scores`."""
+
+    policy: str
+    game: str
+
+    @property
+    def games(self) -> Table:
+        """One row a game."""
+        columns = {"score": self.scores, "frames": self.frames, "predicted": self.predicted}
+        return Table.of({"start": range(len(self.scores)), **columns})
+
+    def __str__(self) -> str:
+        under = f", under {self.attack}" if self.attack.strength else ""
+        return f"{self.policy} on {self.game}: {self.score}{under}"
+
+    def _shown(self) -> Table:
+        return self.games
+
+
+def evaluate(
+    policy: PolicyLike,
+    attack: "AttackLike | None" = None,
+    strength: float | str | None = None,
+    *,
+    episodes: int = 10,
+    frames: int | None = None,
+    seed: int = 0,
+    starts: openings.OpeningKind = "varied",
+    game: str | None = None,
+    pipeline: PipelineName | None = None,
+    device: str = "auto",
+    workers: int | None = None,
+    cluster: str | None = None,
+    progress: bool = False,
+) -> EvaluationResult:
+    """Score a policy on whole games, from starts that training never uses.
+
+    Args:
+        policy: Anything that `load_policy` takes, with `game` and `pipeline` as there.
+        attack: A name such as `pgd` or `direction:pong-dqn`, a function, or `directions`' result.
+        strength: In the attack's own unit, with pixels in [0, 1]. By default, its usual one.
+        episodes: The games to play.
+        frames: Stop each game at this frame, counting its random opening.
+        seed: Decides the starts.
+        starts: `varied`, or `noop` for 1 to 30 idle frames, as in papers.
+        workers: Processes to share the games among. By default one a core, up to eight.
+        cluster: The address of a Dask scheduler, in place of processes.
+        progress: Whether to show progress on standard error.
+    """
+    episodes, longest = integer_in("episodes", episodes, 1, 10_000), openings.MAX_GAME_FRAMES
+    frames = longest if frames is None else integer_in("frames", frames, 1, longest)
+    one_of("kind of start", starts, get_args(openings.OpeningKind))
+    one_of("device", device, DEVICES)
+    begins = openings.starts(openings.Purpose.EVALUATION, checked_seed(seed), episodes, starts)
+    loaded = load_policy(policy, game, pipeline)
+    with pool_for([loaded, attack], workers, cluster) as pool, ProgressBar(progress) as bar:
+        advance = partial(bar.advance, bar.add_task("Playing", total=episodes))
+        aimed = attack_of(attack, strength, pool, loaded.game)
+        found = Evaluation.of(loaded.spec, aimed, begins, pool, device, advance, frames)
+    return EvaluationResult(**asdict(found), policy=loaded.name, game=loaded.game)

@@ -1,0 +1,55 @@
+"""Carries out training runs: one with its progress, or several side by side."""
+
+from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from rirl.agents.remote.client import Worker
+from rirl.agents.remote.links import chosen_worker
+from rirl.agents.remote.messages import ForgetJob, Forgotten, Trained, TrainJob
+from rirl.agents.remote.pool import results
+from rirl.agents.specs.policies import TrainConfig
+from rirl.agents.system.processes import cores
+from rirl.app.api.pools import pool_for
+from rirl.app.api.progress import ProgressBar
+from rirl.app.api.trained import TrainingResult, follow, forget_checkpoint, write_policy
+
+
+def train_one(
+    config: TrainConfig, out: Path, bar: ProgressBar, *, keep_checkpoint: bool
+) -> TrainingResult:
+    with closing(Worker()) as worker:
+        result = write_policy(follow(worker, TrainJob(config), Trained, bar), out)
+        if not keep_checkpoint:
+            forget_checkpoint(worker, config)
+    return result
+
+
+def train_several(
+    configs: Mapping[Path, TrainConfig],
+    workers: int | None,
+    cluster: str | None,
+    bar: ProgressBar,
+    *,
+    keep_checkpoint: bool,
+) -> list[TrainingResult]:
+    finished, spent = dict[int, TrainingResult](), list[ForgetJob]()
+    with pool_for([], workers, cluster) as pool:
+        share = max(1, cores() // max(1, min(pool.size, len(configs))))
+        threads = 1 if cluster else None if chosen_worker() else share
+        paths, runs = (
+            list(configs),
+            [replace(x, threads=x.threads or threads) for x in configs.values()],
+        )
+        done = pool.each([TrainJob(config) for config in runs])
+        for place, trained in bar.track(done, total=len(runs), description="Runs"):
+            assert isinstance(trained, Trained)
+            finished[place] = write_policy(trained, paths[place])
+            spent += [] if keep_checkpoint else [ForgetJob(runs[place])]
+            # On a cluster, it would wait behind the other runs.
+            if not cluster or len(finished) == len(runs):
+                results(pool, spent, Forgotten)
+                spent.clear()
+    return [finished[place] for place in sorted(finished)]

@@ -1,0 +1,216 @@
+"""`rirl.simulate`."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Self, TypeAlias, TypedDict, Unpack, overload
+
+from rirl.agents.atari.moves import SPARE_CORES, SpareCores
+from rirl.agents.atari.rules import Rules
+from rirl.agents.catalog import family_of
+from rirl.agents.irl.sources import TaskSource
+from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.worlds import Vector, World
+from rirl.agents.system.plugins import plugins_among
+from rirl.app.api.arguments import PathName, checked_seed, integer_in, number_in, plain
+from rirl.app.api.pools import LIVE_IS_LOCAL, MOST_RUNS, checked_workers, open_pool
+from rirl.app.api.progress import ProgressBar
+from rirl.app.api.results import Displayed, ResultList, Table
+from rirl.app.api.sessions import SessionLike, session_name
+from rirl.human.teach import simulated
+from rirl.human.teach.advice import learned_enough
+from rirl.human.teach.learners import LearnerSource
+from rirl.human.teach.settings import MAX_TASKS, TeachSettings
+from rirl.human.teach.writer import TeachWriter
+
+WorldLike: TypeAlias = PathName | Rules | TaskSource
+
+AT_ONCE = 32
+"""Each open session holds three files, and macOS allows a process 256."""
+
+
+@dataclass(frozen=True, repr=False)
+class SimulationResult(Displayed):
+    """What a simulated teacher taught. Tasks are numbered from 1."""
+
+    session: str
+    seed: int
+    tasks: int
+    mistakes: int
+    """The tasks on which the proposal truly lost more than ε."""
+    mistaken_tasks: tuple[int, ...]
+    corrections: int
+    doubted_tasks: tuple[int, ...]
+    learned_enough: bool
+    features: tuple[str, ...]
+    feature_names: tuple[str, ...]
+    estimate: Vector
+    truth: Vector
+
+    @classmethod
+    def of(cls, writer: TeachWriter) -> Self:
+        state, mistaken = writer.state, simulated.true_mistakes(writer.state)
+        assert state.truth is not None
+        return cls(
+            session=writer.log.path.stem,
+            seed=state.setup.seed,
+            tasks=state.tasks,
+            mistakes=sum(mistaken),
+            mistaken_tasks=tuple(n for n, wrong in enumerate(mistaken, 1) if wrong),
+            corrections=state.corrections,
+            doubted_tasks=tuple(number + 1 for number in state.doubted),
+            learned_enough=learned_enough(state),
+            features=tuple(feature.key for feature in state.setup.world.features),
+            feature_names=tuple(feature.name for feature in state.setup.world.features),
+            estimate=state.belief.centre,
+            truth=state.truth,
+        )
+
+    @property
+    def weights(self) -> Table:
+        return Table.of({"feature": self.features, "estimate": self.estimate, "truth": self.truth})
+
+    def row(self) -> dict[str, Any]:
+        keys = "seed", "tasks", "mistakes", "corrections", "session"
+        return {key: getattr(self, key) for key in keys}
+
+    def __str__(self) -> str:
+        return f"mistakes on {self.mistakes} of {self.tasks} tasks, with a simulated teacher"
+
+    def _shown(self) -> Table:
+        return self.weights
+
+
+class SimulateOptions(TypedDict, total=False):
+    """The keywords of `simulate`, for type checkers."""
+
+    tasks: int | None
+    seed: int
+    learner: LearnerSource | None
+    epsilon: float | None
+    role: str | None
+    noise: float
+    ask: bool
+    batch: int | None
+    start_from: SessionLike | None
+    workers: int | None
+    cluster: str | None
+    progress: bool
+
+
+@overload
+def simulate(
+    world: WorldLike, *, runs: None = None, **options: Unpack[SimulateOptions]
+) -> SimulationResult: ...
+@overload
+def simulate(
+    world: WorldLike, *, runs: int, **options: Unpack[SimulateOptions]
+) -> ResultList[SimulationResult]: ...
+def simulate(
+    world: WorldLike,
+    *,
+    tasks: int | None = None,
+    seed: int = 0,
+    learner: LearnerSource | None = None,
+    epsilon: float | None = None,
+    role: str | None = None,
+    noise: float = 0.0,
+    ask: bool = False,
+    batch: int | None = None,
+    start_from: SessionLike | None = None,
+    runs: int | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    progress: bool = False,
+) -> SimulationResult | ResultList[SimulationResult]:
+    """Let a simulated person teach. Each run is logged as a session.
+
+    Args:
+        world: A name such as `grid`, a map file, `py:FILE.py:NAME`, or such a world itself.
+        tasks: By default 20, or what suits the world.
+        seed: Decides the tasks and the hidden weights.
+        learner: A name, `py:FILE.py:NAME`, or a subclass or instance of `Learner`.
+        epsilon: The loss beyond which a plan is a mistake. By default, the world's.
+        role: One of the world's roles, in place of random hidden weights.
+        noise: How often the teacher errs, up to 0.5.
+        ask: Let the agent choose what each task pays.
+        batch: Algorithm 2's corrections a cut.
+        start_from: A reward file or a session to build on.
+        runs: Teach with so many seeds from `seed` on, and return a list.
+
+    The other arguments are those of `evaluate`.
+    """
+    settings = TeachSettings(
+        world=os.fspath(world) if isinstance(world, os.PathLike) else world,
+        tasks=None if tasks is None else integer_in("tasks", tasks, 1, MAX_TASKS),
+        seed=(seed := checked_seed(seed)),
+        learner=learner,
+        epsilon=plain(epsilon),
+        role=role,
+        simulated=True,
+        noise=number_in("noise", noise, 0, 0.5),
+        asks=bool(ask),
+        batch=plain(batch),
+        start_from=None if start_from is None else session_name(start_from),
+    )
+    count = 1 if runs is None else integer_in("runs", runs, 1, MOST_RUNS)
+    each = [replace(settings, seed=seed + run) for run in range(count)]
+    workers, live = checked_workers(workers), not isinstance(settings.world, str)
+    if live and cluster is not None:
+        raise InputError(LIVE_IS_LOCAL)
+    with ProgressBar(progress) as bar:
+        if live or (count == 1 and cluster is None):
+            found = [simulate_here(run, workers, bar) for run in each]
+        else:
+            found = simulate_in_pool(each, workers, cluster, bar)
+    return found[0] if runs is None else ResultList(found, SimulationResult.row)
+
+
+def simulate_here(
+    settings: TeachSettings, workers: int | None, bar: ProgressBar
+) -> SimulationResult:
+    writer = TeachWriter.begin(settings)
+    stopped = f"Stopped. Session {writer.log.path.stem} holds the tasks so far."
+    with (
+        closing(writer.log),
+        spare_cores(writer.state.setup.world, workers),
+        bar.if_stopped(stopped),
+    ):
+        list(bar.track(simulated.simulate(writer), writer.state.tasks, description="Teaching"))
+    return SimulationResult.of(writer)
+
+
+@contextmanager
+def spare_cores(world: World, workers: int | None) -> Iterator[None]:
+    """Helper processes for this process's searches. Each ends once nothing refers to it."""
+    hired, before = SpareCores(), SPARE_CORES.idle
+    SPARE_CORES.idle = hired.idle
+    try:
+        if family_of(world).emulated:
+            hired.hire(world.key, workers)
+        yield
+    finally:
+        SPARE_CORES.idle = before
+        hired.idle.clear()
+
+
+def simulate_in_pool(
+    runs: Sequence[TeachSettings], workers: int | None, cluster: str | None, bar: ProgressBar
+) -> list[SimulationResult]:
+    """The pool plans. The learners stay in this process."""
+    advance = partial(
+        bar.advance, bar.add_task("Teaching", total=len(runs) * runs[0].setup().tasks)
+    )
+    found: list[SimulationResult] = []
+    with closing(open_pool(workers, cluster, plugins_among([str(runs[0].world)]))) as pool:
+        for first in range(0, len(runs), AT_ONCE):
+            with ExitStack() as stack:
+                group = []
+                for settings in runs[first : first + AT_ONCE]:
+                    group.append(TeachWriter.begin(settings))
+                    stack.callback(group[-1].log.close)
+                simulated.simulate_together(group, pool, advance)
+            found += map(SimulationResult.of, group)
+    return found
