@@ -73,14 +73,14 @@ def test_the_replay_gives_back_the_stacks_that_were_seen():
         for column, stack in enumerate(collector.observations()):
             seen[row % 150 * 2 + column] = stack, actions[column]
         collector.step(bytes(actions))
-    runs = collector.replay.runs(collector.replay.draw(500, 3, rng))
-    stacks = collector.replay.observations(runs.places[:, 0])
-    assert 0.9 < runs.usable[:, 0].mean() < 1
-    assert runs.ends.any()
-    for n in runs.usable[:, 0].nonzero().flatten():
-        stack, action = seen[int(runs.places[n, 0])]
+    segments = collector.replay.segments(collector.replay.sample(500, 3, rng))
+    stacks = collector.replay.observations(segments.indices[:, 0])
+    assert 0.9 < segments.usable[:, 0].mean() < 1
+    assert segments.ends.any()
+    for n in segments.usable[:, 0].nonzero().flatten():
+        stack, action = seen[int(segments.indices[n, 0])]
         assert torch.equal(stacks[n], stack)
-        assert runs.actions[n, 0] == action
+        assert segments.actions[n, 0] == action
 
 
 @pytest.mark.parametrize(
@@ -113,11 +113,11 @@ def test_an_agents_tape_converts_back_to_exactly_what_it_saw_and_did():
     shown = Demonstration(episode.deck.tape(), episode.opening_frames)
     replay = replay_of([shown, shown], CPU, lambda _: None)
     assert replay.usable_steps == 120
-    runs = replay.runs(replay.draw(300, 1, np.random.default_rng(0)))
-    for n in runs.usable[:, 0].nonzero().flatten():
-        stack, action = steps[int(runs.places[n, 0]) % 64 - 3]
-        assert torch.equal(replay.observations(runs.places[n, :1])[0], stack)
-        assert runs.actions[n, 0] == action
+    segments = replay.segments(replay.sample(300, 1, np.random.default_rng(0)))
+    for n in segments.usable[:, 0].nonzero().flatten():
+        stack, action = steps[int(segments.indices[n, 0]) % 64 - 3]
+        assert torch.equal(replay.observations(segments.indices[n, :1])[0], stack)
+        assert segments.actions[n, 0] == action
 
     forged = msgspec.structs.replace(shown.tape.play, rewards=((5, 1),))
     with pytest.raises(InputError, match="does not replay"):

@@ -15,15 +15,14 @@ from rirl.agents.specs.tapes import Tape
 
 POLICY_FORMAT = 1
 
-Method = str
-"""A name in `METHODS`."""
 Positive = Annotated[int, Meta(gt=0, le=10**10)]
 
 
 class Recipe(Struct, frozen=True, kw_only=True):
     """All that decides the course of a training run, apart from its length and its data."""
 
-    method: Method
+    method: str
+    """A name in `METHODS`."""
     game: str
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 0
     network: str = "centred"
@@ -180,7 +179,7 @@ def dqn_warm_up(length: int) -> int:
     return min(8_000, max(512, length // 4))
 
 
-def recipe_for(method: Method, game: str, length: int, **choices: object) -> Recipe:
+def recipe_for(method: str, game: str, length: int, **choices: object) -> Recipe:
     """The measured recipe for a run of `length`, with the user's `choices` that are not None."""
     given = {name: value for name, value in choices.items() if value is not None}
     network = network_spec(validated(Recipe, **given, method=method, game=game).network)
