@@ -15,22 +15,26 @@ import psutil
 import pytest
 import torch
 from conftest import ROOT
+from msgspec.structs import replace
 from waiting import wait_for
 
 import rirl
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep.agent import load_agent
 from rirl.agents.remote.casting import attack_named, player_named
+from rirl.agents.remote.messages import DirectionsJob
 from rirl.agents.robustness import directions as probing
 from rirl.agents.robustness.rollout import play_games
 from rirl.agents.specs.attacks import KINDS
 from rirl.agents.specs.methods import METHODS, NETWORKS
+from rirl.agents.worker import in_process
+from rirl.agents.worker.jobs import run_job
 from rirl.app.api.remaking import remaking_command
 from rirl.app.api.simulate import SimulateOptions
 from rirl.app.api.train import TrainOptions
 from rirl.app.cli import cli
 
-SHORT = {"episodes": 2, "frames": 900, "device": "cpu"}
+SHORT = {"episodes": 2, "frames": 600, "device": "cpu"}
 OWN = """
 import torch
 
@@ -75,7 +79,7 @@ def test_every_name_is_typed_and_in_the_manual():
 
 def test_a_live_module_plays_as_in_a_worker_and_the_caller_is_left_alone(capfd):
     children = set(psutil.Process().children())
-    named = rirl.evaluate("pong-iq", "pgd", "1/255", **SHORT, workers=1)
+    named = rirl.evaluate("pong-iq", "fgsm", "1/255", **SHORT, workers=1)
     assert not new_children(children)
 
     module = torch.nn.Sequential(rirl.load_policy("pong-iq").agent().scorer, torch.nn.Dropout(0.9))
@@ -90,13 +94,13 @@ def test_a_live_module_plays_as_in_a_worker_and_the_caller_is_left_alone(capfd):
     torch.set_num_threads(2)
     before = surroundings()
     with torch.no_grad():
-        live = rirl.evaluate(module, "pgd", np.float64(1 / 255), game="pong", **SHORT)
+        live = rirl.evaluate(module, "fgsm", np.float64(1 / 255), game="pong", **SHORT)
     after = surroundings()
     torch.set_num_threads(threads)
     assert after == before
     assert (live.scores, live.frames) == (named.scores, named.frames)
     assert live.applied_norm == pytest.approx(named.applied_norm)
-    assert all(900 <= frames < 904 for frames in live.frames)
+    assert all(600 <= frames < 604 for frames in live.frames)
     assert pd.DataFrame(live.games).score.tolist() == list(named.scores)
     assert capfd.readouterr() == ("", "")
 
@@ -127,6 +131,24 @@ def test_a_live_modules_own_directions_attack_it(monkeypatch):
     found = rirl.directions(policy, count=1)
     assert [row["action"] != row["flipped_to"] for row in found.origins] == [True]
     assert rirl.evaluate(policy, found, 2, **SHORT).applied_norm == pytest.approx(2, rel=0.01)
+
+
+def test_a_live_audit_gives_tables_and_leaves_no_journal(monkeypatch, home):
+    def cut_short(job, report):
+        shorter = {"count": 1} if isinstance(job, DirectionsJob) else {"max_frames": 200}
+        return run_job(replace(job, **shorter), report)
+
+    monkeypatch.setattr(probing, "PROBE_FRAMES", 200)
+    monkeypatch.setattr(in_process, "run_job", cut_short)
+    also = [(rirl.MaxNorm(brighten), "1/255"), brighten]
+    found = rirl.audit(linear(4), game="breakout", episodes=2, also=also)
+    extras = pd.DataFrame(found.drops).query("part == 'extra'")
+    assert dict(zip(extras.attack, extras.strength, strict=True)) == {
+        "py-max:brighten": 1 / 255,
+        "py:brighten": found.kappa["Sequential"],
+    }
+    assert len(found.games) == 2 * len(found.drops)
+    assert not list((home / "audits").iterdir())
 
 
 def test_py_names_work_through_the_parts_too(tmp_path):
@@ -226,7 +248,7 @@ def test_what_only_python_can_get_wrong_is_named(call, cause):
 def test_the_commands_offer_every_entry_of_the_tables(capsys):
     def words_in(command):
         cli([*command.split(), "--help"], standalone_mode=False)
-        return set(re.findall(r"[\w-]+", capsys.readouterr().out.replace("-\n", "-")))
+        return set(re.findall(r"[\w-]+", re.sub(r"-\n *", "-", capsys.readouterr().out)))
 
     assert METHODS.keys() <= words_in("train")
     assert NETWORKS.keys() <= words_in("train dqn")

@@ -53,8 +53,8 @@ def path_of(name: PathName) -> Path:
     return Path(name).expanduser()
 
 
-def listed(given: T | Iterable[T]) -> list[T]:
+def listed(given: object) -> list[Any]:
     """One thing, or several. A name is one thing, and so is a torch module that has layers."""
     if isinstance(given, str) or callable(given) or not isinstance(given, Iterable):
-        return [given]  # type: ignore[list-item]
+        return [given]
     return list(given)

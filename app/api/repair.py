@@ -13,17 +13,14 @@ from rirl.agents.remote.client import Worker
 from rirl.agents.remote.messages import CorrectJob, Tapes, Trained, TrainJob
 from rirl.agents.remote.pool import results
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.policies import Demonstration, Score, TrainConfig
-from rirl.agents.specs.ranges import validated
+from rirl.agents.specs.policies import Demonstration, Score
 from rirl.agents.system.files import check_writable
 from rirl.app.api.arguments import (
-    DEVICES,
     PathName,
     checked_seed,
     integer_in,
     listed,
     number_in,
-    one_of,
     path_of,
     plain,
 )
@@ -34,6 +31,7 @@ from rirl.app.api.pools import any_live, plugins_of, pool_for
 from rirl.app.api.progress import ProgressBar
 from rirl.app.api.remaking import remaking_command
 from rirl.app.api.results import Table
+from rirl.app.api.runs import train_config
 from rirl.app.api.trained import TrainingResult, follow, forget_checkpoint, policy_of, write_policy
 from rirl.human.sessions.demonstrations import demonstrations_in
 from rirl.human.store.folder import find_session
@@ -117,15 +115,8 @@ def repair(
         strength=strength, hardening=hardening, updates=updates, seed=seed, episodes=episodes,
         keep_worse=keep_worse, float32=float32,
     )  # fmt: skip
-    config = validated(
-        TrainConfig,
-        recipe=recipe,
-        length=length,
-        device=one_of("device", device, DEVICES),
-        float32=float32,
-        threads=plain(threads),
-        evaluation_games=integer_in("episodes", episodes, 1, 1000),
-        command=command,
+    config = train_config(
+        recipe, length, command, episodes=episodes, device=device, float32=float32, threads=threads
     )
     check_writable(path)
     plugins, made = plugins_of([*sources, attack]), list[Demonstration]()

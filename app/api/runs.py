@@ -10,11 +10,28 @@ from rirl.agents.remote.client import Worker
 from rirl.agents.remote.links import chosen_worker
 from rirl.agents.remote.messages import ForgetJob, Forgotten, Trained, TrainJob
 from rirl.agents.remote.pool import results
-from rirl.agents.specs.policies import TrainConfig
+from rirl.agents.specs.policies import Recipe, TrainConfig
+from rirl.agents.specs.ranges import validated
 from rirl.agents.system.processes import cores
+from rirl.app.api.arguments import DEVICES, integer_in, one_of, plain
 from rirl.app.api.pools import pool_for
 from rirl.app.api.progress import ProgressBar
 from rirl.app.api.trained import TrainingResult, follow, forget_checkpoint, write_policy
+
+
+def train_config(
+    recipe: Recipe, length: int, command: str, *, episodes: int, device: str, **fields: object
+) -> TrainConfig:
+    """With each of a user's arguments checked."""
+    return validated(
+        TrainConfig,
+        recipe=recipe,
+        length=length,
+        command=command,
+        evaluation_games=integer_in("episodes", episodes, 1, 1000),
+        device=one_of("device", device, DEVICES),
+        **{name: plain(value) for name, value in fields.items()},
+    )
 
 
 def train_one(

@@ -7,16 +7,13 @@ from typing import TypedDict, Unpack, overload
 from rirl.agents.atari.games import game_id
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.methods import METHODS, training_method
-from rirl.agents.specs.policies import TrainConfig, recipe_for
-from rirl.agents.specs.ranges import validated
+from rirl.agents.specs.policies import recipe_for
 from rirl.agents.system.files import check_writable
 from rirl.app.api.arguments import (
-    DEVICES,
     PathName,
     checked_seed,
     integer_in,
     listed,
-    one_of,
     path_of,
     plain,
 )
@@ -25,7 +22,7 @@ from rirl.app.api.pools import MOST_RUNS, checked_workers
 from rirl.app.api.progress import ProgressBar
 from rirl.app.api.remaking import remaking_command
 from rirl.app.api.results import ResultList
-from rirl.app.api.runs import train_one, train_several
+from rirl.app.api.runs import train_config, train_one, train_several
 from rirl.app.api.trained import TrainingResult
 
 USUAL_STEPS, USUAL_UPDATES = 300_000, 20_000
@@ -125,17 +122,10 @@ def train(
             seed=its_seed, **choices, stop_at=stop_at, episodes=episodes, float32=float32,
         )  # fmt: skip
         chosen = {key: plain(value) for key, value in choices.items()}
-        config = validated(
-            TrainConfig,
-            recipe=recipe_for(name, game, length, seed=its_seed, **chosen),
-            length=length,
-            stop_at=plain(stop_at),
-            device=one_of("device", device, DEVICES),
-            float32=float32,
-            threads=plain(threads),
-            evaluation_games=integer_in("episodes", episodes, 1, 1000),
-            command=command,
-        )
+        config = train_config(
+            recipe_for(name, game, length, seed=its_seed, **chosen), length, command,
+            episodes=episodes, device=device, stop_at=stop_at, float32=float32, threads=threads,
+        )  # fmt: skip
         check_writable(path)
         configs[path] = with_demonstrations(
             config, sources, games, workers, cluster, progress=progress
