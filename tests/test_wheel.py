@@ -22,9 +22,9 @@ assert all(getattr(rirl, name) for name in rirl.__all__)
 print(rirl.assets.FOLDER)
 with closing(Window()) as window:
     window.open(scene := Scenario(window))
-    while len(scene.live.board.tracks[1].moments) < 3:
+    while len(scene.live.timeline.tracks[1].moments) < 3:
         window.tick()
-        assert scene.live.board.playback.playing  # a failure would pause it
+        assert scene.live.timeline.playback.playing  # a failure would pause it
 """
 
 
