@@ -1,23 +1,24 @@
-"""The worlds that can be taught in. A new game is a file, and a line in `GAMES`."""
+"""The worlds that can be taught in."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
 
 from rirl import assets
-from rirl.agents.atari.freeway import FREEWAY
-from rirl.agents.atari.games import game_id
-from rirl.agents.atari.ms_pacman import MS_PACMAN
+from rirl.agents.atari.games import game_id, known_games
 from rirl.agents.atari.rules import Rules
-from rirl.agents.atari.seaquest import SEAQUEST
 from rirl.agents.atari.world import AtariWorld
+from rirl.agents.atari.written import WRITTEN
 from rirl.agents.irl.ellipsoid import Ellipsoid
 from rirl.agents.irl.selection import most_telling_reward
 from rirl.agents.irl.sources import TaskSource
 from rirl.agents.irl.tasks import checked
+from rirl.agents.play.tasks import PlayWorld
+from rirl.agents.play.world import VERSION, check_restores, play_world
 from rirl.agents.specs.errors import InputError, unknown
 from rirl.agents.specs.plans import Offer
 from rirl.agents.specs.worlds import Query, World, errand, priced
@@ -30,7 +31,7 @@ from rirl.agents.worlds.map_files import read_boards
 READABLE_PRICES = 3
 """The most features that a made-up errand prices, in worlds that people look at."""
 
-GAMES = {rules.world.key: AtariWorld(rules) for rules in (FREEWAY, SEAQUEST, MS_PACMAN)}
+GAMES = {rules.world.key: AtariWorld(rules) for rules in WRITTEN.values()}
 GARDEN = replace(
     GRID,
     key="garden",
@@ -63,6 +64,12 @@ def on_its_maps(world: World) -> TaskSource:
     return GridWorld(replace(built_in(world.key).world, maps=world.maps))
 
 
+@lru_cache(maxsize=4)
+def with_its_features(world: World) -> TaskSource:
+    check_restores(game_id(world.key))
+    return PlayWorld(replace(world, version=VERSION))
+
+
 @dataclass(frozen=True)
 class Family:
     """What worlds of one kind have in common."""
@@ -79,6 +86,7 @@ class Family:
 
 FAMILIES = {
     "atari": Family(by_key, emulated=True),
+    "play": Family(with_its_features, emulated=True),
     "grid": Family(on_its_maps),
     "search": Family(by_key, learner="bisection"),
     "bandit": Family(by_key, visible=False),
@@ -105,9 +113,10 @@ def find_world(name: str | Rules | TaskSource) -> World:
     if Path(name).is_file():
         return on_maps(read_boards(Path(name)), Path(name).stem)
     try:
-        return WORLDS[game_id(name)].world
-    except (InputError, KeyError):
-        raise unknown("world or map file", name, WORLDS) from None
+        game = game_id(name)
+    except InputError:
+        raise unknown("world, game or map file", name, {*WORLDS, *known_games()}) from None
+    return WORLDS[game].world if game in WORLDS else play_world(game)
 
 
 def source_of(world: World | str) -> TaskSource:

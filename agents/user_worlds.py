@@ -11,6 +11,7 @@ from rirl.agents.atari.games import known_games
 from rirl.agents.atari.rules import CONTEXT, Rules
 from rirl.agents.atari.world import AtariWorld
 from rirl.agents.irl.sources import TaskSource
+from rirl.agents.play.world import check_restores
 from rirl.agents.specs.errors import InputError, unknown
 from rirl.agents.specs.worlds import Code, World
 from rirl.agents.system.plugins import VISITORS, blaming
@@ -59,8 +60,7 @@ def check_rules(rules: Rules, name: str) -> None:
     game = rules.world.key
     if game not in known_games():
         raise unknown("game", game, known_games())
-    if not known_games()[game].restores:
-        raise InputError(f"{game} cannot be taught: it plays on differently after a snapshot")
+    check_restores(game)
     if not rules.world.errands:
         raise InputError(f"{name} needs at least one errand")
     signals = rules.signals(np.zeros((2, CONTEXT + 3, 128), np.int64))

@@ -96,7 +96,7 @@ def with_header(text):
 NESTED = "[" * 2000 + "]" * 2000
 OTHER_FILES = {
     "a Git LFS pointer": b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n",
-    "a reward file": b'{"format": 1, "world": "freeway", "weights": {"crossing": 1.0}}',
+    "is no reward file": b'{"format": 1, "world": "freeway", "weights": {"crossing": 1.0}}',
     "holds directions": bundled_sources()["road_runner"].read_bytes(),
     "is no policy": with_header(f'{{"x": {NESTED}}}'),
     "cut short": f'{{"x": {NESTED}}}'.encode(),

@@ -7,7 +7,7 @@ import pytest
 from conftest import ROOT
 
 from rirl.agents.worlds.map_files import read_boards
-from rirl.human.teach.rewards import Reward
+from rirl.human.sessions.rewards import load_reward
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -20,7 +20,7 @@ def blocks(page, language):
 def test_python_examples_run(page, tmp_path, freeway_session, home):
     (home / "sessions").mkdir(parents=True)
     shutil.copy(freeway_session, home / "sessions")
-    Reward.load(freeway_session).save(tmp_path / "careful.json")
+    load_reward(freeway_session).save(tmp_path / "careful.json")
     for code in blocks(page, "python"):
         done = subprocess.run(
             [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True

@@ -7,14 +7,16 @@ import pytest
 from rirl import assets
 from rirl.agents.atari.environment import AtariEnv
 from rirl.agents.catalog import GARDEN
+from rirl.agents.play.rewards import Reward
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.tapes import RIGHT
 from rirl.agents.specs.worlds import Board
 from rirl.agents.worlds.map_files import read_boards
 from rirl.agents.worlds.terrain import Terrain
 from rirl.human.rewards import LearnedReward
+from rirl.human.sessions.rewards import load_reward
 from rirl.human.teach.advice import learned_enough
-from rirl.human.teach.rewards import Reward
+from rirl.human.teach.rewards import learned_in
 from rirl.human.teach.settings import TeachSettings
 from rirl.human.teach.simulated import simulate, true_mistakes
 from rirl.human.teach.writer import TeachWriter
@@ -117,17 +119,17 @@ def test_trampling_flowers_is_a_mistake_on_a_large_map_too(tmp_path):
 
 
 def test_a_reward_file_of_another_format_is_refused(tmp_path):
-    Reward.learned_in(taught(world="bandit", tasks=1).state).save(path := tmp_path / "r.json")
+    learned_in(taught(world="bandit", tasks=1).state).save(path := tmp_path / "r.json")
     text = path.read_text()
     for edited, cause in (
-        (text.replace('"format": 1', '"format": 99'), "reward format 99; it needs a newer rirl"),
+        (text.replace('"format": 2', '"format": 99'), "reward format 99; it needs a newer rirl"),
         ('{"format": 99}', "needs a newer rirl"),
-        (text.replace('"format": 1', '"format": 0'), "no reward file"),
+        (text.replace('"format": 2', '"format": 0'), "no reward file"),
         ('{"more": ' + "[" * 100_000, "no reward file"),
     ):
         path.write_text(edited)
         with pytest.raises(InputError, match=cause):
-            Reward.load(path)
+            load_reward(path)
 
 
 def test_a_session_on_a_users_map_outlives_the_file(rirl, tmp_path):

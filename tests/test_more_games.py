@@ -11,7 +11,7 @@ from rirl.agents.atari import ms_pacman, seaquest
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.atari.rules import wander
-from rirl.agents.atari.world import play_on
+from rirl.agents.atari.world import AtariWorld
 from rirl.agents.catalog import GAMES, plan
 from rirl.agents.specs.worlds import Query, Search, vector
 
@@ -60,7 +60,7 @@ def watched(game):
         else {"dots": 0.3, "pills": 1, "ghosts": 1, "caught": -1}
     )
     while deck.length < 1200:
-        play_on(rules, deck, np.array(vector(rules.world.features, **keen)))
+        AtariWorld(rules).play_on(deck, np.array(vector(rules.world.features, **keen)))
     emulator, look = (
         Emulator(cartridge(game)),
         seaquest_screen if game == "seaquest" else pacman_screen,

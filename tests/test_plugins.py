@@ -18,11 +18,12 @@ from rirl.app.scenes.teach.scene import TeachScene
 from rirl.human.analysis import open_sessions
 from rirl.human.exports import export
 from rirl.human.rewards import LearnedReward
+from rirl.human.sessions.rewards import load_reward
 from rirl.human.sessions.verify import verify
 from rirl.human.studies.enrolment import check_unchanged
 from rirl.human.studies.study import Study
 from rirl.human.studies.writer import StudyWriter
-from rirl.human.teach.rewards import Reward
+from rirl.human.teach.rewards import learned_in
 from rirl.human.teach.settings import TeachSettings
 from rirl.human.teach.simulated import simulate
 from rirl.human.teach.writer import TeachWriter
@@ -77,7 +78,7 @@ def test_a_live_learner_hears_each_correction_once(learner):
 def test_a_session_names_its_files_and_opens_without_them(own, tmp_path):
     names = f"py:{own}/own_game.py:SHY_FREEWAY", f"py:{own}/own_learner.py:Perceptron"
     writer = taught(world=names[0], learner=names[1], role="shy", tasks=2)
-    path, weights = writer.log.path, Reward.learned_in(writer.state).weights
+    path, weights = writer.log.path, learned_in(writer.state).weights
     assert weights["kerb"] > 0
     assert (verify(path).problems, verify(path).unchecked) == ([], [])
     env = LearnedReward(AtariEnv("freeway", start=None), path, world=names[0])
@@ -94,7 +95,7 @@ def test_a_session_names_its_files_and_opens_without_them(own, tmp_path):
     assert all(hashlib.sha256(file).hexdigest() in text for file in files)
     assert str(own) not in text
     assert (verify(path).problems, len(verify(path).unchecked)) == ([], 2)
-    assert Reward.load(path).weights == weights
+    assert load_reward(path).weights == weights
     (session,) = open_sessions(path)
     assert session.reanalyse("default").estimates[-1][-1] > 0
     with pytest.raises(InputError, match=r"needs py:own_game\.py:SHY_FREEWAY as it was then"):

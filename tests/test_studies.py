@@ -129,7 +129,7 @@ def test_a_participant_goes_through_stops_midway_and_withdraws(driver, rirl, tmp
     press(driver, "return")
     time.sleep(0.3)
     driver.tick(3)
-    assert driver.window.chores["clock"].spent == 0  # nobody is playing yet
+    assert driver.window.chores["clock"].clock.spent == 0  # nobody is playing yet
     press(driver, "p")
     driver.until(lambda: driver.scene is scene)  # time is up
     press(driver, "2", "return")  # as if meant for the block
@@ -204,7 +204,7 @@ def test_a_blocks_clock_waits_for_the_disk_and_its_end_for_a_note(driver, tmp_pa
     text = 'name="x"\nconsent="?"\n[[block]]\nkind="watch"\npolicies="pong-iq"\nminutes=0.02'
     scene = open_study(driver, study_in(tmp_path, text), "A")
     press(driver, "y", "return")
-    live, clock = driver.scene.live, driver.window.chores["clock"]
+    live, clock = driver.scene.live, driver.window.chores["clock"].clock
     driver.until(lambda: clock.spent)
     driver.press("n")
     live.watching.log.flush()

@@ -11,6 +11,7 @@ from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import VIEWS, Emulator, View, cartridge
 from rirl.agents.atari.games import frame_rate
 from rirl.agents.atari.starts import FRAME_SKIP, MAX_GAME_FRAMES, OpeningKind, Purpose, Start
+from rirl.agents.atari.traces import concatenated, standing, traced
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.errors import InputError, unknown
 from rirl.agents.specs.tapes import JOYSTICK, NOOP, Boot, Tape
@@ -47,8 +48,8 @@ class AtariEnv(gymnasium.Env[Bytes, np.int64]):
             raise InputError(f"frame_skip must be 1 or more, not {frame_skip}")
         self.emulator = Emulator(cartridge(game, mode, boot_of(start)))
         self.deck = Deck(self.emulator)
-        self.ram_trace: list[Bytes] = []
-        """The RAM after each frame of the last step."""
+        self.trace = standing(self.emulator, NOOP)
+        """Each frame of the last step."""
         self._view, self._mode, self._start = view, mode, start
         self._frameskip = frame_skip  # AtariPreprocessing looks for this name
         self._actions = range(len(JOYSTICK)) if full_action_space else self.emulator.actions
@@ -117,14 +118,14 @@ class AtariEnv(gymnasium.Env[Bytes, np.int64]):
         return Start(Purpose.TRAINING, drawn, 0, kind).opening(self.emulator)
 
     def _play(self, inputs: list[int], *, pooled: bool = True) -> tuple[Bytes, int]:
-        reward, before, trace = 0, np.zeros((), np.uint8), []
-        for left, action in enumerate(inputs, 1 - len(inputs)):
-            reward += self.deck.record(action)
-            trace.append(self.emulator.ram())
-            if left == -1 and pooled and self._view != "ram":
-                before = self.look(self._view)
-        self.ram_trace = trace or [self.emulator.ram()]
-        return np.maximum(self.look(self._view), before).astype(np.uint8, copy=False), reward
+        before = np.zeros((), np.uint8)
+        first = traced(self.emulator, bytes(inputs[:-1]), self.deck.record)
+        if len(first) and pooled and self._view != "ram":
+            before = self.look(self._view)
+        trace = concatenated(first, traced(self.emulator, bytes(inputs[-1:]), self.deck.record))
+        self.trace = trace if inputs else standing(self.emulator, NOOP)
+        picture = np.maximum(self.look(self._view), before).astype(np.uint8, copy=False)
+        return picture, int(trace["reward"].sum())
 
     def _info(self) -> dict[str, Any]:
         return {"lives": self.emulator.lives, "frame": self.deck.length}

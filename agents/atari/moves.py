@@ -11,33 +11,28 @@ import numpy as np
 from msgspec import Struct
 
 from rirl.agents.atari.emulator import Emulator, Snapshot, cartridge
-from rirl.agents.specs.arrays import Bytes
+from rirl.agents.atari.traces import FRAME, Trace, traced
 from rirl.agents.specs.errors import RirlError
 from rirl.agents.system.processes import Helper, cores, reply, requests
 
 MOST_CORES = 4
 """A search has a few dozen moves to try at a time, so more would mostly wait."""
-Move = tuple[Snapshot, int]
-MoveResult = tuple[Bytes, Snapshot]
-"""The RAM after each frame, and the state at the end."""
+Move = tuple[Snapshot, bytes]
+"""A state, and the action of each frame to play from it."""
+MoveResult = tuple[Trace, Snapshot]
 Packed = list[tuple[bytes, bytes]]
 
 
 class MoveBatch(Struct, frozen=True):
     game: str
-    frames: int
-    moves: list[tuple[bytes, int]]
+    moves: Packed
 
 
-def play_here(emulator: Emulator, moves: Sequence[Move], frames: int) -> list[MoveResult]:
+def play_here(emulator: Emulator, moves: Sequence[Move]) -> list[MoveResult]:
     outcomes = []
-    for snapshot, action in moves:
+    for snapshot, inputs in moves:
         emulator.restore(snapshot)
-        ram = []
-        for _ in range(frames):
-            emulator.act(action)
-            ram.append(emulator.ram())
-        outcomes.append((np.array(ram), emulator.snapshot()))
+        outcomes.append((traced(emulator, inputs), emulator.snapshot()))
     return outcomes
 
 
@@ -54,20 +49,20 @@ class SpareCores:
             Thread(target=self._await, args=[Helper(__name__), game], daemon=True).start()
         self._hired = True
 
-    def play(self, emulator: Emulator, moves: Sequence[Move], frames: int) -> list[MoveResult]:
+    def play(self, emulator: Emulator, moves: Sequence[Move]) -> list[MoveResult]:
         helpers = self._take() if len(moves) > 1 else []
         cuts = np.linspace(0, len(moves), len(helpers) + 2).round().astype(int)
         own, *shares = (moves[first:last] for first, last in pairwise(cuts))
         for helper, share in zip(helpers, shares, strict=True):
-            packed = [(snapshot.serialize(), action) for snapshot, action in share]
-            helper.send(MoveBatch(emulator.cartridge.game, frames, packed))
-        outcomes = play_here(emulator, own, frames)
+            packed = [(snapshot.serialize(), inputs) for snapshot, inputs in share]
+            helper.send(MoveBatch(emulator.cartridge.game, packed))
+        outcomes = play_here(emulator, own)
         for helper, share in zip(helpers, shares, strict=True):
             try:
-                outcomes += [unpacked(*each, frames) for each in helper.receive(Packed)]
+                outcomes += [unpacked(*each) for each in helper.receive(Packed)]
                 self.idle.append(helper)
             except RirlError:
-                outcomes += play_here(emulator, share, frames)
+                outcomes += play_here(emulator, share)
         return outcomes
 
     def _take(self) -> list[Helper]:
@@ -78,23 +73,23 @@ class SpareCores:
         return taken
 
     def _await(self, helper: Helper, game: str) -> None:
-        helper.send(MoveBatch(game, 0, []))
+        helper.send(MoveBatch(game, []))
         with suppress(RirlError):
             helper.receive(Packed)
             self.idle.append(helper)
 
 
-def unpacked(ram: bytes, state: bytes, frames: int) -> MoveResult:
-    return np.frombuffer(ram, np.uint8).reshape(frames, -1), Snapshot(state)
+def unpacked(trace: bytes, state: bytes) -> MoveResult:
+    return np.frombuffer(trace, FRAME), Snapshot(state)
 
 
 def serve() -> None:
     # A snapshot holds its game mode, so one console serves them all.
     console = cache(lambda game: Emulator(cartridge(game)))
     for batch in requests(MoveBatch):
-        moves = [(Snapshot(state), action) for state, action in batch.moves]
-        outcomes = play_here(console(batch.game), moves, batch.frames)
-        reply([(ram.tobytes(), snapshot.serialize()) for ram, snapshot in outcomes])
+        moves = [(Snapshot(state), inputs) for state, inputs in batch.moves]
+        outcomes = play_here(console(batch.game), moves)
+        reply([(trace.tobytes(), snapshot.serialize()) for trace, snapshot in outcomes])
 
 
 SPARE_CORES = SpareCores()

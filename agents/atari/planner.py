@@ -7,7 +7,7 @@ import numpy as np
 
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import Snapshot
-from rirl.agents.atari.moves import SPARE_CORES, Move, MoveResult
+from rirl.agents.atari.moves import SPARE_CORES, Move
 from rirl.agents.atari.rules import CONTEXT, Rules, context
 from rirl.agents.specs.arrays import Bytes, Floats
 
@@ -61,7 +61,7 @@ class Planner:
         self._rules, self._emulator = rules, deck.emulator
         self._context = np.array(context(deck, deck.position))
         self._start = deck.emulator.snapshot()
-        self._moves: dict[Key, MoveResult] = {}
+        self._moves: dict[Key, tuple[Bytes, Snapshot]] = {}
 
     @property
     def frames_emulated(self) -> int:
@@ -104,9 +104,9 @@ class Planner:
         new: dict[Key, Move] = {}
         for key, (node, action) in zip(keys, tries, strict=True):
             if key not in known:
-                new.setdefault(key, (node.snapshot, action))
-        outcomes = SPARE_CORES.play(self._emulator, list(new.values()), rules.move_frames)
-        known.update(zip(new, outcomes, strict=True))
+                new.setdefault(key, (node.snapshot, bytes([action]) * rules.move_frames))
+        outcomes = SPARE_CORES.play(self._emulator, list(new.values()))
+        known.update(zip(new, ((x["ram"], end) for x, end in outcomes), strict=True))
         return [(*tried, *known[key]) for tried, key in zip(tries, keys, strict=True)]
 
 

@@ -13,7 +13,7 @@ from rirl.agents.specs.arrays import Floats
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.plans import PlayedOffer, TapeOffer, TapePlan
 from rirl.agents.specs.tapes import NOOP, Stretch, Tape
-from rirl.agents.specs.worlds import Errand, Search
+from rirl.agents.specs.worlds import Errand, Search, World
 
 
 class AtariTask:
@@ -52,13 +52,20 @@ class AtariTask:
         return self._plans[actions]
 
 
-class AtariWorld:
-    def __init__(self, rules: Rules) -> None:
-        self.rules, self.world = rules, rules.world
-        self._tasks = lru_cache(maxsize=4)(lambda seed, number: AtariTask(rules, seed, number))
+class EmulatedWorld:
+    """What every world in an Atari game can do, whoever defined its features."""
 
-    def task(self, seed: int, number: int) -> AtariTask:
-        return self._tasks(seed, number)
+    world: World
+    frames: int
+    """Of each plan."""
+
+    def plan_of(self, deck: Deck, first_frame: int, inputs: bytes) -> TapePlan:
+        """Record `inputs` from `first_frame` on, and return them as a plan."""
+        raise NotImplementedError
+
+    def play_on(self, deck: Deck, weights: Floats) -> None:
+        """Plan from the end of the deck's tape, and record a little of that plan."""
+        raise NotImplementedError
 
     def score(
         self, offer: PlayedOffer, flag: int, play: Stretch, *, expected: bool
@@ -66,18 +73,34 @@ class AtariWorld:
         """The plans share their play up to the flag, so over the whole horizon that cancels."""
         assert isinstance(offer, TapeOffer)
         loaded, first = offer.proposal.tape.cartridge, offer.first_frame
-        if play.end != first + self.rules.frames:
+        if play.end != first + self.frames:
             raise InputError("a demonstration must end where the proposal ends")
-        deck = Deck.holding(Tape(loaded, play), shared_emulator(loaded))
-        return offer.proposal, self.rules.score(deck, first, play.inputs[first:])
+        tape, emulator = Tape(loaded, play), shared_emulator(loaded)
+        # The deck that has just played the demonstration spares a replay from the ROM load.
+        holder = emulator.holder
+        deck = holder.branch(tape) if isinstance(holder, Deck) else Deck.holding(tape, emulator)
+        return offer.proposal, self.plan_of(deck, first, play.inputs[first:])
 
 
-def play_on(rules: Rules, deck: Deck, weights: Floats) -> None:
-    """Plan from where the deck stands, and record the first third of that plan."""
-    while deck.position < CONTEXT:
-        deck.record(NOOP)
-    (route,) = Planner(rules, deck).search(weights[None], [rules.beam])
-    for action in rules.held(route.actions[: rules.moves // 3]):
-        deck.record(action)
-        if deck.emulator.game_over:
-            return
+class AtariWorld(EmulatedWorld):
+    """A game with hand-written `Rules`."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules, self.world, self.frames = rules, rules.world, rules.frames
+        self._tasks = lru_cache(maxsize=4)(lambda seed, number: AtariTask(rules, seed, number))
+
+    def task(self, seed: int, number: int) -> AtariTask:
+        return self._tasks(seed, number)
+
+    def plan_of(self, deck: Deck, first_frame: int, inputs: bytes) -> TapePlan:
+        return self.rules.score(deck, first_frame, inputs)
+
+    def play_on(self, deck: Deck, weights: Floats) -> None:
+        while deck.position < CONTEXT:
+            deck.record(NOOP)
+        rules = self.rules
+        (route,) = Planner(rules, deck).search(weights[None], [rules.beam])
+        for action in rules.held(route.actions[: rules.moves // 3]):
+            deck.record(action)
+            if deck.emulator.game_over:
+                return

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Self
 
 import torch
@@ -17,6 +17,8 @@ from rirl.agents.deep.pipeline import STACK
 from rirl.agents.deep.policy import TrainedPolicy
 from rirl.agents.deep.seeding import seeded
 from rirl.agents.deep.shrinking import SIDE
+from rirl.agents.play.policy import PlannerPolicy, pixelless
+from rirl.agents.play.rewards import Reward
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.joystick import CLOSED
 from rirl.agents.specs.methods import StateValue, training_method
@@ -46,6 +48,8 @@ class Agent:
     """Of a user's function: the SHA-256 of the tensors in its module."""
     may_draw: bool = False
     """Whether its scores may depend on random numbers, as a user's function's may."""
+    planner: PlannerPolicy | None = None
+    """For a reward file. It chooses in place of the `scorer`."""
 
     @classmethod
     def of(cls, network: QNetwork, recipe: Recipe) -> Self:
@@ -60,6 +64,9 @@ def load_agent(player: PolicySpec, device: torch.device) -> Agent:
 
 @lru_cache(maxsize=8)
 def kept_agent(player: PolicySpec, device: torch.device, visit: int) -> Agent:
+    if player.is_planner:
+        planner = PlannerPolicy(Reward.parse(player.files[0].content, player.name))
+        return Agent(partial(refuse_pixels, player.name), player.game, device, planner=planner)
     scorer: Scorer
     value, discount, weights = player.method_spec.state_value, Agent.discount, ""
     if player.plugin:
@@ -74,6 +81,10 @@ def kept_agent(player: PolicySpec, device: torch.device, visit: int) -> Agent:
         check_scores(player, scorer(torch.zeros(2, STACK, SIDE, SIDE, device=device)))
     may_draw = bool(player.plugin)
     return Agent(scorer, player.game, device, player.pipeline, value, discount, weights, may_draw)
+
+
+def refuse_pixels(name: str, pixels: Tensor) -> Tensor:
+    raise pixelless(name)
 
 
 def plugged_in(player: PolicySpec, device: torch.device) -> tuple[Scorer, str]:

@@ -27,10 +27,10 @@ class ConvNetwork(QNetwork):
         """Of `levels / scale`, in float32: action gaps are too small for heads in bfloat16."""
         filters = self.conv1.weight / scale  # far cheaper than scaling every pixel
         with torch.autocast(levels.device.type, torch.bfloat16, enabled=self.reduced_precision):
-            x: Tensor = torch.conv2d(levels, filters, self.conv1.bias, self.conv1.stride).relu_()
+            x = torch.conv2d(levels, filters, self.conv1.bias, self.conv1.stride).relu_()
             x = self.conv3(self.conv2(x).relu_()).relu_()
-            x = self.hidden(x.permute(0, 2, 3, 1).flatten(1))
-        return x.float()
+            hidden: Tensor = self.hidden(x.permute(0, 2, 3, 1).flatten(1))
+        return hidden.float()
 
 
 class PlainNetwork(ConvNetwork):

@@ -172,7 +172,7 @@ class SoftLearner(BeliefLearner):
         self._origin, rank = prior.ellipsoid.centre, prior.ellipsoid.factor.shape[1]
         self._fill = np.sqrt(rank + 2)
         self._axes = prior.ellipsoid.factor / self._fill
-        self._cuts = SoftCuts(rank)
+        self._cuts = SoftCuts(rank, prior.relevance)
         self._verdicts: list[int] = []
         """Which of the cuts' answers each verdict is."""
         span = prior.high - prior.low
@@ -187,6 +187,15 @@ class SoftLearner(BeliefLearner):
     @property
     def doubted(self) -> list[int]:
         return [int(n) for n in np.flatnonzero(self._cuts.trust[self._verdicts] < 0.5)]
+
+    def compare(self, gains: ArrayLike, softness: float, power: float) -> None:
+        """Each row of `gains` is the features of some play, less those of play that it beats.
+
+        A comparison is blurred by `softness`, and counts as `power` of an independent one.
+        """
+        normals = checked("the gains", gains, (None, self.dim))
+        self._cuts.add_each(normals @ self._axes, -normals @ self._origin, softness, power)
+        self._read_cuts()
 
     def _accepted(self, task: Task, proposed: Floats) -> None:
         self._verdicts.append(len(self._cuts.trust))
@@ -210,8 +219,11 @@ class SoftLearner(BeliefLearner):
         self._add(gains, margin - gains @ task.reward, self.SOFTNESS * self.epsilon, guess)
 
     def _add(self, normals: Floats, thresholds: Floats, softness: float, guess: float) -> None:
+        self._cuts.add(normals @ self._axes, thresholds - normals @ self._origin, softness, guess)
+        self._read_cuts()
+
+    def _read_cuts(self) -> None:
         cuts = self._cuts
-        cuts.add(normals @ self._axes, thresholds - normals @ self._origin, softness, guess)
         # The fit never lets a doubtful cut widen the belief, so slips leave it too sure.
         widening = 1 + cuts.slip_rate
         factor = widening * INTERVAL * self._axes @ np.linalg.cholesky(cuts.covariance)

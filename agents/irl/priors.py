@@ -21,6 +21,8 @@ class Prior:
     ellipsoid: Ellipsoid
     low: Floats
     high: Floats
+    relevance: Floats | None = None
+    """For a box: the chance that each weight is not next to 0. Only `default` makes use of it."""
 
     @classmethod
     def box(cls, low: ArrayLike, high: ArrayLike) -> Self:

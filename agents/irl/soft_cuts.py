@@ -7,15 +7,22 @@ An answer is a set of cuts normal·u ≥ threshold that stand or fall together. 
 so no single answer can rule anything out. `guess` is the chance that a slip gives this very answer,
 and the slip rate is estimated from the answers so far. Expectation propagation (Minka 2001) fits
 the Gaussian, and goes over the old cuts after each answer: a contradicted one loses its hold.
+
+A cut with a power below 1 counts as that share of an answer, for answers that repeat each other.
+A sparse prior is a spike and a slab on each axis, and is fitted in the same sweeps.
 """
 
 import numpy as np
 import scipy
+from numpy.typing import ArrayLike
 
 from rirl.agents.specs.arrays import Floats
 
 DAMPING = 0.6
 MAX_SWEEPS = 12
+BATCH_SWEEPS = 80
+SPIKE = 0.02
+"""The standard deviation of a weight that does not matter, as a share of the prior's."""
 TOLERANCE = 0.02
 """Sweeps stop once the belief moves by less than this many of its standard deviations."""
 EXPECTED_SLIPS, EXPECTATION_WEIGHT = 0.05, 10
@@ -25,35 +32,55 @@ FAR = 3.0
 
 # The columns of the table of cuts. A cut's share of the Gaussian is a precision and a shift,
 # as natural parameters along its normal.
-THRESHOLD, SOFTNESS, ANSWER, PRECISION, SHIFT = range(5)
+THRESHOLD, SOFTNESS, ANSWER, POWER, PRECISION, SHIFT = range(6)
 
 
 class SoftCuts:
-    """Starts as the standard normal in `dim` dimensions."""
+    """Starts as the standard normal. With `relevance`, each axis is that only with this chance."""
 
-    def __init__(self, dim: int) -> None:
+    def __init__(self, dim: int, relevance: Floats | None = None) -> None:
+        self._relevance, self._prior = relevance, np.array([np.ones(dim), np.zeros(dim)])
+        """The prior's precision and shift on each axis."""
         self.mean: Floats = np.zeros(dim)
         self.covariance: Floats = np.eye(dim)
         self.trust: Floats = np.empty(0)
         """For each answer, the probability that it was no slip."""
         self._log_guesses: Floats = np.empty(0)
         self.slip_rate = EXPECTED_SLIPS
-        self._normals, self._cuts, self._count = np.empty((0, dim)), np.empty((0, 5)), 0
+        self._normals, self._cuts, self._count = np.empty((0, dim)), np.empty((0, 6)), 0
 
     def add(self, normals: Floats, thresholds: Floats, softness: float, guess: float) -> None:
         """Take in one answer, with (k, dim) `normals`, and fit the belief again."""
+        new = self._append(normals, thresholds, softness, len(self.trust), 1.0)
+        self._open_answers(1, guess)
+        if self._near(new).any():
+            self._fit()
+
+    def add_each(self, normals: Floats, thresholds: Floats, softness: float, power: float) -> None:
+        """Take in many answers of one cut each, and fit the belief once."""
+        answers = len(self.trust) + np.arange(len(normals))
+        self._append(normals, thresholds, softness, answers, power)
+        self._open_answers(len(normals), guess=1.0)
+        for _ in range(BATCH_SWEEPS):
+            self._sweep(self._normals[: self._count], self._cuts[: self._count])
+
+    def _append(
+        self, normals: Floats, thresholds: Floats, softness: float, answers: ArrayLike, power: float
+    ) -> slice:
         new = slice(self._count, self._count + len(normals))
         if new.stop > len(self._cuts):
             room = (0, new.stop), (0, 0)
             self._normals, self._cuts = np.pad(self._normals, room), np.pad(self._cuts, room)
         self._normals[new], self._cuts[new, THRESHOLD], self._count = normals, thresholds, new.stop
-        self._cuts[new, SOFTNESS], self._cuts[new, ANSWER] = softness, len(self.trust)
-        self._log_guesses = np.append(self._log_guesses, np.log(max(guess, 1e-300)))
+        self._cuts[new, SOFTNESS], self._cuts[new, ANSWER] = softness, answers
+        self._cuts[new, POWER] = power
+        return new
+
+    def _open_answers(self, count: int, guess: float) -> None:
+        self._log_guesses = np.append(self._log_guesses, [np.log(max(guess, 1e-300))] * count)
         slips = (1 - self.trust).sum() + EXPECTED_SLIPS * EXPECTATION_WEIGHT
         self.slip_rate = slips / (len(self.trust) + EXPECTATION_WEIGHT)
-        self.trust = np.append(self.trust, 1 / (1 + self.slip_rate * guess))
-        if self._near(new).any():
-            self._fit()
+        self.trust = np.append(self.trust, [1 / (1 + self.slip_rate * guess)] * count)
 
     def _near(self, rows: slice) -> np.ndarray:
         normals, cuts = self._normals[rows], self._cuts[rows]
@@ -96,8 +123,32 @@ class SoftCuts:
 
         precisions = narrowing / (1 - narrowing * others_variance).clip(1e-12)
         shifts = precisions * (others_mean + others_variance * pull / scale) + pull / scale
-        cuts[:, PRECISION] += DAMPING * (precisions - cuts[:, PRECISION])
-        cuts[:, SHIFT] += DAMPING * (shifts - cuts[:, SHIFT])
-        precision = np.eye(len(self.mean)) + (normals.T * cuts[:, PRECISION]) @ normals
-        self.covariance = np.asarray(np.linalg.inv(precision), np.float64)
-        self.mean = self.covariance @ (normals.T @ cuts[:, SHIFT])
+        cuts[:, PRECISION] += DAMPING * (cuts[:, POWER] * precisions - cuts[:, PRECISION])
+        cuts[:, SHIFT] += DAMPING * (cuts[:, POWER] * shifts - cuts[:, SHIFT])
+
+        precision, shift = (normals.T * cuts[:, PRECISION]) @ normals, normals.T @ cuts[:, SHIFT]
+        self._combine(precision, shift)
+        if self._relevance is not None:
+            self._refit_prior(self._relevance)
+            self._combine(precision, shift)
+
+    def _combine(self, precision: Floats, shift: Floats) -> None:
+        self.covariance = np.asarray(np.linalg.inv(np.diag(self._prior[0]) + precision), np.float64)
+        self.mean = self.covariance @ (shift + self._prior[1])
+
+    def _refit_prior(self, relevance: Floats) -> None:
+        """Match each axis's moments under its spike and slab, given what the cuts say of it."""
+        variance, widths = np.diag(self.covariance), np.array([[1.0], [SPIKE**2]])
+        precision = np.maximum(1 / variance - self._prior[0], 1e-9)
+        shift = self.mean / variance - self._prior[1]
+        variances = 1 / (precision + 1 / widths)
+        means = variances * shift
+        slab, spike = (np.log(variances / widths) + means * shift) / 2
+        matters = scipy.special.expit(slab - spike + scipy.special.logit(relevance))
+        shares = np.array([matters, 1 - matters])
+        mean = (shares * means).sum(0)
+        spread = (shares * (variances + (means - mean) ** 2)).sum(0)
+        # No wider than the slab, which keeps the shape definite.
+        fitted = np.maximum(1 / spread - precision, 1)
+        goal = np.array([fitted, mean * (precision + fitted) - shift])
+        self._prior += DAMPING / 2 * (goal - self._prior)

@@ -1,6 +1,5 @@
 """Finding policy files and reading their cards, without torch."""
 
-from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from io import BytesIO
@@ -31,13 +30,6 @@ class Header(msgspec.Struct):
 
 class Versioned(msgspec.Struct):
     format: int
-
-
-class RewardFile(msgspec.Struct):
-    """Enough of one to know it by."""
-
-    world: str
-    weights: dict[str, float]
 
 
 def named_policies() -> dict[str, Path]:
@@ -100,9 +92,6 @@ def instead_of_a_policy(file: bytes) -> str:
         return "would need unpickling, which can run code; save a state_dict"
     if file.startswith(b"version https://git-lfs."):
         return "is a Git LFS pointer, not the file itself; fetch that with `git lfs pull`"
-    with suppress(msgspec.DecodeError):
-        decode_json(file.removeprefix(BOM_UTF8), RewardFile)
-        return "is a reward file, not a policy"
     return "is cut short, or is no policy of rirl, Stable-Baselines3 or torch"
 
 

@@ -10,6 +10,8 @@ from msgspec.structs import replace
 from rirl import assets
 from rirl.agents.atari.games import game_id
 from rirl.agents.atari.starts import Purpose, Start
+from rirl.agents.play.policy import PlannerPolicy, pixelless
+from rirl.agents.play.rewards import Reward, is_reward_file
 from rirl.agents.policies.directions import check_found
 from rirl.agents.policies.files import (
     CARD_KEY,
@@ -25,7 +27,7 @@ from rirl.agents.remote.messages import Directions, DirectionsJob, GamesPlayed, 
 from rirl.agents.remote.pool import LocalPool, WorkerPool, results
 from rirl.agents.specs.attacks import KINDS, NO_ATTACK, Attack
 from rirl.agents.specs.errors import InputError, unknown
-from rirl.agents.specs.methods import OUTSIDE
+from rirl.agents.specs.methods import OUTSIDE, PLANNER
 from rirl.agents.specs.players import File, PipelineName, PolicySpec
 from rirl.agents.system.files import data_folder, whole
 from rirl.agents.system.plugins import Plugin, allow
@@ -75,7 +77,13 @@ def told_apart(players: Sequence[PolicySpec], pipeline: PipelineName | None) -> 
 def player_in(
     content: bytes, name: str, game: str | None = None, pipeline: PipelineName | None = None
 ) -> PolicySpec:
-    container, files = container_of(content, name), (File(content),)
+    files = (File(content),)
+    if is_reward_file(content):
+        reward = Reward.parse(content, name)
+        PlannerPolicy(reward)  # refuses now one that cannot be played
+        check_game(name, reward.world, game)
+        return PolicySpec(name.removesuffix(".json"), reward.world, "ale", PLANNER, files)
+    container = container_of(content, name)
     keys = metadata_of(content) if container == "safetensors" else {}
     if DIRECTIONS_KEY in keys:
         raise InputError(f"{name} holds directions, not a policy; try --attack direction:FILE")
@@ -83,9 +91,13 @@ def player_in(
         usual = USUAL_PIPELINES[container]
         return PolicySpec(name, outside_game(name, game), pipeline or usual, OUTSIDE, files)
     card = read_card(content, name)
-    if game is not None and game_id(game) != card.game:
-        raise InputError(f"{name} plays {card.game}, not {game_id(game)}")
+    check_game(name, card.game, game)
     return PolicySpec(name, card.game, pipeline or card.pipeline, card.recipe.method, files)
+
+
+def check_game(name: str, played: str, wanted: str | None) -> None:
+    if wanted is not None and game_id(wanted) != played:
+        raise InputError(f"{name} plays {played}, not {game_id(wanted)}")
 
 
 def check_watchable(players: Sequence[PolicySpec], attack: Attack, pool: WorkerPool) -> None:
@@ -94,9 +106,16 @@ def check_watchable(players: Sequence[PolicySpec], attack: Attack, pool: WorkerP
         raise InputError("at most two policies can be watched at once")
     if players[0].game != players[-1].game:
         raise InputError(f"{players[0].name} and {players[-1].name} play different games")
+    for player in players:
+        check_attackable(player, attack)
     doubtful = [player for player in players if player.is_outside or attack.plugin]
     one_step = (Start(Purpose.PROBING, 0, 0),)
     results(pool, [PlayJob(player, one_step, attack, 1) for player in doubtful], GamesPlayed)
+
+
+def check_attackable(player: PolicySpec, attack: Attack) -> None:
+    if player.is_planner and attack.changes_pixels:
+        raise pixelless(player.name)
 
 
 def outside_game(name: str, game: str | None) -> str:
@@ -167,6 +186,8 @@ def directions_named(
             raise unknown("source of directions", source, [*bundled, *policies, EVERY_SOURCE])
         source = f"{source}-dqn"
     content, name = read_policy(source), Path(source).name.removesuffix(SUFFIX)
+    if is_reward_file(content):
+        raise pixelless(name)
     keys = metadata_of(content) if container_of(content, name) == "safetensors" else {}
     if DIRECTIONS_KEY in keys:
         return name, (File(content),)
@@ -187,6 +208,8 @@ def directions_of(
     players: Sequence[PolicySpec], pool: WorkerPool, device: str = "auto"
 ) -> list[File]:
     """Each player's own directions. Those of a policy file are kept for the next time."""
+    for planner in (player for player in players if player.is_planner):
+        raise pixelless(planner.name)
     paths = {p: data_folder("directions") / f"{p.game}-{p.pipeline}-{p.digest}" for p in players}
     found = {p: path.read_bytes() for p, path in paths.items() if path.exists()}
     missing = [player for player in paths if player not in found]

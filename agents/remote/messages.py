@@ -6,6 +6,9 @@ import msgspec
 from msgspec import Meta, Struct
 
 from rirl.agents.atari.starts import MAX_GAME_FRAMES, Start
+from rirl.agents.play.clips import Clip
+from rirl.agents.play.opinions import Opinions
+from rirl.agents.play.rewards import Reward
 from rirl.agents.specs.attacks import NO_ATTACK, Attack
 from rirl.agents.specs.plans import AnyOffer
 from rirl.agents.specs.players import PolicySpec
@@ -19,7 +22,7 @@ from rirl.agents.specs.policies import (
 )
 from rirl.agents.specs.steps import LiveStep
 from rirl.agents.specs.tapes import Stretch, Tape
-from rirl.agents.specs.worlds import Query, Vector, World
+from rirl.agents.specs.worlds import Feature, Query, Vector, World
 
 PROTOCOL = 2
 MAX_MESSAGE_BYTES = 64 * 2**20
@@ -69,6 +72,28 @@ class PlayOnJob(Message, frozen=True):
 class PlayedOn(Message, frozen=True):
     stretch: Stretch
     over: bool
+
+
+class RewardJob(Message, frozen=True):
+    """Infer what the player of `games` was after."""
+
+    games: Annotated[tuple[Demonstration, ...], Meta(min_length=1)]
+    opinions: Opinions
+
+
+class Inferred(Message, frozen=True):
+    reward: Reward
+
+
+class ClipsJob(Message, frozen=True):
+    """Film moments of `games` when a feature ticks."""
+
+    games: Annotated[tuple[Demonstration, ...], Meta(min_length=1)]
+    feature: Feature
+
+
+class Clips(Message, frozen=True):
+    clips: tuple[Clip, ...]
 
 
 class TrainJob(Message, frozen=True):
@@ -172,10 +197,20 @@ class Planned(Message, frozen=True):
 
 Job = (
     PlanJob | PlayOnJob | PlayJob | WatchJob | FailuresJob | CorrectJob | DirectionsJob | TrainJob
-    | ForgetJob
+    | ForgetJob | RewardJob | ClipsJob
 )  # fmt: skip
 Result = (
-    Planned | PlayedOn | GamesPlayed | Watched | Failures | Tapes | Directions | Trained | Forgotten
+    Planned
+    | PlayedOn
+    | GamesPlayed
+    | Watched
+    | Failures
+    | Tapes
+    | Directions
+    | Trained
+    | Forgotten
+    | Inferred
+    | Clips
 )
 
 

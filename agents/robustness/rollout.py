@@ -13,6 +13,7 @@ from rirl.agents.deep.agent import STATE_VALUES, Agent
 from rirl.agents.deep.network import observe
 from rirl.agents.deep.pipeline import PixelEnv
 from rirl.agents.deep.seeding import reproducibly
+from rirl.agents.play.policy import pixelless
 from rirl.agents.robustness.action_attacks import ActionOverride
 from rirl.agents.robustness.attacks import AttackBatch, l2_norms, perturb
 from rirl.agents.specs.arrays import Floats
@@ -82,11 +83,17 @@ def attacked(agent: Agent, attack: Attack, games: Sequence[Game], states: Tensor
         numbers, rng = [g.start.number for g in games[rows]], [g.rng() for g in games[rows]]
         return perturb(attack, AttackBatch(agent.scorer, states[rows], numbers, rng))
 
+    if agent.planner:
+        raise pixelless("this policy")
     return for_games(agent, games, PROBE_STREAM, seen_in)
 
 
 @torch.no_grad()
 def scores_of(agent: Agent, games: Sequence[Game], seen: Tensor) -> Tensor:
+    if planner := agent.planner:
+        seeds = ((x.start.purpose, x.start.seed, x.start.number) for x in games)
+        choices = [planner.choice(x.episode.deck, s) for x, s in zip(games, seeds, strict=True)]
+        return torch.eye(len(games[0].episode.deck.emulator.actions))[choices]
     return for_games(agent, games, POLICY_STREAM, lambda rows: agent.scorer(seen[rows]))
 
 

@@ -71,7 +71,11 @@ METHODS: dict[str, MethodSpec] = {
 }
 
 OUTSIDE = "outside"
-UNTRAINED: dict[str, MethodSpec] = {OUTSIDE: MethodSpec("", "Trained elsewhere.")}
+PLANNER = "planner"
+UNTRAINED: dict[str, MethodSpec] = {
+    OUTSIDE: MethodSpec("", "Trained elsewhere."),
+    PLANNER: MethodSpec("planner", "Searches the emulator for the best play under a reward."),
+}
 """What stands for the method of a policy that rirl did not train, and that so has no card."""
 
 NETWORKS: dict[str, NetworkSpec] = {

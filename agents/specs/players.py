@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from rirl.agents.specs.methods import METHODS, OUTSIDE, MethodSpec, method_spec
+from rirl.agents.specs.methods import METHODS, OUTSIDE, PLANNER, MethodSpec, method_spec
 
 PipelineName = Literal["ale", "sb3", "cleanrl"]
 
@@ -29,7 +29,7 @@ def digest_of(file: File) -> str:
 
 
 class PolicySpec(Struct, frozen=True):
-    """Any policy: rirl's own, a checkpoint from elsewhere, or a user's Python function."""
+    """Any policy: rirl's own, a checkpoint from elsewhere, a user's function, or a reward."""
 
     name: str
     """For people to read. It holds no folder."""
@@ -52,6 +52,11 @@ class PolicySpec(Struct, frozen=True):
     def is_outside(self) -> bool:
         """Whether it is somebody else's checkpoint or function."""
         return self.method == OUTSIDE
+
+    @property
+    def is_planner(self) -> bool:
+        """Whether it is a reward file, which is played with no network and no pixels."""
+        return self.method == PLANNER
 
     @property
     def has_card(self) -> bool:

@@ -7,12 +7,25 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from rirl.agents.specs.errors import unknown
+from rirl.agents.specs.tapes import Tape
 
 Vector = tuple[float, ...]
 """One number for each feature of a world."""
 
 
 Tone = Literal["good", "warning", "bad"]
+
+
+class Signal(Struct, frozen=True, omit_defaults=True):
+    """How a feature of any game is read from the console, with no code for that game."""
+
+    kind: Literal["score", "lives", "firing", "joystick", "tally", "written"]
+    """A tally counts the ticks of one RAM byte. `written` is a built-in world's feature."""
+    address: Annotated[int, Meta(ge=0, lt=128)] = 0
+    falls: bool = False
+    """Whether a tally counts down."""
+    decimal: bool = False
+    """Whether its byte holds two decimal digits."""
 
 
 class Feature(Struct, frozen=True):
@@ -24,6 +37,8 @@ class Feature(Struct, frozen=True):
     """What its total over a plan is measured in. Empty if it counts events."""
     scale: float = 1.0
     """The total of a plan whose feature is 1."""
+    signal: Signal | None = None
+    """None where the world's own code reads it."""
 
 
 class Role(Struct, frozen=True):
@@ -78,6 +93,10 @@ class World(Struct, frozen=True, cache_hash=True):
     tasks: int = 20
     """The usual length of a lesson."""
     plugin: Code | None = None
+    flagged: tuple[Tape, ...] = ()
+    """In the `play` family, the first tasks propose the last seconds of these games."""
+    recording: Tape | None = None
+    """The others start along this game. Without one, they start after random play."""
 
     def role(self, name: str) -> Role:
         for role in self.roles:

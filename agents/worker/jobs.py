@@ -9,7 +9,7 @@ from rirl.agents.atari.deck import Deck, first_divergence
 from rirl.agents.atari.emulator import Emulator
 from rirl.agents.atari.moves import SPARE_CORES
 from rirl.agents.atari.starts import MAX_GAME_FRAMES
-from rirl.agents.atari.world import AtariWorld, play_on
+from rirl.agents.atari.world import EmulatedWorld
 from rirl.agents.catalog import family_of, plan, source_of
 from rirl.agents.irl.tasks import checked
 from rirl.agents.remote import messages
@@ -19,6 +19,7 @@ from rirl.agents.specs.steps import LiveStep
 from rirl.agents.specs.tapes import Cartridge, Tape
 from rirl.agents.specs.worlds import Vector, World
 from rirl.agents.user_worlds import blaming_world
+from rirl.agents.worker.inferring import run_inferring_job
 
 
 def run_job(
@@ -33,6 +34,8 @@ def run_job(
             return messages.Planned(offer, own)
         case messages.PlayOnJob(tape, weights, described):
             return continue_game(tape, weights, described or tape.cartridge.game)
+        case messages.RewardJob() | messages.ClipsJob():
+            return run_inferring_job(job, report)
         case messages.ForgetJob(order):
             from rirl.agents.training.checkpoint import as_begun, checkpoint_path
 
@@ -61,12 +64,12 @@ def running_deck(loaded: Cartridge) -> Deck:
 
 def continue_game(tape: Tape, weights: Vector, world: World | str) -> messages.PlayedOn:
     source = source_of(world)
-    if not isinstance(source, AtariWorld) or source.world.key != tape.cartridge.game:
+    if not isinstance(source, EmulatedWorld) or source.world.key != tape.cartridge.game:
         raise InputError(f"{source.world.title} is not played in {tape.cartridge.game}")
     deck = running_deck(tape.cartridge)
     if first_divergence(tape, deck) is not None:
         raise InputError("the game so far does not replay")
     with blaming_world(world):
-        play_on(source.rules, deck, checked("weights", weights, (len(source.world.features),)))
+        source.play_on(deck, checked("weights", weights, (len(source.world.features),)))
     over = deck.emulator.game_over or deck.length >= MAX_GAME_FRAMES
     return messages.PlayedOn(deck.stretch(tape.play.end), over)

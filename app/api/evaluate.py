@@ -6,6 +6,7 @@ from typing import get_args
 from msgspec.structs import asdict
 
 from rirl.agents.atari import starts as openings
+from rirl.agents.remote.casting import check_attackable
 from rirl.agents.robustness.evaluation import Evaluation
 from rirl.agents.specs.players import PipelineName
 from rirl.app.api.arguments import DEVICES, checked_seed, integer_in, one_of
@@ -75,5 +76,6 @@ def evaluate(
     with pool_for([loaded, attack], workers, cluster) as pool, ProgressBar(progress) as bar:
         advance = partial(bar.advance, bar.add_task("Playing", total=episodes))
         aimed = attack_of(attack, strength, pool, loaded.game)
+        check_attackable(loaded.spec, aimed)
         found = Evaluation.of(loaded.spec, aimed, begins, pool, device, advance, frames)
     return EvaluationResult(**asdict(found), policy=loaded.name, game=loaded.game)

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, TypeAlias, get_args
 
 import msgspec
 
-from rirl.agents.atari.games import game_id
+from rirl.agents.play.rewards import Reward
 from rirl.agents.policies.files import read_card
-from rirl.agents.remote.casting import outside_game, player_named
+from rirl.agents.remote.casting import check_game, outside_game, player_in, player_named
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.methods import OUTSIDE
 from rirl.agents.specs.players import PipelineName, PolicySpec
@@ -53,7 +53,7 @@ class Policy(Displayed):
     @property
     def card(self) -> PolicyCard | None:
         """Its recipe, cost, score and the command that remakes it, if rirl trained it."""
-        return None if self.spec.is_outside else read_card(self.spec.files[0].content, self.name)
+        return read_card(self.spec.files[0].content, self.name) if self.spec.has_card else None
 
     def agent(self, device: str = "cpu") -> "Agent":
         """Load it in this process. Its `scorer` maps observations to action scores."""
@@ -73,13 +73,13 @@ class Policy(Displayed):
         return Table([about | ({"made by": card.command} if (card := self.card) else {})])
 
 
-PolicyLike: TypeAlias = "PathName | Policy | torch.nn.Module"
+PolicyLike: TypeAlias = "PathName | Policy | Reward | torch.nn.Module"
 
 
 def load_policy(
     policy: PolicyLike, game: str | None = None, pipeline: PipelineName | None = None
 ) -> Policy:
-    """Load a bundled policy by name, a file, `py:FILE.py:FUNCTION`, or a torch module.
+    """Load a bundled policy by name, a file, `py:FILE.py:FUNCTION`, a reward, or a torch module.
 
     A module maps (batch, 4, 84, 84) floats in [0, 1] to (batch, actions) scores. It is copied, so
     rirl never changes it, and later training of it does not change the policy.
@@ -91,10 +91,11 @@ def load_policy(
     if pipeline is not None:
         one_of("pipeline", pipeline, get_args(PipelineName))
     if isinstance(policy, Policy):
-        if game is not None and game_id(game) != policy.game:
-            raise InputError(f"{policy.name} plays {policy.game}, not {game_id(game)}")
+        check_game(policy.name, policy.game, game)
         spec = msgspec.structs.replace(policy.spec, pipeline=pipeline or policy.spec.pipeline)
         return replace(policy, spec=spec)
+    if isinstance(policy, Reward):
+        return Policy(player_in(policy.to_bytes(), "reward", game), "")
     if isinstance(policy, str | os.PathLike):
         name = os.path.expanduser(policy)  # noqa: PTH111 - a name that is no path stays as typed
         source = Plugin.parse(name).anywhere if name.startswith("py:") else name

@@ -1,8 +1,10 @@
 """Where a call's jobs run. Every pool ends with the call that opened it."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 
+from rirl.agents.atari.games import known_games
+from rirl.agents.atari.moves import SPARE_CORES, SpareCores
 from rirl.agents.remote.pool import LocalPool, WorkerPool
 from rirl.agents.specs.errors import InputError, needing_extra
 from rirl.agents.system.plugins import plugins_among
@@ -51,3 +53,17 @@ def pool_for(
     from rirl.agents.worker.in_process import InProcessPool
 
     return closing(InProcessPool(plugins_of(used)))
+
+
+@contextmanager
+def spare_cores(game: str, workers: int | None) -> Iterator[None]:
+    """Helper processes for this process's searches. Each ends once nothing refers to it."""
+    hired, before = SpareCores(), SPARE_CORES.idle
+    SPARE_CORES.idle = hired.idle
+    try:
+        if game in known_games():
+            hired.hire(game, workers)
+        yield
+    finally:
+        SPARE_CORES.idle = before
+        hired.idle.clear()

@@ -1,24 +1,25 @@
 """`rirl.simulate`."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self, TypeAlias, TypedDict, Unpack, overload
 
-from rirl.agents.atari.moves import SPARE_CORES, SpareCores
 from rirl.agents.atari.rules import Rules
-from rirl.agents.catalog import family_of
 from rirl.agents.irl.sources import TaskSource
+from rirl.agents.play.rewards import Reward
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.worlds import Vector, World
+from rirl.agents.specs.worlds import Vector
 from rirl.agents.system.plugins import plugins_among
 from rirl.app.api.arguments import PathName, checked_seed, integer_in, number_in, plain
-from rirl.app.api.pools import LIVE_IS_LOCAL, MOST_RUNS, checked_workers, open_pool
+from rirl.app.api.pools import LIVE_IS_LOCAL, MOST_RUNS, checked_workers, open_pool, spare_cores
 from rirl.app.api.progress import ProgressBar
 from rirl.app.api.results import Displayed, ResultList, Table
-from rirl.app.api.sessions import SessionLike, session_name
+from rirl.app.api.reward import reward_of
+from rirl.app.api.sessions import SessionLike
+from rirl.human.sessions.demonstrations import personalised
 from rirl.human.teach import simulated
 from rirl.human.teach.advice import learned_enough
 from rirl.human.teach.learners import LearnerSource
@@ -94,7 +95,7 @@ class SimulateOptions(TypedDict, total=False):
     noise: float
     ask: bool
     batch: int | None
-    start_from: SessionLike | None
+    start_from: SessionLike | Reward | None
     workers: int | None
     cluster: str | None
     progress: bool
@@ -119,7 +120,7 @@ def simulate(
     noise: float = 0.0,
     ask: bool = False,
     batch: int | None = None,
-    start_from: SessionLike | None = None,
+    start_from: SessionLike | Reward | None = None,
     runs: int | None = None,
     workers: int | None = None,
     cluster: str | None = None,
@@ -128,7 +129,7 @@ def simulate(
     """Let a simulated person teach. Each run is logged as a session.
 
     Args:
-        world: A name such as `grid`, a map file, `py:FILE.py:NAME`, or such a world itself.
+        world: A name such as `grid`, any game, a map file, `py:FILE.py:NAME`, or a world.
         tasks: By default 20, or what suits the world.
         seed: Decides the tasks and the hidden weights.
         learner: A name, `py:FILE.py:NAME`, or a subclass or instance of `Learner`.
@@ -137,7 +138,7 @@ def simulate(
         noise: How often the teacher errs, up to 0.5.
         ask: Let the agent choose what each task pays.
         batch: Algorithm 2's corrections a cut.
-        start_from: A reward file or a session to build on.
+        start_from: A reward, its file or a session to build on.
         runs: Teach with so many seeds from `seed` on, and return a list.
 
     The other arguments are those of `evaluate`.
@@ -153,8 +154,9 @@ def simulate(
         noise=number_in("noise", noise, 0, 0.5),
         asks=bool(ask),
         batch=plain(batch),
-        start_from=None if start_from is None else session_name(start_from),
+        start_from=None if start_from is None else reward_of(start_from, progress),
     )
+    settings = personalised(settings)
     count = 1 if runs is None else integer_in("runs", runs, 1, MOST_RUNS)
     each = [replace(settings, seed=seed + run) for run in range(count)]
     workers, live = checked_workers(workers), not isinstance(settings.world, str)
@@ -175,25 +177,11 @@ def simulate_here(
     stopped = f"Stopped. Session {writer.log.path.stem} holds the tasks so far."
     with (
         closing(writer.log),
-        spare_cores(writer.state.setup.world, workers),
+        spare_cores(writer.state.setup.world.key, workers),
         bar.if_stopped(stopped),
     ):
         list(bar.track(simulated.simulate(writer), writer.state.tasks, description="Teaching"))
     return SimulationResult.of(writer)
-
-
-@contextmanager
-def spare_cores(world: World, workers: int | None) -> Iterator[None]:
-    """Helper processes for this process's searches. Each ends once nothing refers to it."""
-    hired, before = SpareCores(), SPARE_CORES.idle
-    SPARE_CORES.idle = hired.idle
-    try:
-        if family_of(world).emulated:
-            hired.hire(world.key, workers)
-        yield
-    finally:
-        SPARE_CORES.idle = before
-        hired.idle.clear()
 
 
 def simulate_in_pool(

@@ -106,19 +106,27 @@ def reanalyse(
 
 
 def reward(
-    session: Annotated[str, typer.Argument(help=SESSION_HELP)],
+    sessions: Annotated[list[str], typer.Argument(metavar="SESSION...", help=SESSION_HELP)],
     out: Annotated[Path | None, typer.Option(help="Save it as a new JSON file.")] = None,
+    hide_score: Annotated[
+        bool, typer.Option("--hide-score", help="Learn from the tallies in the game's RAM alone.")
+    ] = False,
     json: Json = False,
 ) -> None:
-    """Show the reward that a session taught, or save it."""
-    from rirl.human.teach.rewards import Reward
-
-    learned = Reward.load(session)
-    if out:
-        learned.save(out)
-        typer.echo(f"Wrote {out}", err=True)
+    """Infer what a person was after, from recordings, lessons and watches of one game."""
+    learned = rirl.infer_reward(*sessions, hide_score=hide_score, out=out, progress=True)
+    for remark in filter(None, (learned.warning, out and f"Wrote {out}")):
+        typer.echo(remark, err=True)
     if json:
         print_json(learned)
-    else:
-        rows = [[key, f"{weight:+.2f}"] for key, weight in learned.weights.items()]
-        print_table(["Feature", "Weight"], rows)
+        return
+    rows = [
+        [
+            row["feature"],
+            f"{row['weight']:+.2f}",
+            "" if row["low"] is None else f"{row['low']:+.2f} to {row['high']:+.2f}",
+            f"{row['name']}: {row['scale']:g} {row['unit']}" if row["scale"] else "",
+        ]
+        for row in learned.table
+    ]
+    print_table(["Feature", "Weight", "Interval", "For each"], rows)

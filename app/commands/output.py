@@ -1,11 +1,8 @@
 """Results go to standard output, and progress to standard error."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
@@ -21,9 +18,3 @@ def print_table(header: list[str], rows: list[list[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     for row in (header, *rows):
         typer.echo("  ".join(map(str.ljust, row, widths)).rstrip())
-
-
-def progress_bar() -> "Progress":
-    from rirl.app.api.progress import ProgressBar
-
-    return ProgressBar(shown=True)

@@ -1,14 +1,10 @@
 """The options that say where work is done."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
-
-if TYPE_CHECKING:
-    from rirl.agents.remote.pool import WorkerPool
 
 
 def use_link(file: Path | None) -> Path | None:
@@ -31,11 +27,3 @@ Cluster = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, in place of processes.")
 ]
 RunsOption = Annotated[int, typer.Option(help="So many, with seeds counting up.")]
-
-
-def open_pool(
-    workers: int | None, cluster: str | None, plugins: Sequence[str] = ()
-) -> "WorkerPool":
-    from rirl.app.api import pools
-
-    return pools.open_pool(workers, cluster, plugins)

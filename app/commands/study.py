@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from rirl.agents.specs.errors import InputError
-from rirl.app.commands.output import Json, print_json, print_table, progress_bar
-from rirl.app.commands.pools import Cluster, WorkerLink, Workers, open_pool
+from rirl.app.commands.output import Json, print_json, print_table
+from rirl.app.commands.pools import Cluster, WorkerLink, Workers
 
 
 def study(
@@ -44,6 +44,8 @@ def study(
     from contextlib import closing
 
     from rirl.agents.system.files import whole
+    from rirl.app.api.pools import open_pool
+    from rirl.app.api.progress import ProgressBar
     from rirl.app.scenes.study.legibility import check_legible
     from rirl.human.studies.enrolment import check_unchanged, participant_path
     from rirl.human.studies.file import name_in
@@ -65,7 +67,7 @@ def study(
         typer.echo(f"Wrote {copy_to}")
         return
     check_legible(found)
-    with closing(open_pool(workers, cluster, found.plugins)) as pool, progress_bar() as bar:
+    with closing(open_pool(workers, cluster, found.plugins)) as pool, ProgressBar(True) as bar:
         found.try_blocks(pool)
         if simulate:
             task = bar.add_task("Simulated participants", total=simulate)

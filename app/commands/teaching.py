@@ -15,7 +15,7 @@ WorldName = Annotated[
     str,
     typer.Argument(
         metavar="WORLD",
-        help="freeway, seaquest, ms_pacman, grid, garden, search, a map file, or py:FILE.py:NAME.",
+        help="Any game, grid, garden, search, a map file, or py:FILE.py:NAME.",
     ),
 ]
 Tasks = Annotated[int | None, typer.Option(help="How many, up to 10,000. [default: 20]")]
@@ -36,7 +36,8 @@ BatchOption = Annotated[
     int | None, typer.Option(help="Algorithm 2's corrections a cut. [default: 3]")
 ]
 StartFrom = Annotated[
-    str | None, typer.Option(metavar="REWARD", help="A reward file or a session to build on.")
+    str | None,
+    typer.Option(metavar="REWARD", help="A reward file, a recording or a lesson to build on."),
 ]
 
 
@@ -79,6 +80,7 @@ def teach(
 ) -> None:
     """Teach an agent in the window."""
     from rirl.agents.system.plugins import allow, plugins_among
+    from rirl.app.api.reward import reward_of
     from rirl.app.commands.windows import run_window
     from rirl.app.scenes import lobby, sessions
     from rirl.human.store.folder import find_session
@@ -101,7 +103,7 @@ def teach(
         noise=noise,
         asks=ask,
         batch=batch,
-        start_from=start_from,
+        start_from=None if start_from is None else reward_of(start_from, progress=True),
     )
     settings.setup()  # bad settings are named before any window opens
     run_window(lambda window: lobby.teach(window, settings, ask_role=role is None), plugins)

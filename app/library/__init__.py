@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from rirl.app.api.policy import load_policy as load_policy
     from rirl.app.api.repair import RepairResult as RepairResult
     from rirl.app.api.repair import repair as repair
+    from rirl.app.api.reward import RewardResult as RewardResult
+    from rirl.app.api.reward import infer_reward as infer_reward
     from rirl.app.api.sessions import open_sessions as open_sessions
     from rirl.app.api.simulate import SimulationResult as SimulationResult
     from rirl.app.api.simulate import simulate as simulate
@@ -44,6 +46,7 @@ else:
         "app.api.export": ["ExportResult", "export"],
         "app.api.policy": ["Policy", "load_policy"],
         "app.api.repair": ["RepairResult", "repair"],
+        "app.api.reward": ["RewardResult", "infer_reward"],
         "app.api.sessions": ["open_sessions"],
         "app.api.simulate": ["SimulationResult", "simulate"],
         "app.api.train": ["train"],

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from typer import launch
 
+from rirl.agents.play.rewards import Reward
 from rirl.agents.specs.errors import RirlError
 from rirl.agents.system.files import data_folder
 from rirl.agents.system.processes import python
@@ -95,3 +96,9 @@ def save_clip(window: Window, session: Path, number: int, frame: int, frame_rate
     """The ten seconds of game or task `number` that lead up to `frame`."""
     clip = f"{number}:{max(0, frame - CLIP_SECONDS * frame_rate)}-{frame}"
     Exporting(window, session, ("video", "clip.mp4", "--clip", clip))
+
+
+def keep_reward(window: Window, reward: Reward) -> None:
+    path = data_folder("rewards") / f"{reward.world}-{time.strftime('%Y%m%d-%H%M%S')}.json"
+    reward.save(path)
+    window.say(f"Saved {path}", theme.GOOD)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from rirl.agents.atari.games import known_games, title
 from rirl.agents.catalog import WORLDS, find_world, is_visible
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.worlds import Role, World
@@ -10,23 +11,29 @@ from rirl.app.scenes.guide import Guide
 from rirl.app.scenes.menu import Item, Menu
 from rirl.app.scenes.teach.scene import TeachScene
 from rirl.app.ui.window import Window
+from rirl.human.sessions.demonstrations import personalised
 from rirl.human.teach.settings import TeachSettings
 from rirl.human.teach.writer import TeachWriter
 
 
 def choose_world(window: Window, settings: TeachSettings) -> None:
-    def item(world: World) -> Item:
-        begin = partial(teach, window, replace(settings, world=world.key), ask_role=True)
+    def item(key: str) -> Item:
+        begin = partial(teach, window, replace(settings, world=key), ask_role=True)
+        try:
+            world = find_world(key)
+        except InputError as error:
+            return Item(title(key), "Cannot be taught", begin, f"{error}.", key)
         measured = ", ".join(feature.name.lower() for feature in world.features)
-        return Item(world.title, world.blurb, begin, f"The agent weighs: {measured}.", world.key)
+        return Item(world.title, world.blurb, begin, f"The agent weighs: {measured}.", key)
 
-    items = [item(source.world) for source in WORLDS.values() if is_visible(source.world)]
-    window.open(Menu(window, "Choose a world", "", lambda: items))
+    keys = [key for key, source in WORLDS.items() if is_visible(source.world)]
+    keys += [game for game in known_games() if game not in WORLDS]
+    window.open(Menu(window, "Choose a world", "", lambda: map(item, keys), search="always"))
 
 
 def teach(window: Window, settings: TeachSettings, *, ask_role: bool) -> None:
     """Begin a session, after the guide for a newcomer and the choice of a role."""
-    world = settings.setup().world
+    world = (settings := personalised(settings)).setup().world
     if not is_visible(world):
         raise InputError(f"{world.key} has nothing to look at; try `rirl simulate {world.key}`")
     if not settings.simulated and not window.preferences.guide_seen:
@@ -42,7 +49,7 @@ def role_items(window: Window, settings: TeachSettings) -> list[Item]:
     def begin(role: str | None) -> None:
         window.replace(TeachScene(window, TeachWriter.begin(replace(settings, role=role))))
 
-    world = find_world(settings.world)
+    world = settings.describe_world()
     items = [
         Item(
             role.name,

@@ -18,9 +18,14 @@ class NoteScene(Scene):
     title = "Note"
 
     def __init__(
-        self, window: Window, under: Scene, text: str, save: Callable[[str], object]
+        self,
+        window: Window,
+        under: Scene,
+        text: str,
+        save: Callable[[str], object],
+        question: str = "What happened here?",
     ) -> None:
-        self._window, self._under = window, under
+        self._window, self._under, self._question = window, under, question
         self._typing = Typing(window, WIDTH - 2 * theme.PADDING, text, save)
 
     def commands(self) -> list[Command]:
@@ -44,7 +49,7 @@ class NoteScene(Scene):
     def draw(self, canvas: Canvas, area: Box) -> None:
         self._under.draw(canvas, area)
         canvas.veil(area.inset(-4))
-        self._typing.draw(canvas, widgets.card(canvas, self._card(area), "What happened here?"))
+        self._typing.draw(canvas, widgets.card(canvas, self._card(area), self._question))
 
     def _card(self, area: Box) -> Box:
         return area.centred(WIDTH, max(140, self._typing.height + 60))

@@ -7,6 +7,7 @@ from rirl.agents.atari.emulator import shared_emulator
 from rirl.agents.atari.games import title
 from rirl.app.scenes.exporting import save_clip
 from rirl.app.scenes.remap import RemapScene
+from rirl.app.scenes.reward.scene import reward_command
 from rirl.app.scenes.train import train_command
 from rirl.app.ui import theme, timeline, widgets
 from rirl.app.ui.canvas import Canvas
@@ -60,7 +61,7 @@ class PlayScene(Scene):
         if not self.live.paused:
             pause = Command(("p", "escape", "pad start"), "Pause", self.pause)
             return [pause, rewind, window.slow_motion()]
-        played = self.live.deck.length > 0
+        played, kept = self.live.deck.length > 0, self.recording.state.kept
         go = Command(("p", "space", "pad start"), "Go on" if played else "Start", self._go_on)
         ends = [
             Command(("enter", "pad x"), "Keep", partial(self._end, kept=True)),
@@ -72,6 +73,7 @@ class PlayScene(Scene):
             *self.review.commands()[1:],
             Command(("k",), "Keys", lambda: window.open(RemapScene(window)), expert=True),
             Command(("c",), "Save a clip", self._clip, False, expert=True),
+            *[reward_command(window, lambda: kept)] * bool(kept),
             train_command(window, self._game, self.recording.log.flush),
             Command(("escape", "pad rb"), "Leave", window.back),
         ]
@@ -169,5 +171,8 @@ class PlayScene(Scene):
     def _end(self, *, kept: bool) -> None:
         self.recording.end(kept=kept)
         self._discarding = False
-        self._window.say("Kept." if kept else "Discarded.")
+        kept_words = "Kept." + " W shows what you seem to be after." * (
+            not self._window.participant
+        )
+        self._window.say(kept_words if kept else "Discarded.")
         self._load()

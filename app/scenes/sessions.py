@@ -11,17 +11,19 @@ from rirl.app.scenes.exporting import choose_export, export_session
 from rirl.app.scenes.menu import Item, Menu
 from rirl.app.scenes.play import PlayScene
 from rirl.app.scenes.replay import replay_session
+from rirl.app.scenes.reward.scene import reward_command
 from rirl.app.scenes.teach.scene import TeachScene
 from rirl.app.scenes.train import train_command
 from rirl.app.scenes.watch.replay import WatchReplay, watch_on
 from rirl.app.ui.scene import Command
 from rirl.app.ui.window import Window
 from rirl.human import events
+from rirl.human.record.state import RecordState
 from rirl.human.record.writer import RecordWriter
 from rirl.human.sessions.listing import Listing, describe
 from rirl.human.store.deleting import delete_session
 from rirl.human.store.folder import blocks_of, owner_of, session_paths
-from rirl.human.store.state import is_watch, opening_event
+from rirl.human.store.state import is_watch, opening_event, read_state
 from rirl.human.teach.writer import TeachWriter
 
 
@@ -45,7 +47,9 @@ def session_item(window: Window, listing: Listing) -> Item:
         pass  # a participant's block is only ever continued by its study
     elif kind in ("recording", "watching"):
         commands = [Command(("p", "pad x"), "Go on", partial(resume, window, path))]
-        commands += [train_command(window, listing.world)] * (kind == "recording")
+        if kind == "recording":
+            inferred = reward_command(window, lambda: read_state(path, RecordState).tapes)
+            commands += [inferred, train_command(window, listing.world)]
     else:
         commands = [Command(("r", "pad x"), verb, run)]
         verb, run = "Go on", partial(resume, window, path)

@@ -28,13 +28,19 @@ def weight_bars(
     canvas.line([scale.at(0.5, 0), scale.at(0.5, 1)], theme.RAISED)
     for n, row in enumerate(body.rows(len(names), gap=0)):
         canvas.text(names[n], row.cut_left(name_width)[0])
-        low, centre, high = (scale.at((x + 1) / 2, 0)[0] for x in np.clip(bars[:, n], -1, 1))
         middle = row.at(0, 0.5)[1]
-        canvas.panel(Box(scale.x, middle - 2, scale.width, 4), theme.RAISED)
-        canvas.panel(Box(low - 7, middle - 7, high - low + 14, 15), theme.AGENT_DIM)
-        canvas.dot((centre, middle), 7, theme.AGENT)
+        weight_bar(canvas, Box(scale.x, row.y, scale.width, row.height), bars[:, n])
         if truth:
             pointer(canvas, (scale.at((truth[n] + 1) / 2, 0)[0], middle + 5))
+
+
+def weight_bar(canvas: Canvas, box: Box, bar: Floats) -> None:
+    """A low end, an estimate and a high end, on a scale from -1 to 1 across `box`."""
+    low, centre, high = (box.at((x + 1) / 2, 0)[0] for x in np.clip(bar, -1, 1))
+    middle = box.at(0, 0.5)[1]
+    canvas.panel(Box(box.x, middle - 2, box.width, 4), theme.RAISED)
+    canvas.panel(Box(low - 7, middle - 7, high - low + 14, 15), theme.AGENT_DIM)
+    canvas.dot((centre, middle), 7, theme.AGENT)
 
 
 def pointer(canvas: Canvas, tip: Point) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from rirl.agents.atari.deck import Deck, first_divergence
 from rirl.agents.atari.emulator import shared_emulator
-from rirl.agents.atari.world import AtariWorld
+from rirl.agents.atari.world import EmulatedWorld
 from rirl.agents.catalog import is_current, source_of
 from rirl.agents.irl import BeliefLearner
 from rirl.agents.specs.plans import PlayedPlan, TapeOffer, TapePlan
@@ -148,12 +148,12 @@ class LessonCheck:
 
     def _check_tapes(self, offer: TapeOffer, plans: tuple[TapePlan, ...], where: str) -> None:
         deck, first = None, offer.first_frame
-        rules = self._source.rules if isinstance(self._source, AtariWorld) else None
+        world = self._source if isinstance(self._source, EmulatedWorld) else None
         for plan in plans:
             deck, inputs = self._report.replay(plan.tape, where, deck), plan.play.inputs[first:]
-            if rules and not (
-                len(inputs) == rules.frames
-                and same(plan.features, rules.score(deck, first, inputs).features)
+            if world and not (
+                len(inputs) == world.frames
+                and same(plan.features, world.plan_of(deck, first, inputs).features)
             ):
                 self._report.problems.append(f"{where}: a plan's features differ from its tape's")
 

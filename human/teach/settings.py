@@ -1,20 +1,24 @@
 """What a user chooses for a teaching session."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec.structs import replace
 
 from rirl.agents.atari.rules import Rules
 from rirl.agents.catalog import family_of, find_world
 from rirl.agents.irl.sources import TaskSource
+from rirl.agents.play.opinions import Opinions, as_told
+from rirl.agents.play.rewards import Reward
+from rirl.agents.play.world import play_world
 from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.tapes import Tape
 from rirl.agents.specs.worlds import Role, World
 from rirl.human import events
 from rirl.human.events import Belief
 from rirl.human.store.versions import versions
 from rirl.human.teach.learners import LearnerChoice, LearnerSource
-from rirl.human.teach.rewards import Reward
 
 MAX_TASKS = 10_000
 
@@ -36,12 +40,26 @@ class TeachSettings:
     teacher_seed: int = 0
     asks: bool = False
     batch: int | None = None
-    start_from: str | None = None
-    """A reward file or a session, whose belief this one starts with."""
+    start_from: Reward | None = None
+    """Whose belief this lesson starts with, and whose features if it defines them."""
+    recording: Tape | None = None
+    flagged: tuple[Tape, ...] = ()
+    """As in `World`. Hand-written worlds have starts of their own."""
+    opinions: Opinions = field(default_factory=dict)
+
+    def describe_world(self) -> World:
+        world, reward = find_world(self.world), self.start_from
+        if reward and reward.from_play and reward.world == world.key and not world.plugin:
+            world = play_world(world.key, reward.features)
+        elif world.family == "play":
+            world = play_world(world.key, as_told(world.features, self.opinions))
+        else:
+            return world
+        return replace(world, recording=self.recording, flagged=self.flagged)
 
     def setup(self) -> events.Teach:
         """Check the settings, and fill in what they leave open."""
-        world = find_world(self.world)
+        world = self.describe_world()
         seed = secrets.randbelow(10**6) if self.seed is None else self.seed
         tasks = world.tasks if self.tasks is None else self.tasks
         for name, value, least, most in (
@@ -56,7 +74,7 @@ class TeachSettings:
         if self.asks and own:
             raise InputError(f"the {world.key} world asks in its own way, so leave out --ask")
         choice = LearnerChoice.named((own or "default") if self.learner is None else self.learner)
-        start = Reward.load(self.start_from).region_in(world) if self.start_from else None
+        start = Belief.of(self.start_from.region_in(world)) if self.start_from else None
         learner = choice.make(world, epsilon, start, self.batch)
         return events.Teach(
             world=world,

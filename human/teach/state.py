@@ -64,6 +64,13 @@ class Attempt:
         return BanditTask([plan.features for plan in self.offer.plans], self.offer.errand.reward)
 
     @property
+    def evidence_task(self) -> BanditTask:
+        """A demonstration beats the proposal, and says nothing of the other plans."""
+        if self.shown and self.shown.picked is None:
+            return BanditTask([self.rival], self.offer.errand.reward)
+        return self.task
+
+    @property
     def rival(self) -> Vector:
         """The proposal's features, scored as the plan shown was."""
         return (self.shown and self.shown.against) or self.offer.proposal.features
@@ -75,13 +82,11 @@ class Attempt:
 
     def teach(self, learner: BeliefLearner, verdict: Verdict, *, strict: bool) -> None:
         """Give `learner` the evidence that `verdict` on this attempt amounts to."""
-        task, proposed = self.task, self.rival
+        task, proposed = self.evidence_task, self.rival
         if verdict == "accepted":
             learner.accept(task, proposed)
         elif verdict == "corrected":
             assert self.shown is not None
-            if self.shown.picked is None:  # a demonstration beats the proposal, and says no more
-                task = BanditTask([proposed], task.reward)
             learner.correct(task, proposed, self.shown.plan.features, strict=strict)
 
 

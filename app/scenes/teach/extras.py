@@ -1,14 +1,12 @@
 """Commands of the teaching screen that belong to no one stage."""
 
-import time
 from functools import partial
 
-from rirl.agents.system.files import data_folder
+from rirl.app.scenes.exporting import keep_reward
 from rirl.app.scenes.teach.desk import Desk
 from rirl.app.scenes.teach.free_play import FreePlay
-from rirl.app.ui import theme
 from rirl.app.ui.scene import Command
-from rirl.human.teach.rewards import Reward
+from rirl.human.teach.rewards import learned_in
 from rirl.human.teach.state import Phase
 
 
@@ -25,9 +23,7 @@ def extras(desk: Desk) -> list[Command]:
         window.say(asking if lesson.asks else "The tasks are given again.")
 
     def save_reward() -> None:
-        path = data_folder("rewards") / f"{world.key}-{time.strftime('%Y%m%d-%H%M%S')}.json"
-        Reward.learned_in(lesson).save(path)
-        window.say(f"Saved {path}", theme.GOOD)
+        keep_reward(window, learned_in(lesson))
 
     def let_it_play() -> None:
         window.open(FreePlay(window, world, lesson.belief.centre))

@@ -2,13 +2,10 @@
 
 import numpy as np
 
-from rirl.agents.atari.deck import Deck
-from rirl.agents.atari.emulator import cartridge, shared_emulator
-from rirl.agents.remote.client import Ticket
-from rirl.agents.remote.messages import PlayedOn, PlayOnJob
-from rirl.agents.specs.errors import RirlError
-from rirl.agents.specs.tapes import FRAME_RATE
+from rirl.agents.atari.emulator import cartridge
+from rirl.agents.specs.tapes import Stretch, Tape
 from rirl.agents.specs.worlds import Errand, Vector, World
+from rirl.app.scenes.teach.planned_game import PlannedGame
 from rirl.app.ui import theme, timeline, widgets
 from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.films import TapeFilm
@@ -17,14 +14,12 @@ from rirl.app.ui.playback import Playback
 from rirl.app.ui.scene import Command, Scene, Target
 from rirl.app.ui.window import Window
 
-AHEAD = 5 * FRAME_RATE
-
 
 class FreePlay(Scene):
     title = "Let it play"
     help = (
         "The agent plays a whole game on the reward that it has learned. It plans a few seconds, "
-        "plays the first third of that, and plans again. You can add a task's reward, which "
+        "plays the first part of that, and plans again. You can add a task's reward, which "
         "starts the game afresh."
     )
 
@@ -33,11 +28,10 @@ class FreePlay(Scene):
         unpaid = Errand("None: the learned reward alone.", (0.0,) * len(estimate))
         errands = unpaid, *world.errands
         self._errand = errands[errand % len(errands)]
-        self._weights = tuple(np.add(estimate, self._errand.reward).tolist())
-        self.deck = Deck(shared_emulator(cartridge(world.key)))
-        self.playback = Playback(window, [TapeFilm(self.deck)], 0, loop=False)
-        self.over = False
-        self._ticket: Ticket | None = None
+        weights = tuple(np.add(estimate, self._errand.reward).tolist())
+        blank = Tape(cartridge(world.key), Stretch(0, (), (), ()))
+        self.game = PlannedGame(window.worker, world, weights, blank)
+        self.playback = Playback(window, [TapeFilm(self.game.deck)], 0, loop=False)
 
     @property
     def subtitle(self) -> str:
@@ -54,19 +48,8 @@ class FreePlay(Scene):
         return [timeline.scrubber(timeline.player_layout(area)[1], self.playback)]
 
     def update(self) -> None:
-        ticket, playback = self._ticket, self.playback
-        if ticket and ticket.failure:
-            self._window.back()
-            raise RirlError(ticket.failure)
-        if ticket and isinstance(ticket.result, PlayedOn):
-            self.deck.append(ticket.result.stretch)
-            self.over, self._ticket = ticket.result.over, None
-        if not self._ticket and not self.over and playback.last - playback.frame < AHEAD:
-            self._ticket = self._window.worker.submit(
-                PlayOnJob(self.deck.tape(), self._weights, self._world)
-            )
-        if self.over or playback.frame < playback.last or not playback.caught_up:
-            playback.update()
+        self.game.keep_ahead_of(self.playback.frame)
+        self.playback.update(waiting=self.game.lacks(self.playback.frame))
 
     def pause(self) -> None:
         self.playback.playing = False
@@ -74,11 +57,11 @@ class FreePlay(Scene):
     def draw(self, canvas: Canvas, area: Box) -> None:
         picture, bar, side = timeline.player_layout(area)
         frame = self.playback.draw(canvas, picture)
-        if self.over and self.playback.frame == self.playback.last:
+        if self.game.over and self.playback.frame == self.playback.last:
             widgets.banner(canvas, frame, "Game over")
         timeline.draw_timeline(canvas, bar, self.playback)
         score, rest = side.cut_top(112)
-        points = self.deck.score_at(self.playback.frame)
+        points = self.game.deck.score_at(self.playback.frame)
         canvas.text(f"{points:,}", widgets.card(canvas, score, "Score"), theme.FIGURE)
         task, weights = rest.cut_top(112)
         canvas.paragraph(self._errand.brief, widgets.card(canvas, task, "Task"))

@@ -1,0 +1,1 @@
+"""The screens that show what a person's play implies, and let them correct it."""

@@ -1,0 +1,82 @@
+"""The reward that any mix of recordings, lessons and watches of one game implies."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from rirl.agents.catalog import family_of
+from rirl.agents.play.comparisons import compare
+from rirl.agents.play.evidence import evidence_in
+from rirl.agents.play.inference import fitted, infer
+from rirl.agents.play.opinions import Opinion, read_opinions
+from rirl.agents.play.rewards import MAX_BYTES, Reward
+from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.policies import Demonstration, Reporter
+from rirl.agents.system.files import read_text
+from rirl.human import events
+from rirl.human.sessions.episodes import episodes_in
+from rirl.human.sessions.selection import sessions_named
+from rirl.human.store.log import is_sqlite
+from rirl.human.store.state import opening_event, read_state
+from rirl.human.teach.rewards import judgements_in, learned_in
+from rirl.human.teach.state import TeachState
+
+SCORE_KEYS = ("score", "lives")
+
+
+def is_reward_path(path: Path) -> bool:
+    return path.is_file() and not is_sqlite(path)
+
+
+def load_reward(name: str | Path) -> Reward:
+    """`name` is a reward file, or a session."""
+    if is_reward_path(path := Path(name)):
+        return Reward.parse(read_text(path, MAX_BYTES).encode(), str(name))
+    return reward_from(sessions_named([str(name)]))
+
+
+def world_of(paths: Sequence[Path]) -> str:
+    """The one game, or other world, of all these sessions."""
+    found: dict[str, Path] = {}
+    for path in paths:
+        match opening_event(path):
+            case events.Teach(world=world):
+                found.setdefault(world.key, path)
+            case events.Record(cartridge=loaded) | events.Watch(cartridge=loaded):
+                found.setdefault(loaded.game, path)
+    if len(found) > 1:
+        (one, first), (other, second), *_ = found.items()
+        raise InputError(
+            f"a reward is for one game, but {first.stem} is of {one} and {second.stem} of {other}"
+        )
+    if not found:
+        raise InputError("these sessions hold no play and no verdicts to learn a reward from")
+    return next(iter(found))
+
+
+def reward_from(
+    paths: Sequence[Path], *, hide_score: bool = False, report: Reporter = lambda _: None
+) -> Reward:
+    """Lessons give their verdicts, and other sessions the play of their person."""
+    game = world_of(paths)
+    taught = [path for path in paths if isinstance(opening_event(path), events.Teach)]
+    lessons = [read_state(path, TeachState) for path in taught]
+    episodes = (x for path in paths if path not in taught for x in episodes_in(path))
+    games = [Demonstration(x.tape, x.first_frame) for x in episodes if not x.by_agent]
+    if not (games or lessons):
+        raise InputError("these sessions hold no kept game and no takeover to learn a reward from")
+    judgements = [verdict for lesson in lessons for verdict in judgements_in(lesson)]
+    worlds = [lesson.setup.world for lesson in lessons]
+    hidden = hide_score and any(f.key in SCORE_KEYS for x in worlds for f in x.features)
+    if not games and not hidden and len({world.features for world in worlds}) == 1:
+        if len(lessons) == 1:
+            return learned_in(lessons[0])
+        learner = fitted(worlds[0].features, None, judgements, {}, lessons[0].setup.epsilon)
+        return Reward.of(worlds[0], learner.region, learner.belief)
+    if any(world.plugin or not family_of(world).emulated for world in worlds):
+        raise InputError("a lesson in a world of your own can be pooled only with others like it")
+    opinions = read_opinions(game) | dict.fromkeys(SCORE_KEYS * hide_score, Opinion(stance="drop"))
+    evidence = None
+    if games:
+        comparisons = compare(games, report, firing=not hide_score)
+        evidence = evidence_in(game, comparisons, hide_score=hide_score)
+    return infer(game, evidence, judgements, opinions)
