@@ -148,8 +148,8 @@ def attack_named(
         raise unknown("attack", kind, KINDS)
     strength = checked_strength(kind, strength)
     if KINDS[kind].source == "function":
-        plugin = Plugin.parse(f"py:{source}")
-        allow([plugin.anywhere])
+        plugin = Plugin.parse(typed := f"py:{source}")
+        allow([typed])
         return Attack(kind, strength, plugin.name, plugin=plugin.digest)
     if KINDS[kind].source == "directions":
         return Attack(kind, strength, *directions_named(source or EVERY_SOURCE, pool, game))
