@@ -63,7 +63,7 @@ class PolicyAudit:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class GameAudit:
     findings: list[PolicyAudit]
     kappa: float
     calibrated: bool
@@ -113,7 +113,7 @@ def calibrated_kappa(group: Sequence[PolicyAudit]) -> float | None:
     return kappa and float(f"{kappa:.2g}")
 
 
-def run_audit(audit: AuditConfig, pool: WorkerPool, journal: Journal) -> list[Comparison]:
+def run_audit(audit: AuditConfig, pool: WorkerPool, journal: Journal) -> list[GameAudit]:
     begins = tuple(starts(Purpose.EVALUATION, audit.seed, audit.episodes))
 
     def measure(cells: Sequence[tuple[PolicyAudit, Cell]]) -> None:
@@ -130,7 +130,7 @@ def run_audit(audit: AuditConfig, pool: WorkerPool, journal: Journal) -> list[Co
     comparisons, cells = [], []
     for group in groups:
         kappa = calibrated_kappa(group)
-        comparisons.append(Comparison(group, kappa or KAPPAS[-1], kappa is not None))
+        comparisons.append(GameAudit(group, kappa or KAPPAS[-1], kappa is not None))
         sources = [Attack("direction", 0, x.player.name, (x.directions,)) for x in group if x.flips]
         tests = tests_at(comparisons[-1].kappa, sources, audit.extras)
         cells += [(who, test) for test in tests for who in group]

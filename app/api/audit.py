@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from rirl.agents.remote.casting import told_apart
 from rirl.agents.remote.pool import WorkerPool
-from rirl.agents.robustness.audit import AuditConfig, Comparison, by_game, run_audit
+from rirl.agents.robustness.audit import AuditConfig, GameAudit, by_game, run_audit
 from rirl.agents.robustness.journal import Journal
 from rirl.agents.specs.attacks import NORM, Attack
 from rirl.agents.specs.errors import InputError
@@ -50,7 +50,7 @@ class AuditResult(Displayed):
     caveats: tuple[str, ...]
 
     @classmethod
-    def of(cls, comparisons: Sequence[Comparison], out: Path | None) -> "AuditResult":
+    def of(cls, comparisons: Sequence[GameAudit], out: Path | None) -> "AuditResult":
         tables = {name: Table() for name in report.SHEETS}
         for name, cells in (r for x in comparisons for y in x.findings for r in report.rows(y)):
             tables[name].append(dict(zip(report.SHEETS[name].split(), cells, strict=True)))

@@ -11,7 +11,7 @@ from rirl.agents.atari.emulator import cartridge
 from rirl.agents.atari.games import title
 from rirl.agents.policies.directions import FLIPLESS, provenance_of
 from rirl.agents.remote.casting import bundled_sources
-from rirl.agents.robustness.audit import DELTAS, AuditConfig, Comparison, PolicyAudit
+from rirl.agents.robustness.audit import DELTAS, AuditConfig, GameAudit, PolicyAudit
 from rirl.agents.robustness.evaluation import Evaluation
 from rirl.agents.robustness.metrics import Estimate, correlation, mean_over, rank_correlation
 from rirl.agents.specs.attacks import NORM
@@ -41,7 +41,7 @@ def paper_figures() -> Paper:
 
 
 def write_audit(
-    audit: AuditConfig, comparisons: Sequence[Comparison], folder: Path, last: Sequence[Part] = ()
+    audit: AuditConfig, comparisons: Sequence[GameAudit], folder: Path, last: Sequence[Part] = ()
 ) -> None:
     write_sheets(folder, SHEETS, (r for x in comparisons for y in x.findings for r in rows(y)))
     paper = paper_figures()
@@ -76,7 +76,7 @@ def correlations(*runs: Evaluation) -> dict[str, Estimate]:
     }
 
 
-def summary(comparisons: Sequence[Comparison]) -> list[list[str]]:
+def summary(comparisons: Sequence[GameAudit]) -> list[list[str]]:
     header = ["Policy", "Clean", "Floor", "κ", "Noise", "Other games' directions"]
     return [
         [*header, f"Worst, δ = {DELTAS[2]}"],
@@ -95,7 +95,7 @@ def summary(comparisons: Sequence[Comparison]) -> list[list[str]]:
     ]
 
 
-def caveats(comparisons: Sequence[Comparison]) -> Iterator[str]:
+def caveats(comparisons: Sequence[GameAudit]) -> Iterator[str]:
     for found in (found for comparison in comparisons for found in comparison.findings):
         name = found.player.name
         if not found.above_floor:
@@ -104,7 +104,7 @@ def caveats(comparisons: Sequence[Comparison]) -> Iterator[str]:
             yield f"{name} has no directions of its own: {FLIPLESS}."
 
 
-def comparison_parts(comparison: Comparison, paper: Paper) -> Iterator[Part]:
+def comparison_parts(comparison: GameAudit, paper: Paper) -> Iterator[Part]:
     findings, game = comparison.findings, comparison.findings[0].player.game
     names = ", ".join(found.player.name for found in findings)
     rule = (

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rirl.agents.robustness.audit import DELTAS, KAPPAS, Comparison, PolicyAudit
+from rirl.agents.robustness.audit import DELTAS, KAPPAS, GameAudit, PolicyAudit
 from rirl.agents.robustness.metrics import Estimate, jackknife, pearson
 from rirl.human.exports.page import COLOURS
 
@@ -23,7 +23,7 @@ def curve(
     )
 
 
-def kappa_figure(comparison: Comparison) -> Figure:
+def kappa_figure(comparison: GameAudit) -> Figure:
     figure = Figure(figsize=(8, 3.4), layout="constrained")
     axes = figure.subplots()
     for n, found in enumerate(comparison.findings):

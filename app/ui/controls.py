@@ -9,7 +9,7 @@ from rirl.agents.specs.joystick import CLOSED, SWITCHES, nearest_action
 from rirl.app.ui.keyboard import key_name, other_sign, printed_name, stored_name
 from rirl.app.ui.preferences import Preferences
 
-Source = tuple[int | str, int | str]
+InputSource = tuple[int | str, int | str]
 """A device, and one of its keys, buttons or axes."""
 
 PAD_BUTTONS = {
@@ -59,7 +59,7 @@ class Controls:
         self.character = ""
         """What the layout has on the last key pressed, in its own script."""
         self._preferences = preferences
-        self._holders: dict[Source, str] = {}
+        self._holders: dict[InputSource, str] = {}
         self._tapped: list[str] = []
         self._pads: list[controller.Controller] = []
         controller.init()
@@ -110,7 +110,7 @@ class Controls:
         """Hold or release one of the mouse's directions, or its fire."""
         self._hold(("mouse", name), name if down else None)
 
-    def _hold(self, source: Source, name: str | None) -> str | None:
+    def _hold(self, source: InputSource, name: str | None) -> str | None:
         """Return `name` if `source` was not holding it yet. With no name, it lets go."""
         if self._holders.get(source) == name:
             return None

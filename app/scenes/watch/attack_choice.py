@@ -13,7 +13,7 @@ MOST_FAMILIES = 9
 
 
 @dataclass
-class Family:
+class AttackFamily:
     """Attacks that share a key. Pressing it again takes the next."""
 
     attacks: list[Attack]
@@ -32,11 +32,11 @@ def ready_attacks() -> list[Attack]:
     return [attack_named(name, None) for name in names]
 
 
-def families_of(attacks: Iterable[Attack]) -> list[Family]:
+def families_of(attacks: Iterable[Attack]) -> list[AttackFamily]:
     groups: dict[str, list[Attack]] = {}
     for attack in sorted(attacks, key=lambda attack: list(KINDS).index(attack.kind)):
         groups.setdefault(attack.definition.family or attack.kind, []).append(attack)
-    families = [Family(group) for group in groups.values()]
+    families = [AttackFamily(group) for group in groups.values()]
     for extra in families[MOST_FAMILIES:]:
         families[MOST_FAMILIES - 1].attacks += extra.attacks
     return families[:MOST_FAMILIES]
