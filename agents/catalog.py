@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
 
 from rirl import assets
+from rirl.agents.atari.caches import emulation_cache
 from rirl.agents.atari.games import game_id, known_games
 from rirl.agents.atari.rules import Rules
 from rirl.agents.atari.world import AtariWorld
@@ -64,7 +64,7 @@ def on_its_maps(world: World) -> TaskSource:
     return GridWorld(replace(built_in(world.key).world, maps=world.maps))
 
 
-@lru_cache(maxsize=4)
+@emulation_cache(4)
 def with_its_features(world: World) -> TaskSource:
     check_restores(game_id(world.key))
     return PlayWorld(replace(world, version=VERSION))

@@ -4,13 +4,14 @@ import hashlib
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
 import ale_py
 from ale_py import ALEInterface, ALEState
 
+from rirl.agents.atari.caches import emulation_cache
 from rirl.agents.atari.games import game_id, known_games, rom_path
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.errors import InputError
@@ -117,12 +118,12 @@ def shared_emulator(loaded: Cartridge) -> Emulator:
     return kept_emulator(loaded, threading.get_ident())
 
 
-@lru_cache(maxsize=32)
+@emulation_cache(32)
 def kept_emulator(loaded: Cartridge, thread: int) -> Emulator:
     return Emulator(loaded, sound=True)
 
 
-@lru_cache(maxsize=2)
+@emulation_cache(2)
 def spare_emulators(game: str) -> list[Emulator]:
     return []
 

@@ -1,9 +1,8 @@
 """Teaching tasks in an Atari game: a start, a horizon and an errand."""
 
-from functools import lru_cache
-
 import numpy as np
 
+from rirl.agents.atari.caches import emulation_cache
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import cartridge, shared_emulator
 from rirl.agents.atari.planner import Planner
@@ -87,7 +86,7 @@ class AtariWorld(EmulatedWorld):
 
     def __init__(self, rules: Rules) -> None:
         self.rules, self.world, self.frames = rules, rules.world, rules.frames
-        self._tasks = lru_cache(maxsize=4)(lambda seed, number: AtariTask(rules, seed, number))
+        self._tasks = emulation_cache(4)(lambda seed, number: AtariTask(rules, seed, number))
 
     def task(self, seed: int, number: int) -> AtariTask:
         return self._tasks(seed, number)
