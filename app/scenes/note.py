@@ -15,8 +15,6 @@ WIDTH = 720
 
 
 class NoteScene(Scene):
-    title = "Note"
-
     def __init__(
         self,
         window: Window,
@@ -24,7 +22,9 @@ class NoteScene(Scene):
         text: str,
         save: Callable[[str], object],
         question: str = "What happened here?",
+        title: str = "Note",
     ) -> None:
+        self.title = title
         self._window, self._under, self._question = window, under, question
         self._typing = Typing(window, WIDTH - 2 * theme.PADDING, text, save)
 

@@ -171,8 +171,6 @@ class PlayScene(Scene):
     def _end(self, *, kept: bool) -> None:
         self.recording.end(kept=kept)
         self._discarding = False
-        kept_words = "Kept." + " W shows what you seem to be after." * (
-            not self._window.participant
-        )
-        self._window.say(kept_words if kept else "Discarded.")
+        hint = "" if self._window.participant else " W shows what you seem to be after."
+        self._window.say(f"Kept.{hint}" if kept else "Discarded.")
         self._load()

@@ -135,7 +135,8 @@ class RewardScene(Scene):
             self.inquiry.tell([key], name=" ".join(text.split())[:LONGEST_NAME])
 
         name = self.inquiry.opinion(key).name
-        self._window.open(NoteScene(self._window, self, name, save, "What does it count?"))
+        asked = "What does it count?", "Name a tally"
+        self._window.open(NoteScene(self._window, self, name, save, *asked))
 
     def _play(self, reward: Reward) -> None:
         if not self.inquiry.ticket.open:

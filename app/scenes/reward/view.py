@@ -14,6 +14,7 @@ from rirl.app.scenes.reward.inquiry import Inquiry
 from rirl.app.ui import plots, theme, widgets
 from rirl.app.ui.canvas import CENTRE, LEFT, RIGHT, Canvas
 from rirl.app.ui.layout import Box
+from rirl.human.words import listed
 
 REST, FLASH = 30, 14
 """Frames for which a clip's last picture stays, and for which its tick is marked."""
@@ -42,7 +43,7 @@ def in_words(reward: Reward) -> str:
     sure = [feature for feature in reward.features if reward.matters(feature.key)]
     sure.sort(key=lambda feature: -abs(reward.weights[feature.key]))
     parts = [
-        f"{verb} {', '.join(names)}"
+        f"{verb} {listed(names)}"
         for verb, sign in (("go for", 1), ("avoid", -1))
         if (names := [f.name.lower() for f in sure if sign * reward.weights[f.key] > 0])
     ]
