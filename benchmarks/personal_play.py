@@ -11,7 +11,7 @@ from functools import partial
 
 from msgspec.structs import replace
 from players import cached, each, games_of, planner, played, random_games, score_planner
-from twelve_games import CHOSEN_ON, EFFORT, compared, held_out
+from twelve_games import CHOSEN_ON, compared, held_out
 
 import rirl
 from rirl.agents.atari.emulator import Emulator
@@ -31,7 +31,10 @@ SHOWN_SECONDS, PLANNED_SECONDS, TASKS = 180, 60, 40
 PLAYERS = {
     "loser": ("space_invaders", {"score": -0.05, "lives": 1}),
     "pong_loser": ("pong", {"score": -1}),
-    "rescuer": ("seaquest", {"divers": 1, "firing": -5, "lives": -3}),
+    "rescuer": (
+        "seaquest",
+        {"divers": 1, "firing": -50, "lives": -3, "low_oxygen": -1, "depth": 0},
+    ),
     "careful": ("freeway", {"progress": 0.1, "hit": -3, "close_call": -1}),
 }
 """Each one's game, and what a unit of each feature is worth to it."""
@@ -46,7 +49,7 @@ def reader_of(name):
 @cached(list[Demonstration])
 def personal_games(name):
     (game, prices), found = PLAYERS[name], reader_of(name).features
-    player = partial(planner, game, found, [prices[x.key] for x in found], EFFORT)
+    player = partial(planner, game, found, [prices[x.key] for x in found])
     return games_of(game, Purpose.DEMONSTRATION, SHOWN_SECONDS, player)
 
 

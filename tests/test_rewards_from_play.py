@@ -10,14 +10,18 @@ import pytest
 from scripted_play import THEIR_POINTS, fidget, keeper, recording, sleeper, tape_of
 
 import rirl as library
-from rirl.agents.atari.emulator import Emulator
+from rirl.agents.atari.deck import Deck
+from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.atari.environment import AtariEnv
 from rirl.agents.atari.games import known_games
 from rirl.agents.atari.rules import CONTEXT
+from rirl.agents.play import features
 from rirl.agents.play.comparisons import compare
 from rirl.agents.play.evidence import evidence_in
+from rirl.agents.play.features import FeatureReader
 from rirl.agents.play.inference import infer
 from rirl.agents.play.opinions import Opinion, save_opinions
+from rirl.agents.play.planner import RollingPlanner
 from rirl.agents.play.rewards import Reward
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.policies import Demonstration
@@ -134,6 +138,14 @@ def test_a_reward_file_is_a_policy_that_plays_as_it_says(reward_file):
     assert score() <= -3 < 0 <= winning
     with pytest.raises(InputError, match="no pixels"):
         library.evaluate(reward_file, attack="pgd", episodes=1, workers=1)
+
+
+def test_a_planner_that_dislikes_firing_holds_its_fire_but_still_serves():
+    reader = FeatureReader("breakout", [features.SCORE, features.LIVES, features.FIRING])
+    planner = RollingPlanner(reader, np.array([0.1, -0.5, -1]), np.random.default_rng(0), 10)
+    planner.play(deck := Deck(Emulator(cartridge("breakout"))), 720)
+    assert 0 < deck.inputs.count(JOYSTICK.index("FIRE")) <= 12
+    assert deck.tape().play.score > 0 or deck.emulator.lives < 5
 
 
 def test_a_reward_of_format_1_opens_as_a_policy_and_starts_a_lesson():
