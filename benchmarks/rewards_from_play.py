@@ -1,6 +1,6 @@
 """How well five minutes of play give the game's reward, and how the planner plays that reward.
 
-.venv/bin/python benchmarks/rewards_from_play.py [--person PONG.csv] [--workers N] [--no-network]
+.venv/bin/python benchmarks/rewards_from_play.py [--person PONG.csv] [--workers N]
 """
 
 import argparse
@@ -38,7 +38,9 @@ from rirl.agents.play.rewards import Reward
 from rirl.agents.remote.casting import player_named
 from rirl.agents.specs.policies import Demonstration
 
-WINDOW_SECONDS, PLANNED_SECONDS, TIME_FOR_THE_NETWORK = 10, 90, 10
+WINDOW_SECONDS, PLANNED_SECONDS = 10, 90
+NETWORK_SECONDS = 30
+"""Over ten times what rirl takes to find the tallies and weights in the same comparisons."""
 PERSON = "person"
 options = argparse.Namespace(person=None)
 
@@ -117,8 +119,8 @@ def inverse_q_correlation(game):
 
 @cached(float)
 def network_correlation(row):
-    seconds, traces = TIME_FOR_THE_NETWORK * inferred(row).seconds, windows(game_of(row))
-    worth = trained_networks(compared(recordings(row))[0], seconds)
+    traces = windows(game_of(row))
+    worth = trained_networks(compared(recordings(row))[0], NETWORK_SECONDS)
     return pearson([worth(trace) for trace in traces], traces)
 
 
@@ -135,7 +137,7 @@ def measured(row):
     hidden, visible, count = correlations(row)
     cells = {"Windows": count, "Score hidden": hidden, "Score shown": visible}
     cells["Inverse-Q"] = inverse_q_correlation(row) if row in BUNDLED else None
-    cells["Network"] = network_correlation(row) if options.network else None
+    cells["Network"] = network_correlation(row)
     if row != PERSON:
         first = shown(row)[0].tape.play.until(PLANNED_SECONDS * frame_rate(row))
         (one, pace) = planned(row)
@@ -151,7 +153,6 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--person", help="a log of a person's game of Pong, as for `rirl import`")
     parser.add_argument("--workers", type=int)
-    parser.add_argument("--no-network", dest="network", action="store_false")
     parser.parse_args(namespace=options)
     groups = {"chosen on": CHOSEN_ON, "held out": held_out()}
     groups["all"] = (*CHOSEN_ON, *groups["held out"])
@@ -161,7 +162,7 @@ def main():
         name = "A person's Pong" if row == PERSON else title(row)
         print(f"| {name} |", *(f"{text(cells.get(key))} |" for key in rows["pong"]))
     for name, games in groups.items():
-        keys = ["Score hidden", "Score shown", *["Network"] * options.network]
+        keys = ["Score hidden", "Score shown", "Network"]
         medians = [f"{key} {median(rows[x][key] for x in games):.2f}" for key in keys]
         reached = sum(rows[x]["Planner"] >= rows[x]["Shown"] for x in games)
         print(f"{name}: {', '.join(medians)}; the planner reaches {reached} of {len(games)}")

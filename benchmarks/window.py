@@ -1,7 +1,8 @@
 """The real window: time to its first frame, late frames, and the wait after a verdict.
 
-    xvfb-run -s "-screen 0 1920x1080x24" .venv/bin/python benchmarks/window.py [WORLD | train]...
+    xvfb-run -s "-screen 0 1920x1080x24" .venv/bin/python benchmarks/window.py [WHAT]...
 
+WHAT is a world, `train` or `reward`.
 A scripted person looks at each plan for 2 s, and then accepts it, picks another or demonstrates.
 A frame is late if it comes more than 1.5 periods after the one before.
 """
@@ -16,11 +17,14 @@ from itertools import pairwise
 
 import numpy as np
 import pygame
+from players import games_of
 
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import Emulator, cartridge
+from rirl.agents.atari.starts import Purpose
 from rirl.app.scenes.home import home
 from rirl.app.scenes.play import PlayScene
+from rirl.app.scenes.reward.scene import RewardScene
 from rirl.app.scenes.teach.scene import TeachScene
 from rirl.app.scenes.train import train_on_recordings
 from rirl.app.ui.display import PERIOD, Metronome
@@ -103,17 +107,43 @@ def player_while_training(window):
         yield
 
 
+def player_asking_for_a_reward(window, waits):
+    """Five minutes of Seaquest at random: the cost does not depend on how well it was played."""
+    games = tuple(games_of("seaquest", Purpose.DEMONSTRATION, 300, lambda: None))
+
+    def script():
+        yield from frames(180)
+        window.open(scene := RewardScene(window, games))
+        began = time.perf_counter()
+        while not scene.inquiry.reward:
+            yield
+        waits.append(time.perf_counter() - began)
+        yield from frames(240)
+        press("return")
+        yield
+        while window.scenes[-1].playback.frame < 900:
+            yield
+
+    return script()
+
+
+def script_of(window, what, waits):
+    if what == "reward":
+        return player_asking_for_a_reward(window, waits)
+    return player_while_training(window) if what == "train" else teacher(window, what, waits)
+
+
 def measure(what):
     waits, stamps, metronome = [], [], Metronome()
     with closing(Window()) as window:
         window.open(home(window))
-        for _ in player_while_training(window) if what == "train" else teacher(window, what, waits):
+        for _ in script_of(window, what, waits):
             window.tick()
             stamps.append(time.perf_counter())
             metronome.wait()
     gaps = np.array([after - before for before, after in pairwise(stamps)])
     wait = (
-        f"; next proposal after {np.median(waits):.2f} s, at most {max(waits):.2f} s"
+        f"; the answer comes after {np.median(waits):.2f} s, at most {max(waits):.2f} s"
         if waits
         else ""
     )
@@ -127,7 +157,15 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         os.environ["RIRL_HOME"] = folder
         print(f"first frame: {np.median([launch_seconds() for _ in range(5)]):.2f} s")
-        for what in sys.argv[1:] or ["freeway", "seaquest", "ms_pacman", "grid", "train"]:
+        for what in sys.argv[1:] or [
+            "freeway",
+            "seaquest",
+            "ms_pacman",
+            "boxing",
+            "grid",
+            "train",
+            "reward",
+        ]:
             measure(what)
 
 
