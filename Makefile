@@ -8,6 +8,7 @@ run: .venv/installed
 	$(BIN)/rirl
 
 test: .venv/installed-dev
+	$(BIN)/python -m compileall -q agents app human
 	$(BIN)/pytest --numprocesses 2
 
 lint: .venv/installed-dev .lint/rirl/py.typed

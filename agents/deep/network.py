@@ -45,7 +45,12 @@ class QNetwork(nn.Module, ABC):
 
     def for_play(self, device: torch.device) -> Self:
         """A frozen copy on `device`."""
-        return deepcopy(self).requires_grad_(False).to(device)
+        copy = deepcopy(self).requires_grad_(False).to(device)
+        for layer in copy.modules():
+            if isinstance(layer, nn.Linear) and device.type == "cpu":
+                # With its weights stored input by input, a batch of a few takes half the time.
+                layer.weight.data = layer.weight.T.contiguous().T
+        return copy
 
     def forward(self, pixels: Tensor) -> Tensor:
         """`pixels` are uint8 grey levels, or floats in [0, 1]."""

@@ -13,7 +13,7 @@ from rirl.agents.atari.traces import standing
 from rirl.agents.play.features import FIRES, FeatureReader, kind_of
 from rirl.agents.play.search import InputTree, mutated, random_inputs
 from rirl.agents.specs.arrays import Floats
-from rirl.agents.specs.tapes import JOYSTICK, NOOP
+from rirl.agents.specs.tapes import FIRE, NOOP
 
 MOVE_FRAMES, MOVES = 16, 10
 EFFORT = 60
@@ -27,7 +27,6 @@ FOCUS, LEAD_STEPS = 0.6, 20
 DISCOUNTS = 0.997 ** np.arange(MOVE_FRAMES * MOVES)
 LEANING, MOST_ODDS = 40, 100
 """The log-odds of trying an action that fires, for each unit that a second of firing is worth."""
-FIRE = JOYSTICK.index("FIRE")
 PATIENCE = 15
 """Moves with no event, played or planned, after which it taps fire: many games wait for that."""
 
