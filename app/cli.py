@@ -1,5 +1,6 @@
 """The `rirl` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import gc
 import os
 import sys
 from io import TextIOWrapper
@@ -58,6 +59,7 @@ cli.add_typer(training.train, name="train")
 
 
 def main() -> None:
+    gc.set_threshold(5000)  # imports make many objects and no garbage, so start-up is quicker
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
