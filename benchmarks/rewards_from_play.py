@@ -65,7 +65,7 @@ def inferred(row):
     (made, seconds), game = compared(recordings(row)), game_of(row)
     visible = infer(game, evidence_in(game, made, hide_score=False), (), {})
     began, unfired = time.process_time(), [type(x)(**vars(x) | {"other_fire": None}) for x in made]
-    hidden = infer(game, evidence_in(game, unfired, hide_score=True), (), {})
+    hidden = infer(game, evidence_in(game, unfired, hide_score=True), (), {}, tallies_only=True)
     return Inferred(hidden, visible, seconds + time.process_time() - began)
 
 

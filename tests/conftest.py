@@ -54,6 +54,9 @@ def screen(monkeypatch):
     """A virtual X screen. Name it before `driver`, and that window opens on it."""
     if not all(map(shutil.which, ("Xvfb", "xdotool", "setxkbmap"))):
         pytest.skip("needs Xvfb, xdotool and setxkbmap")
+    import pygame
+
+    pygame.display.quit()  # an earlier test may have left SDL on its dummy driver
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-noreset"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         monkeypatch.setenv("DISPLAY", f":{int(server.stdout.readline())}")

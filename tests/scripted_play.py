@@ -33,16 +33,16 @@ def fidget(ram, rng):
 
 
 @cache
-def tape_of(player, seconds, game="pong"):
-    deck, rng = Deck(Emulator(cartridge(game))), np.random.default_rng(0)
+def tape_of(player, seconds, game="pong", mode=None):
+    deck, rng = Deck(Emulator(cartridge(game, mode))), np.random.default_rng(0)
     while deck.length < seconds * 60 and not deck.emulator.game_over:
         for action in [player(deck.emulator.ram(), rng)] * 2:
             deck.record(action)
     return deck.tape()
 
 
-def recording(player, seconds, game="pong"):
-    tape = tape_of(player, seconds, game)
+def recording(player, seconds, game="pong", mode=None):
+    tape = tape_of(player, seconds, game, mode)
     setup = events.Record(tape.cartridge, "simulated", {})
     log = SessionLog.create(
         new_path(game), setup, events.Played(tape.play), events.Ended(kept=True)

@@ -99,7 +99,7 @@ OTHER_FILES = {
     "is no reward file": b'{"format": 1, "world": "freeway", "weights": {"crossing": 1.0}}',
     "holds directions": bundled_sources()["road_runner"].read_bytes(),
     "is no policy": with_header(f'{{"x": {NESTED}}}'),
-    "cut short": f'{{"x": {NESTED}}}'.encode(),
+    "cut short": with_header(f'{{"x": {NESTED}}}')[:-9],
     "is no rirl policy": with_header(
         json.dumps({"__metadata__": {"rirl_policy": f'{{"x": {NESTED}}}'}})
     ),

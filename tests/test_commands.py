@@ -70,7 +70,7 @@ def test_text_stays_text_in_spreadsheets():
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("simulate frogger", "unknown world or map file 'frogger'"),
+        ("simulate frogs", "unknown world, game or map file 'frogs'"),
         ("teach freeway --role pirate", "unknown role 'pirate'"),
         ("simulate bandit --learner best", "unknown learner"),
         ("simulate bandit --tasks 0", "tasks must be from 1"),

@@ -157,7 +157,9 @@ def test_a_saved_reward_starts_a_later_session(rirl, tmp_path):
     first = taught(world="grid", role="cat", seed=0, tasks=15)
     saved = rirl.json("reward", first.log.path, "--out", tmp_path / "cat.json")
     assert list(saved["weights"].values()) == list(first.state.belief.centre)
-    later = TeachSettings(world="garden", start_from=str(tmp_path / "cat.json")).setup().prior
+    later = (
+        TeachSettings(world="garden", start_from=load_reward(tmp_path / "cat.json")).setup().prior
+    )
     assert later.centre == pytest.approx(first.state.belief.centre, abs=0.12)
     assert later.ellipsoid.half_widths == pytest.approx(
         first.state.belief.ellipsoid.half_widths, abs=0.15

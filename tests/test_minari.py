@@ -1,6 +1,8 @@
 """A Minari dataset's actions must replay its frames in the environment that it names."""
 
 import shutil
+from contextlib import chdir
+from pathlib import Path
 
 import minari
 import numpy as np
@@ -23,7 +25,8 @@ def session(tmp_path):
 
 
 def exported(sessions, folder, view="rgb"):
-    export(sessions, "minari", folder / "mine-v0", view)
+    with chdir(folder):  # as people name it
+        export(sessions, "minari", Path("mine-v0"), view)
     return minari.MinariDataset(folder / "mine-v0" / "data")
 
 

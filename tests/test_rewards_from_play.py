@@ -23,10 +23,13 @@ from rirl.agents.play.inference import infer
 from rirl.agents.play.opinions import Opinion, save_opinions
 from rirl.agents.play.planner import RollingPlanner
 from rirl.agents.play.rewards import Reward
+from rirl.agents.play.world import play_world
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.policies import Demonstration
 from rirl.agents.specs.tapes import JOYSTICK
+from rirl.app.api.reward import starting_from
 from rirl.human.rewards import LearnedReward
+from rirl.human.sessions.demonstrations import personalised
 from rirl.human.sessions.kinds import read_session
 from rirl.human.sessions.rewards import load_reward
 from rirl.human.sessions.verify import verify
@@ -96,6 +99,9 @@ def test_play_that_tells_nothing_says_so_and_stays_unsure(player, seconds, cause
     reward = library.infer_reward(recording(player, seconds), workers=1)
     assert cause in reward.warning
     assert all(low < -0.8 and high > 0.8 for low, high in reward.intervals.values())
+    assert reward.features == play_world("pong").features
+    with pytest.raises(InputError, match=cause):
+        library.load_policy(reward)
 
 
 def test_different_games_are_refused_together(rirl):
@@ -119,6 +125,7 @@ def test_a_game_that_does_not_restore_says_why():
         (lambda x: x["features"][0].update(signal={"kind": "tally", "address": 128}), "address"),
         (lambda x: x["features"][0].update(signal={"kind": "written"}), "needs code"),
         (lambda x: x.update(world="pang"), "pang"),
+        (lambda x: x.update(weights={}, features=[]), "no weights"),
     ],
 )
 def test_a_damaged_reward_file_is_named(reward_file, edit, cause):
@@ -138,6 +145,9 @@ def test_a_reward_file_is_a_policy_that_plays_as_it_says(reward_file):
     assert score() <= -3 < 0 <= winning
     with pytest.raises(InputError, match="no pixels"):
         library.evaluate(reward_file, attack="pgd", episodes=1, workers=1)
+    with pytest.raises(InputError, match="no pixels"):
+        library.directions(reward_file)
+    assert "score" not in library.infer_reward(reward_file).intervals  # it was edited out of it
 
 
 def test_a_planner_that_dislikes_firing_holds_its_fire_but_still_serves():
@@ -192,6 +202,30 @@ def test_a_lesson_builds_on_the_recording_and_starts_along_it(reward_file, tmp_p
     library.export(path, format="html", out=tmp_path / "lesson.html")
     assert "Joystick changes" in (tmp_path / "lesson.html").read_text(encoding="utf-8")
     assert np.allclose(list(library.infer_reward(path).weights.values()), result.estimate)
+
+
+def test_lessons_that_are_pooled_keep_the_start_that_they_share(reward_file):
+    def lesson(start):
+        writer = TeachWriter.begin(TeachSettings(world="pong", start_from=start))
+        writer.log.close()
+        return writer.log.path
+
+    start = load_reward(reward_file)
+    both = library.infer_reward(lesson(start), lesson(start))
+    assert both.weights == pytest.approx(library.infer_reward(lesson(start)).weights)
+    assert both.weights["score"] > 0.5
+    assert "left out" in library.infer_reward(lesson(start), lesson(None)).warning
+    with pytest.raises(InputError, match="finished reward"):
+        library.infer_reward(reward_file, lesson(None))
+
+
+def test_starts_come_from_the_recording_named_or_else_from_the_usual_mode():
+    tape = tape_of(keeper, 70, "pong", 1)
+    named, settings = recording(keeper, 70, "pong", 1), TeachSettings(world="pong")
+    assert personalised(settings).recording is None
+    recording(keeper, 90)
+    assert personalised(settings).recording.cartridge.mode is None
+    assert personalised(starting_from(settings, named, progress=False)).recording == tape
 
 
 def test_a_tallys_name_is_kept_for_lessons_in_its_game():

@@ -33,6 +33,11 @@ class Evidence:
     fire_gains: Floats
     """(k, d), against the rivals with the fire button the other way."""
 
+    @property
+    def pairs(self) -> Floats:
+        """(n, d): the gains against every rival."""
+        return np.vstack([*self.gains, self.fire_gains])
+
 
 def evidence_in(game: str, comparisons: Sequence[Comparison], *, hide_score: bool) -> Evidence:
     named = [generic.SCORE, generic.LIVES, generic.FIRING, generic.JOYSTICK_CHANGES]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from rirl.agents.play.evidence import Evidence, shortcoming
 from rirl.agents.play.features import kind_of
 from rirl.agents.play.opinions import Opinion, Opinions, as_told
 from rirl.agents.play.rewards import Reward
-from rirl.agents.play.world import EPSILON, play_world
+from rirl.agents.play.world import EPSILON, play_world, surveyed_features
 from rirl.agents.specs.arrays import Floats
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.worlds import Feature, Signal, Vector
@@ -44,20 +45,28 @@ class Judgement:
 
 
 def infer(
-    game: str, evidence: Evidence | None, judgements: Sequence[Judgement], said: Opinions
+    game: str,
+    evidence: Evidence | None,
+    judgements: Sequence[Judgement],
+    said: Opinions,
+    *,
+    tallies_only: bool = False,
 ) -> Reward:
     """A feature that a lesson has keeps that lesson's scale."""
     warning = shortcoming(evidence) if evidence else ""
+    told = None if warning else evidence
     taught = {
         feature.key: replace(feature, signal=feature.signal or Signal("written"))
         for judgement in reversed(judgements)
         for feature in judgement.features
     }
-    found = {feature.key: feature for feature in (evidence.features if evidence else ())}
+    found = features_in(game, told) if evidence or not judgements else {}
     features = as_told((found | taught).values(), said)
+    features = [x for x in features if kind_of(x) == "tally" or not tallies_only]
     if not features:
         raise InputError(f"there is no feature to learn a reward from. {warning}".strip())
-    told = None if warning else evidence
+    if warning and judgements:
+        warning += " The weights come from the verdicts alone."
     learner = fitted(features, told, judgements, said)
     if len(features) > MOST_FEATURES:
         sureness = np.abs(learner.estimate) / learner.belief.half_widths
@@ -74,6 +83,13 @@ def infer(
     return Reward.of(play_world(game, features), region, belief, warning)
 
 
+def features_in(game: str, evidence: Evidence | None) -> dict[str, Feature]:
+    """Those that the play told of. Named ones that it did not keep the game's usual scales."""
+    usual = [x for x in surveyed_features()[game] if not evidence or kind_of(x) != "tally"]
+    seen = compress(evidence.features, evidence.pairs.any(axis=0)) if evidence else ()
+    return {feature.key: feature for feature in (*usual, *seen)}
+
+
 def relevance_of(feature: Feature, said: Opinions) -> float:
     opinion = said.get(feature.key, Opinion())
     named = opinion.name or kind_of(feature) != "tally"
@@ -86,19 +102,19 @@ def fitted(
     judgements: Sequence[Judgement],
     said: Opinions,
     epsilon: float = EPSILON,
+    start: Prior | None = None,
 ) -> SoftLearner:
     stances = np.array([said.get(feature.key, Opinion()).stance for feature in features])
     box = Prior.box(
         np.where(stances == "like", LIKED, -1), np.where(stances == "dislike", -LIKED, 1)
     )
     relevance = np.array([relevance_of(f, said) for f in features]) if evidence else None
-    learner = SoftLearner(Prior(box.ellipsoid, box.low, box.high, relevance), epsilon)
+    learner = SoftLearner(start or Prior(box.ellipsoid, box.low, box.high, relevance), epsilon)
     scales = np.array([feature.scale for feature in features])
     for verdict in judgements:
         hear(learner, verdict, features)
     if evidence:
-        gains = np.vstack([*evidence.gains, evidence.fire_gains])
-        gains = gains @ placement(evidence.features, features) / scales
+        gains = evidence.pairs @ placement(evidence.features, features) / scales
         if (telling := gains[gains.any(axis=1)]).size:
             learner.compare(telling, SOFTNESS, POWER)
     return learner

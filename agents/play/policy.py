@@ -34,6 +34,7 @@ class PlannerPolicy:
     def __init__(self, reward: Reward) -> None:
         self._reader, self._weights = reader_for(reward)
         check_restores(reward.world)
+        reward.check_playable()
         self._planners = WeakKeyDictionary[Deck, RollingPlanner]()
 
     def choice(self, deck: Deck, seed: Sequence[int]) -> int:

@@ -43,7 +43,7 @@ class Reward(msgspec.Struct, frozen=True, kw_only=True):
     intervals: dict[str, tuple[float, float]] = {}
     """For each weight. Those of the default learner are 90% intervals."""
     warning: str = ""
-    """Why the recordings told nothing, if they did not."""
+    """Why some of the evidence told nothing, if it did not."""
 
     @classmethod
     def of(cls, world: World, region: Ellipsoid, belief: Ellipsoid, warning: str = "") -> Self:
@@ -76,7 +76,24 @@ class Reward(msgspec.Struct, frozen=True, kw_only=True):
             raise InputError(f"{name} must have one weight for each of its features")
         if not all(1e-9 < feature.scale < 1e12 for feature in reward.features):
             raise InputError(f"the scale of each feature in {name} must be above 0")
-        return reward
+        if not reward.weights:
+            raise InputError(f"{name} holds no weights")
+        # An interval says nothing of a weight that was edited out of it.
+        fitting = {
+            key: (low, high)
+            for key, (low, high) in reward.intervals.items()
+            if low <= reward.weights.get(key, np.nan) <= high
+        }
+        return msgspec.structs.replace(reward, intervals=fitting)
+
+    @property
+    def blank(self) -> bool:
+        """Whether it prefers nothing to anything else."""
+        return all(abs(weight) < 1e-6 for weight in self.weights.values())
+
+    def check_playable(self) -> None:
+        if self.blank:
+            raise InputError(f"every weight of this reward is 0. {self.warning}".strip())
 
     @property
     def from_play(self) -> bool:

@@ -82,7 +82,7 @@ def player_in(
         reward = Reward.parse(content, name)
         PlannerPolicy(reward)  # refuses now one that cannot be played
         check_game(name, reward.world, game)
-        return PolicySpec(name.removesuffix(".json"), reward.world, "ale", PLANNER, files)
+        return PolicySpec(name, reward.world, "ale", PLANNER, files)
     container = container_of(content, name)
     keys = metadata_of(content) if container == "safetensors" else {}
     if DIRECTIONS_KEY in keys:

@@ -1,5 +1,6 @@
 """`rirl.directions`."""
 
+from rirl.agents.play.policy import pixelless
 from rirl.agents.policies.directions import check_found
 from rirl.agents.remote.messages import Directions, DirectionsJob
 from rirl.agents.remote.pool import results
@@ -31,6 +32,8 @@ def directions(
     """
     count, seed = integer_in("count", count, 1, 1000), checked_seed(seed)
     loaded = load_policy(policy, game, pipeline)
+    if loaded.spec.is_planner:
+        raise pixelless(loaded.name)
     job = DirectionsJob(loaded.spec, count, seed, one_of("device", device, DEVICES))
     if out is not None:
         check_writable(path_of(out))

@@ -1,5 +1,6 @@
 """`rirl.infer_reward`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from msgspec.structs import asdict
@@ -13,8 +14,10 @@ from rirl.app.api.pools import checked_workers, spare_cores
 from rirl.app.api.progress import ProgressBar
 from rirl.app.api.results import Displayed, Table
 from rirl.app.api.sessions import SessionLike, session_name
+from rirl.human.sessions.demonstrations import recorded_tapes, starts_in
 from rirl.human.sessions.rewards import is_reward_path, load_reward, reward_from, world_of
 from rirl.human.sessions.selection import sessions_named
+from rirl.human.teach.settings import TeachSettings
 
 
 class RewardResult(Displayed, Reward, frozen=True):
@@ -36,7 +39,7 @@ class RewardResult(Displayed, Reward, frozen=True):
 
     def __str__(self) -> str:
         told = [f"{x['name']} {x['weight']:+.2f}" for x in self.table if self.matters(x["feature"])]
-        return f"{self.world}: {self.warning or ', '.join(told) or 'no weight is sure yet'}"
+        return f"{self.world}: {', '.join(told) or 'no weight is sure'}. {self.warning}".strip()
 
     def _shown(self) -> Table:
         return self.table
@@ -62,8 +65,10 @@ def infer_reward(
         raise InputError("name at least one session")
     if out is not None:
         check_writable(path_of(out))
-    if len(names) == 1 and is_reward_path(Path(names[0])) and not hide_score:
-        reward = load_reward(names[0])
+    if files := [name for name in names if is_reward_path(Path(name))]:
+        reward = load_reward(files[0])
+        if len(names) > 1 or hide_score:
+            raise InputError(f"{files[0]} is a finished reward; name the sessions behind it")
     else:
         paths = sessions_named(names)
         with ProgressBar(progress) as bar, spare_cores(world_of(paths), checked_workers(workers)):
@@ -79,9 +84,18 @@ def infer_reward(
     return RewardResult(**asdict(reward))
 
 
-def reward_of(given: SessionLike | Reward, progress: bool) -> Reward:
-    """To start a lesson from. If the play in it told nothing, that is said."""
+def starting_from(
+    settings: TeachSettings, given: SessionLike | Reward | None, progress: bool
+) -> TeachSettings:
+    """With the reward of `given`, and with starts along it if it is a recording."""
+    if given is None:
+        return settings
     reward = given if isinstance(given, Reward) else infer_reward(given, progress=progress)
     if reward.warning:
-        ProgressBar(progress).say(f"{reward.warning} The lesson starts with no guess.")
-    return reward
+        ProgressBar(progress).say(reward.warning + " The lesson has no first guess." * reward.blank)
+    if reward.warning and reward.blank and reward.world == settings.describe_world().key:
+        return settings
+    if isinstance(given, Reward) or is_reward_path(Path(name := session_name(given))):
+        return replace(settings, start_from=reward)
+    tapes = [tape for path in sessions_named([name]) for tape in recorded_tapes(path)]
+    return replace(settings, start_from=reward, recording=starts_in(tapes[::-1]))

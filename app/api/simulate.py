@@ -17,7 +17,7 @@ from rirl.app.api.arguments import PathName, checked_seed, integer_in, number_in
 from rirl.app.api.pools import LIVE_IS_LOCAL, MOST_RUNS, checked_workers, open_pool, spare_cores
 from rirl.app.api.progress import ProgressBar
 from rirl.app.api.results import Displayed, ResultList, Table
-from rirl.app.api.reward import reward_of
+from rirl.app.api.reward import starting_from
 from rirl.app.api.sessions import SessionLike
 from rirl.human.sessions.demonstrations import personalised
 from rirl.human.teach import simulated
@@ -154,9 +154,8 @@ def simulate(
         noise=number_in("noise", noise, 0, 0.5),
         asks=bool(ask),
         batch=plain(batch),
-        start_from=None if start_from is None else reward_of(start_from, progress),
     )
-    settings = personalised(settings)
+    settings = personalised(starting_from(settings, start_from, progress))
     count = 1 if runs is None else integer_in("runs", runs, 1, MOST_RUNS)
     each = [replace(settings, seed=seed + run) for run in range(count)]
     workers, live = checked_workers(workers), not isinstance(settings.world, str)

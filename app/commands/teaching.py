@@ -80,7 +80,7 @@ def teach(
 ) -> None:
     """Teach an agent in the window."""
     from rirl.agents.system.plugins import allow, plugins_among
-    from rirl.app.api.reward import reward_of
+    from rirl.app.api.reward import starting_from
     from rirl.app.commands.windows import run_window
     from rirl.app.scenes import lobby, sessions
     from rirl.human.store.folder import find_session
@@ -103,8 +103,8 @@ def teach(
         noise=noise,
         asks=ask,
         batch=batch,
-        start_from=None if start_from is None else reward_of(start_from, progress=True),
     )
+    settings = starting_from(settings, start_from, progress=True)
     settings.setup()  # bad settings are named before any window opens
     run_window(lambda window: lobby.teach(window, settings, ask_role=role is None), plugins)
 

@@ -35,7 +35,8 @@ def write(request: ExportRequest, out: Path) -> None:
     minimal = all(replays_in_minimal_set(episode, request.view) for episode in episodes)
     out.mkdir()
     spec = env_spec(episodes, request.view, minimal=minimal)
-    storage = MinariStorage.new(out / "data", env_spec=spec, jpeg_encoding=False)
+    # Minari measures a folder only if its path is absolute.
+    storage = MinariStorage.new(out.resolve() / "data", env_spec=spec, jpeg_encoding=False)
     with h5py.File(out / "data" / "main_data.hdf5", "w", track_order=True) as file:
         for number, (path, episode) in enumerate(played):
             # Tracking order also lifts HDF5's limit of 64 KB on an attribute.

@@ -44,6 +44,12 @@ def recorded_games(game: str) -> list[Demonstration]:
     return [Demonstration(x) for state in [*recordings_of(game)][::-1] for x in state.tapes]
 
 
+def recorded_tapes(path: Path) -> list[Tape]:
+    """None of a session that is no recording."""
+    is_recording = isinstance(opening_event(path), events.Record)
+    return list(read_state(path, RecordState).tapes) if is_recording else []
+
+
 def starts_in(tapes: Iterable[Tape]) -> Tape | None:
     """The beginning of the first game that is long enough to start tasks along."""
     for tape in tapes:
@@ -59,5 +65,5 @@ def personalised(settings: TeachSettings) -> TeachSettings:
     if (world := settings.describe_world()).family != "play":
         return settings
     tapes = (tape for state in recordings_of(world.key) for tape in state.tapes[::-1])
-    own = settings.recording or starts_in(tapes)
+    own = settings.recording or starts_in(tape for tape in tapes if tape.cartridge.mode is None)
     return replace(settings, recording=own, opinions=read_opinions(world.key))

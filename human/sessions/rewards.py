@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from rirl.agents.catalog import family_of
 from rirl.agents.play.comparisons import compare
 from rirl.agents.play.evidence import evidence_in
-from rirl.agents.play.inference import fitted, infer
-from rirl.agents.play.opinions import Opinion, read_opinions
+from rirl.agents.play.inference import infer
+from rirl.agents.play.opinions import read_opinions
 from rirl.agents.play.rewards import MAX_BYTES, Reward
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.policies import Demonstration, Reporter
@@ -17,10 +19,8 @@ from rirl.human.sessions.episodes import episodes_in
 from rirl.human.sessions.selection import sessions_named
 from rirl.human.store.log import is_sqlite
 from rirl.human.store.state import opening_event, read_state
-from rirl.human.teach.rewards import judgements_in, learned_in
+from rirl.human.teach.rewards import STARTS_LEFT_OUT, judgements_in, learned_in, pooled
 from rirl.human.teach.state import TeachState
-
-SCORE_KEYS = ("score", "lives")
 
 
 def is_reward_path(path: Path) -> bool:
@@ -66,17 +66,16 @@ def reward_from(
         raise InputError("these sessions hold no kept game and no takeover to learn a reward from")
     judgements = [verdict for lesson in lessons for verdict in judgements_in(lesson)]
     worlds = [lesson.setup.world for lesson in lessons]
-    hidden = hide_score and any(f.key in SCORE_KEYS for x in worlds for f in x.features)
-    if not games and not hidden and len({world.features for world in worlds}) == 1:
-        if len(lessons) == 1:
-            return learned_in(lessons[0])
-        learner = fitted(worlds[0].features, None, judgements, {}, lessons[0].setup.epsilon)
-        return Reward.of(worlds[0], learner.region, learner.belief)
+    if not games and not hide_score and len({world.features for world in worlds}) == 1:
+        return learned_in(lessons[0]) if len(lessons) == 1 else pooled(lessons)
     if any(world.plugin or not family_of(world).emulated for world in worlds):
+        if hide_score:
+            raise InputError(f"{game} has no tallies to learn from with the score hidden")
         raise InputError("a lesson in a world of your own can be pooled only with others like it")
-    opinions = read_opinions(game) | dict.fromkeys(SCORE_KEYS * hide_score, Opinion(stance="drop"))
     evidence = None
     if games:
         comparisons = compare(games, report, firing=not hide_score)
         evidence = evidence_in(game, comparisons, hide_score=hide_score)
-    return infer(game, evidence, judgements, opinions)
+    reward = infer(game, evidence, judgements, read_opinions(game), tallies_only=hide_score)
+    left_out = not games and any(lesson.setup.start for lesson in lessons)
+    return replace(reward, warning=STARTS_LEFT_OUT) if left_out else reward

@@ -140,4 +140,5 @@ class RewardScene(Scene):
 
     def _play(self, reward: Reward) -> None:
         if not self.inquiry.ticket.open:
+            reward.check_playable()
             self._window.open(BesideScene(self._window, reward, self.inquiry.games[-1].tape))

@@ -1,12 +1,13 @@
 """The attacks that a person can choose from in a watch, and which of them is chosen."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from rirl.agents.remote.casting import EVERY_SOURCE, attack_named, bundled_sources
+from rirl.agents.remote.casting import EVERY_SOURCE, attack_named, bundled_sources, check_attackable
 from rirl.agents.specs.attacks import KINDS, Attack, AttackSpec, Unit
+from rirl.agents.specs.players import PolicySpec
 
 MOST_FAMILIES = 9
 """One for each number key. The last takes in any that are left over."""
@@ -43,9 +44,14 @@ def families_of(attacks: Iterable[Attack]) -> list[AttackFamily]:
 
 
 class AttackChoice:
-    def __init__(self, first: Attack, changed: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self,
+        first: Attack,
+        changed: Callable[[], None] = lambda: None,
+        players: Sequence[PolicySpec] = (),
+    ) -> None:
         self.families = families_of({x.name: x for x in (*ready_attacks(), first)}.values())
-        self._changed = changed
+        self._changed, self._players = changed, players
         self._strengths: dict[Unit, float] = {}
         """One for each unit, so that noise and a direction are compared at equal norm."""
         self._take(first)
@@ -62,6 +68,8 @@ class AttackChoice:
         return next((replace(attack, strength=setting.strength) for attack in known), None)
 
     def choose(self, attack: Attack) -> None:
+        for player in self._players:
+            check_attackable(player, attack)
         if attack != self.attack:
             self._take(attack)
             self._changed()

@@ -25,7 +25,7 @@ class LiveWatch:
     ) -> None:
         self.watching, self.viewing = watching, watching.state
         self.players = [players[0], players[-1]]
-        self.attacks = AttackChoice(attack, self._attack_changed)
+        self.attacks = AttackChoice(attack, self._attack_changed, players)
         self.feed = Feed(window.worker, self.players)
         self._window = window
         self._observations = ObservationCache(window.worker, self.players)
