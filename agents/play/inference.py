@@ -86,7 +86,7 @@ def infer(
 def features_in(game: str, evidence: Evidence | None) -> dict[str, Feature]:
     """Those that the play told of. Named ones that it did not keep the game's usual scales."""
     usual = [x for x in surveyed_features()[game] if not evidence or kind_of(x) != "tally"]
-    seen = compress(evidence.features, evidence.pairs.any(axis=0)) if evidence else ()
+    seen = compress(evidence.features, abs(evidence.pairs).sum(axis=0)) if evidence else ()
     return {feature.key: feature for feature in (*usual, *seen)}
 
 
