@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from rirl import assets
 from rirl.agents.atari.caches import emulation_cache
 from rirl.agents.atari.games import game_id, known_games
-from rirl.agents.atari.rules import Rules
+from rirl.agents.atari.rules import Locator, Rules
 from rirl.agents.atari.world import AtariWorld
 from rirl.agents.atari.written import WRITTEN
 from rirl.agents.irl.ellipsoid import Ellipsoid
@@ -124,6 +124,13 @@ def source_of(world: World | str) -> TaskSource:
     if isinstance(world, str):
         return built_in(world)
     return users_world(world.plugin) if world.plugin else family_of(world).source(world)
+
+
+def locator_of(world: World) -> Locator | None:
+    """The world's own, or else that of the hand-written world of the same game."""
+    source = source_of(world)
+    own = source.rules.locator if isinstance(source, AtariWorld) else None
+    return own or (WRITTEN[world.key].locator if world.key in WRITTEN else None)
 
 
 def is_current(world: World) -> bool:

@@ -128,6 +128,8 @@ class Summarised(Tagged, frozen=True):
 
     before: AnyOffer
     after: AnyOffer
+    best: AnyPlan | None = None
+    """The best plan found for the role's own weights. None with no role, and in older logs."""
 
 
 class Record(Tagged, frozen=True):

@@ -4,14 +4,21 @@ import pygame
 import pytest
 from driving import KILL
 
+from rirl.agents.catalog import plan
 from rirl.agents.specs.tapes import DOWN, NOOP, UP
+from rirl.agents.specs.worlds import Query
 from rirl.app.scenes.lobby import teach
 from rirl.app.scenes.teach.desk import single_layout
+from rirl.app.scenes.teach.scene import TeachScene
 from rirl.app.ui import chrome, timeline
 from rirl.app.ui.live import COUNTDOWN
 from rirl.human.sessions.kinds import read_session
 from rirl.human.sessions.verify import verify
+from rirl.human.store.log import read_log
+from rirl.human.teach.advice import FEWEST_TASKS
 from rirl.human.teach.settings import TeachSettings
+from rirl.human.teach.simulated import simulate
+from rirl.human.teach.writer import TeachWriter
 
 
 def begin(driver, **settings):
@@ -28,7 +35,7 @@ def begin(driver, **settings):
 def test_a_newcomer_teaches_a_whole_session_by_keys(driver, home):
     driver.press("return", "return")
     assert driver.scene.title == "How teaching works"
-    driver.press(*["return"] * 4)
+    driver.press(*["return"] * 5)
     assert driver.scene.title == "Choose a role"
     driver.press("return")
     driver.until_stage("Judging")
@@ -183,7 +190,7 @@ def test_the_lecture_runs_by_itself(driver, learner):
     teach(driver.window, settings, ask_role=False)
     driver.press("f")
     driver.until_stage("Summary")
-    summary = driver.scene.lesson.summary
+    (summary,) = driver.scene.lesson.summaries.values()  # the one map that is new
     assert summary.before.proposal.totals[2] > 0 == summary.after.proposal.totals[2]
     assert verify(driver.scene.desk.teaching.log.path).ok
 
@@ -195,7 +202,7 @@ def test_the_agent_asks_saves_its_reward_and_plays_on(driver, home):
     assert lesson.attempt.offer.errand not in lesson.setup.world.errands
     driver.press("w", "l", "tab")
     assert len(list((home / "rewards").iterdir())) == 1
-    driver.until(lambda: driver.scene.deck.score_at(driver.scene.playback.frame) > 0)
+    driver.until(lambda: driver.scene.game.deck.score_at(driver.scene.playback.frame) > 0)
 
 
 def test_mashing_fire_past_the_end_of_a_demonstration_gives_no_verdict(driver):
@@ -216,4 +223,85 @@ def test_a_gamepad_reaches_every_command_through_the_help(driver):
         driver.button(pygame.CONTROLLER_BUTTON_DPAD_DOWN)
     driver.button(pygame.CONTROLLER_BUTTON_A)
     driver.until_stage("Summary")
-    assert lesson.summary.after.number == 1  # task 0 has been seen
+    assert min(lesson.summaries) == 1  # task 0 has been seen
+
+
+def test_a_key_just_after_escape_is_not_dropped(driver):
+    lesson = begin(driver, world="grid", role="cat")
+    driver.press("b")
+    driver.until_stage("Picking")
+    for key in ("escape", "f", "escape", "b", "left", "return", "b", "2", "escape", "return"):
+        driver.hold(key)
+        driver.hold(key, down=False)
+    driver.tick()
+    assert [done.judged.verdict for done in lesson.rounds] == ["accepted"]
+    log = driver.scene.desk.teaching.log
+    log.flush()
+    kinds = [type(entry.event).__name__ for entry in read_log(log.path)]
+    assert kinds[2:7] == ["Flagged", "Discarded", "Shown", "Discarded", "Judged"]
+
+
+def slip_on_the_first_task():
+    """A grid lesson whose first answer is the worst plan, and whose later ones are right."""
+    teaching = TeachWriter.begin(TeachSettings(world="grid", role="cat", seed=3, tasks=30))
+    lesson = teaching.state
+    teaching.propose(plan(lesson.query(0)))
+    teaching.pick(int(teaching.attempt.task.values(lesson.truth).argmin()))
+    teaching.judge("corrected")
+    for _ in simulate(teaching):
+        if lesson.doubted and len(lesson.rounds) >= FEWEST_TASKS:
+            return teaching
+    raise AssertionError("the slip was never doubted")
+
+
+def test_v_shows_the_clash_and_withdraws_nothing_until_told(driver):
+    driver.window.open(TeachScene(driver.window, slip_on_the_first_task()))
+    driver.until_stage("Judging")
+    lesson, answers = driver.scene.lesson, list(driver.scene.lesson.rounds)
+    (forecast, _), (doubt, _) = driver.scene.desk.belief.notes()
+    assert forecast.startswith(("It expects", "It has learned"))
+    assert doubt == f"It doubts the answer to task {lesson.doubted[0] + 1}: V shows why"
+
+    driver.press("v")
+    driver.until(lambda: len(driver.scene.views) == 2)
+    doubted, other = (view.said for view in driver.scene.views)
+    assert doubted.number == lesson.doubted[0] != 0  # it believed the slip
+    assert (other.number, other.chosen) == (0, answers[0].attempt.shown.plan)
+    driver.press("escape")
+    assert lesson.rounds == answers
+    driver.press("v")
+    driver.until(lambda: len(driver.scene.views) == 2)
+    driver.press("2")
+    assert lesson.attempt.offer.number == other.number
+    assert lesson.rounds == [done for done in answers if done is not other.answer]
+
+
+def test_the_summary_tries_five_new_tasks_also_in_an_older_log(driver):
+    teaching = TeachWriter.begin(TeachSettings(world="grid", role="cat", seed=3, tasks=8))
+    list(simulate(teaching))
+    lesson = teaching.state
+    teaching.summarise(*[plan(lesson.query(8))] * 2)  # as 0.3.0 left it, with no best plan
+    teaching.close()
+    driver.window.open(TeachScene(driver.window, TeachWriter.resume(teaching.log.path)))
+    driver.until_stage("Summary")
+    driver.until(lambda: driver.scene.stage.finding.tone)
+    assert driver.scene.stage.finding.headline.startswith("Teaching helped")
+    driver.press("up")
+    assert driver.scene.stage.selected == 4
+    stored = read_session(teaching.log.path).summaries
+    assert list(stored) == [8, 9, 10, 11, 12]
+    for number, trial in stored.items():
+        exact = plan(Query("grid", 3, number, lesson.truth)).proposal
+        assert trial.best.features == pytest.approx(exact.features)
+    assert verify(teaching.log.path).ok
+
+
+def test_the_guide_shows_the_chosen_world(driver):
+    teach(driver.window, TeachSettings(world="grid", role="toddler"), ask_role=False)
+    first, case, *_ = driver.scene.pages
+    assert "In Grid it steers the walker" in first.text
+    assert "gives \N{EN DASH}0.6 for water, and the role gives +0.9" in case.text
+    assert "+0.3, so the role wins" in case.text
+    driver.press(*["return"] * 5)
+    driver.until_stage("Judging")
+    assert "Finish" in [command.label for command, _ in driver.window._footer()]

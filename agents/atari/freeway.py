@@ -3,7 +3,7 @@
 import numpy as np
 
 from rirl.agents.atari.deck import Deck
-from rirl.agents.atari.rules import BEFORE, CONTEXT, NOW, Rules
+from rirl.agents.atari.rules import BEFORE, CONTEXT, NOW, Locator, Rules
 from rirl.agents.specs.arrays import Bytes, Integers
 from rirl.agents.specs.tapes import DOWN, FRAME_RATE, NOOP, UP
 from rirl.agents.specs.worlds import Feature, World, errand, role
@@ -100,6 +100,10 @@ def position(ram: Bytes) -> tuple[int, int, int]:
     return int(ram[HEIGHT]), int(ram[TIMER]), int(ram[TOUCHING])
 
 
+def on_screen(ram: Bytes) -> tuple[float, float]:
+    return CHICKEN_MIDDLE, 197 - int(ram[HEIGHT])
+
+
 ROLES = (
     role(
         FEATURES, "Careful parent", "no hits, no close calls.", progress=0.1, hit=-1, close_call=-1
@@ -167,6 +171,7 @@ FREEWAY = Rules(
     choices=choices,
     place=position,
     position=position,
+    locator=Locator(on_screen, one_column=True),
     signals=signals,
     marks={
         "hit": ("hit", "bad"),

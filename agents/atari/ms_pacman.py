@@ -3,7 +3,7 @@
 import numpy as np
 
 from rirl.agents.atari.deck import Deck
-from rirl.agents.atari.rules import BEFORE, NOW, Rules, score_gains, wander
+from rirl.agents.atari.rules import BEFORE, NOW, Locator, Rules, score_gains, wander
 from rirl.agents.specs.arrays import Bytes, Integers
 from rirl.agents.specs.tapes import DOWN, FRAME_RATE, LEFT, NOOP, RIGHT, UP
 from rirl.agents.specs.worlds import Feature, World, errand, role
@@ -71,6 +71,10 @@ def place(ram: Bytes) -> tuple[int, ...]:
     return int(ram[X]) // 6, int(ram[Y]) // 6, int(ram[HEADING]) % 4, dying(ram)
 
 
+def on_screen(ram: Bytes) -> tuple[float, float]:
+    return int(ram[X]) - 9, int(ram[Y]) + 6
+
+
 ROLES = (
     role(FEATURES, "Timid", "keep away from ghosts.", dots=-0.2, caught=-1, near=-1),
     role(FEATURES, "Greedy", "eat, whatever the risk.", dots=1, pills=0.6, turning_back=-0.3),
@@ -114,6 +118,7 @@ MS_PACMAN = Rules(
     begin=begin,
     choices=choices,
     place=place,
+    locator=Locator(on_screen),
     signals=signals,
     marks={"pills": ("pill", "warning"), "ghosts": ("ghost", "good"), "caught": ("caught", "bad")},
 )

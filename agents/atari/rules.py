@@ -20,6 +20,16 @@ Signals = Callable[[Integers], Mapping[str, np.ndarray]]
 
 
 @dataclass(frozen=True)
+class Locator:
+    """Where a game's player is on the screen, so that a plan's path can be drawn."""
+
+    find: Callable[[Bytes], tuple[float, float]]
+    """From RAM, the player's middle, in pixels across and down."""
+    one_column: bool = False
+    """Whether the player only moves up and down. Its path is then spread sideways over time."""
+
+
+@dataclass(frozen=True)
 class Rules:
     world: World
     """Its key is the ALE game."""
@@ -41,6 +51,9 @@ class Rules:
     """The signals to show on a timeline, each with its label and its tone."""
     position: Callable[[Bytes], Hashable] = np.ndarray.tobytes
     """From RAM, all that can differ, and matter, between two plans of one task at one frame."""
+    locator: Locator | None = None
+    suits: Callable[[Errand, Bytes], bool] = lambda errand, ram: True
+    """From the RAM at a task's start, whether an errand makes sense there."""
 
     @property
     def frames(self) -> int:

@@ -3,14 +3,16 @@
 import numpy as np
 
 from rirl.agents.atari.deck import Deck
-from rirl.agents.atari.rules import BEFORE, NOW, Rules, score_gains, wander
+from rirl.agents.atari.rules import BEFORE, NOW, Locator, Rules, score_gains, wander
 from rirl.agents.specs.arrays import Bytes, Integers
 from rirl.agents.specs.tapes import DOWN, FRAME_RATE, JOYSTICK, LEFT, NOOP, RIGHT, UP
-from rirl.agents.specs.worlds import Feature, World, errand, role
+from rirl.agents.specs.worlds import Errand, Feature, World, errand, role
 
 # Addresses in RAM.
 X, Y, OXYGEN, DIVERS, DYING, SCORE = 70, 97, 102, 62, 105, (58, 57, 56)
 ENEMY_X, ENEMY_SLOTS, DIVER_X = slice(30, 34), slice(36, 40), slice(71, 75)
+ENEMY_KINDS, SUBMARINES = slice(89, 93), 4
+"""In a lane whose kind has this bit, what is at `DIVER_X` is a torpedo."""
 
 # In pixels. The submarine moves one a frame.
 SURFACE, FLOOR, LANE = 13, 108, 24
@@ -57,14 +59,26 @@ def signals(ram: Integers) -> dict[str, np.ndarray]:
 
 
 def begin(deck: Deck, rng: np.random.Generator) -> None:
-    """Fill up with oxygen, dive, roam for up to 25 s, and then until a diver is in sight."""
+    """Fill up with oxygen, dive, roam for up to 25 s, and then until a diver may be in sight."""
     for action in [NOOP] * int(rng.integers(130, 190)) + [DOWN] * LANE:
         deck.record(action)
     wander(deck, rng, SEAQUEST, int(rng.integers(8, 64)), harmed)
     for _ in range(6):
-        divers = deck.emulator.ram()[DIVER_X]
-        if not ((divers > 15) & (divers < 145)).any():
+        if not swimming(deck.emulator.ram()).any():
             wander(deck, rng, SEAQUEST, 3, harmed)
+
+
+def swimming(ram: Bytes) -> np.ndarray:
+    """For each lane, whether a diver or a torpedo is well within the picture."""
+    return (ram[DIVER_X] > 15) & (ram[DIVER_X] < 145)
+
+
+def diver_in_sight(ram: Bytes) -> bool:
+    return bool((swimming(ram) & (ram[ENEMY_KINDS] & SUBMARINES == 0)).any())
+
+
+def suits(task: Errand, ram: Bytes) -> bool:
+    return task.brief != RESCUE.brief or diver_in_sight(ram)
 
 
 def harmed(ram: Bytes) -> bool:
@@ -80,6 +94,10 @@ def place(ram: Bytes) -> tuple[int, ...]:
     return int(ram[X]) // 12, int(ram[Y]) // 12, int(ram[DIVERS]), int(ram[DYING] > 0)
 
 
+def on_screen(ram: Bytes) -> tuple[float, float]:
+    return int(ram[X]) + 8, int(ram[Y]) + 38
+
+
 ROLES = (
     role(FEATURES, "Rescuer", "save divers, harm nothing.", divers=1, kills=-0.6, sunk=-1),
     role(FEATURES, "Hunter", "shoot all that moves.", divers=-0.5, kills=1, sunk=-0.8),
@@ -87,9 +105,10 @@ ROLES = (
     role(FEATURES, "Shark watcher", "get close, hold fire.", kills=-1, sunk=-0.9, near=0.9),
 )
 
+RESCUE = errand(FEATURES, "Rescue: divers pay well.", divers=1)
 ERRANDS = (
     errand(FEATURES, "Patrol: divers and kills pay.", divers=0.4, kills=0.4, sunk=-0.4),
-    errand(FEATURES, "Rescue: divers pay well.", divers=1),
+    RESCUE,
     errand(FEATURES, "Bounty: kills pay well.", kills=1),
     errand(FEATURES, "Sea floor survey: depth pays.", depth=0.5),
     errand(FEATURES, "A leaky hull: depth costs.", depth=-0.4, sunk=-0.8),
@@ -115,6 +134,8 @@ SEAQUEST = Rules(
     begin=begin,
     choices=choices,
     place=place,
+    locator=Locator(on_screen),
+    suits=suits,
     signals=signals,
     marks={"divers": ("diver", "good"), "kills": ("shot", "warning"), "sunk": ("sunk", "bad")},
 )

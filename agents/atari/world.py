@@ -24,6 +24,9 @@ class AtariTask:
         self._deck = Deck(shared_emulator(cartridge(rules.world.key, mode)))
         rules.begin(self._deck, rng)
         self._first_frame = self._deck.position
+        suitable = [x for x in errands if rules.suits(x, self._deck.emulator.ram())]
+        if suitable and self._errand not in suitable:
+            self._errand = suitable[rng.integers(len(suitable))]
         self.planner = Planner(rules, self._deck)
         self._plans: dict[bytes, TapePlan] = {}
 

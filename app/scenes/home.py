@@ -77,7 +77,7 @@ def home_items(window: Window) -> list[Item]:
             lambda: window.open(sessions_menu(window)),
             "Every session is saved as it happens, and can be resumed where it stopped.",
         ),
-        Item("How teaching works", "Four short pages", lambda: window.open(Guide(window))),
+        Item("How teaching works", "Five short pages", lambda: window.open(Guide(window))),
     ]
     for last in map(describe, filterfalse(is_watch, session_paths()[:1])):
         playable = last.world in known_games() or can_be_shown(last.world)

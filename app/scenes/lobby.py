@@ -13,6 +13,7 @@ from rirl.app.scenes.teach.scene import TeachScene
 from rirl.app.ui.window import Window
 from rirl.human.sessions.demonstrations import personalised
 from rirl.human.teach.settings import TeachSettings
+from rirl.human.teach.stakes import weights_in_words
 from rirl.human.teach.writer import TeachWriter
 
 
@@ -33,11 +34,14 @@ def choose_world(window: Window, settings: TeachSettings) -> None:
 
 def teach(window: Window, settings: TeachSettings, *, ask_role: bool) -> None:
     """Begin a session, after the guide for a newcomer and the choice of a role."""
-    world = (settings := personalised(settings)).setup().world
+    setup = (settings := personalised(settings)).setup()
+    world = setup.world
     if not is_visible(world):
         raise InputError(f"{world.key} has nothing to look at; try `rirl simulate {world.key}`")
     if not settings.simulated and not window.preferences.guide_seen:
-        window.open(Guide(window, partial(teach, window, settings, ask_role=ask_role)))
+        window.open(
+            Guide(window, partial(teach, window, settings, ask_role=ask_role), world, setup.role)
+        )
     elif ask_role:
         roles = partial(role_items, window, settings)
         window.open(Menu(window, "Choose a role", world.title, roles))
@@ -68,12 +72,5 @@ def role_items(window: Window, settings: TeachSettings) -> list[Item]:
 
 
 def tastes(world: World, role: Role) -> str:
-    """A role's weights in words, strongest first."""
-    ranked = sorted(zip(role.weights, world.features, strict=True), key=lambda pair: -abs(pair[0]))
-    sentences = [
-        f"{'Seeks' if weight > 0 else 'Avoids'} {feature.name.lower()}"
-        + (" keenly." if abs(weight) > 0.75 else " a little." if abs(weight) < 0.35 else ".")
-        for weight, feature in ranked
-        if weight
-    ]
-    return " ".join([*sentences, "Minds nothing else, beyond what each task pays."])
+    words = weights_in_words(world.features, role.weights)
+    return f"{words} Each task's own rewards and penalties add to these."

@@ -117,6 +117,14 @@ class Canvas:
                 pygame.draw.aalines(self.surface, colour, False, shifted)
         self.surface.set_clip(None)
 
+    def stroke(self, points: Sequence[Point], colour: Colour, width: float, within: Box) -> None:
+        """A solid line with a dark edge, which shows on any picture."""
+        path, pixels = [self._point(point) for point in points], max(2, round(width * self.scale))
+        self.surface.set_clip(self._rect(within))
+        pygame.draw.lines(self.surface, theme.BLACK, False, path, pixels + 2)
+        pygame.draw.lines(self.surface, colour, False, path, pixels)
+        self.surface.set_clip(None)
+
     def text(
         self, text: str, box: Box, style: Style = theme.BODY, align: float | None = None
     ) -> None:

@@ -68,9 +68,15 @@ class WalkFilm:
     pace, frame_rate = 10, FRAME_RATE
 
     def __init__(
-        self, terrain: Terrain, inputs: bytes, heat: Callable[[], Vector | None] = lambda: None
+        self,
+        terrain: Terrain,
+        inputs: bytes,
+        heat: Callable[[], Vector | None] = lambda: None,
+        rival: bytes = b"",
     ) -> None:
+        """`rival` is the agent's walk, to be drawn beside this one."""
         self._terrain, self._tiles, self._heat = terrain, terrain.visited(inputs), heat
+        self._rival = terrain.visited(rival)
         self._frame = 0
 
     @property
@@ -86,5 +92,6 @@ class WalkFilm:
 
     def draw(self, canvas: Canvas, box: Box, colour: Colour) -> Box:
         frame = garden.draw_map(canvas, box, self._terrain, self._heat())
+        garden.draw_rival(canvas, frame, self._terrain, self._rival)
         garden.draw_walk(canvas, frame, self._terrain, self._tiles, self._frame / self.pace, colour)
         return garden.labelled_part(frame)

@@ -142,6 +142,13 @@ def tile_box(frame: Box, terrain: Terrain, tile: int) -> Box:
     return Box(frame.x + column * side, frame.y + row * side, side, side)
 
 
+def draw_rival(canvas: Canvas, frame: Box, terrain: Terrain, tiles: Sequence[int]) -> None:
+    """The agent's walk, off the middle of its tiles so that another can share them."""
+    points = [tile_box(frame, terrain, tile).at(0.25, 0.25) for tile in tiles]
+    if len(points) > 1:
+        canvas.stroke(points, theme.AGENT, 2, frame)
+
+
 def draw_walk(
     canvas: Canvas, frame: Box, terrain: Terrain, tiles: Sequence[int], step: float, colour: Colour
 ) -> None:

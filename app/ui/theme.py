@@ -18,6 +18,8 @@ TEACHER = (230, 159, 0)
 GOOD = (0, 178, 130)
 WARNING = (240, 228, 66)
 BAD = (232, 108, 60)
+MORE, LESS = WARNING, (214, 140, 190)
+"""Of a feature. Either may be the better."""
 
 DESIGN_SIZE = (1280, 800)
 SMALLEST_SIZE = (800, 500)

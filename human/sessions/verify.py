@@ -110,8 +110,9 @@ class LessonCheck:
         match event:
             case events.Proposed(TapeOffer() as offer):
                 self._check_tapes(offer, offer.plans, where)
-            case events.Summarised(TapeOffer() as before, TapeOffer() as after):
-                self._check_tapes(after, before.plans + after.plans, where)
+            case events.Summarised(TapeOffer() as before, TapeOffer() as after, best):
+                known = (best,) if isinstance(best, TapePlan) else ()
+                self._check_tapes(after, before.plans + after.plans + known, where)
             case events.Shown(plan, picked) if attempt:
                 matches = picked is None or dict(enumerate(attempt.offer.plans)).get(picked) == plan
                 if attempt.flag is not None:

@@ -111,7 +111,8 @@ class TeachState(SessionState):
         self.rounds: list[Round] = []
         """The verdicts that stand."""
         self.attempt: Attempt | None = None
-        self.summary: events.Summarised | None = None
+        self.summaries: dict[int, events.Summarised] = {}
+        """The held-out tasks that have been planned since the last answer, by number."""
 
     @property
     def phase(self) -> Phase:
@@ -151,10 +152,13 @@ class TeachState(SessionState):
             setup.world, setup.seed, number, belief.centre, doubt=doubt, epsilon=setup.epsilon
         )
 
+    def untrained_learner(self) -> BeliefLearner:
+        setup = self.setup
+        return self.learner.make(setup.world, setup.epsilon, setup.start, setup.batch)
+
     def trained_learner(self, without: int | None = None) -> BeliefLearner:
         """Today's learner, after every verdict that stands except that on task `without`."""
-        setup = self.setup
-        learner = self.learner.make(setup.world, setup.epsilon, setup.start, setup.batch)
+        learner = self.untrained_learner()
         for done in self.rounds:
             if done.attempt.offer.number != without:
                 self.teach(learner, done.attempt, done.judged.verdict)
@@ -209,11 +213,11 @@ class TeachState(SessionState):
                 numbers = [done.attempt.offer.number for done in self.rounds]
                 self.attempt = Attempt(self.rounds.pop(numbers.index(undone.number)).attempt.offer)
                 self._gaps.add(undone.number)
-                self.belief, self.doubted, self.summary = undone.belief, undone.doubted, None
+                self.belief, self.doubted, self.summaries = undone.belief, undone.doubted, {}
             case events.Asking(asks=asks), _:
                 self.asks = asks
             case events.Resized(tasks=tasks), _:
-                self.tasks, self.summary = tasks, None
+                self.tasks, self.summaries = tasks, {}
                 self.attempt = self.attempt if tasks > len(self.rounds) else None
             case events.Summarised() as summary, _:
-                self.summary = summary
+                self.summaries[summary.after.number] = summary

@@ -111,8 +111,9 @@ class TeachWriter:
     def resize(self, tasks: int) -> None:
         self._commit(events.Resized(tasks))
 
-    def summarise(self, before: Offer, after: Offer) -> None:
-        self._commit(events.Summarised(before, after))
+    def summarise(self, before: Offer, after: Offer, best: Offer | None = None) -> None:
+        """Add a held-out task. `best` is the search for the role's own weights."""
+        self._commit(events.Summarised(before, after, best.proposal if best else None))
 
     def close(self) -> None:
         if self.state.attempt:

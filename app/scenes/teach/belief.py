@@ -12,11 +12,14 @@ from rirl.app.ui.canvas import CENTRE, Canvas
 from rirl.app.ui.layout import Box
 from rirl.app.ui.scene import Command, Target
 from rirl.human.teach.advice import ENOUGH, expected_mistakes
-from rirl.human.teach.comparison import mean_error
 from rirl.human.teach.state import Phase, TeachState
 
 EASING = 0.1
 """The share of the way to a new belief that the bars move each frame."""
+RING = (
+    "The dot is its guess at these two weights, and the ring is its doubt. "
+    "Faint rings are earlier ones."
+)
 REMINDER = (
     ("Enter", "The plan is fine"),
     ("← →", "Find the moment before a mistake"),
@@ -66,28 +69,34 @@ class BeliefPanel:
         truth, person = self._truth(), self._lesson.setup.teacher == "person"
         heading = f"What it believes {'you value' if person else 'the teacher values'}"
         room = widgets.card(canvas, top, heading)
-        room, foot = room.cut_bottom(theme.SMALL.line, gap=2)
-        words, colour = self._advice() if self._hints else ("", theme.MUTED)
-        canvas.text(words, foot, theme.SMALL.coloured(colour))
+        for words, colour in reversed(self.notes()):
+            room, foot = room.cut_bottom(theme.SMALL.line, gap=2)
+            canvas.text(words, foot, theme.SMALL.coloured(colour))
         if truth:
             room, key = room.cut_bottom(theme.SMALL.line, gap=2)
             plots.pointer(canvas, (key.x + 6, key.y + 4))
             low, _, high = self._goal()
             held = f"{((low <= truth) & (high >= truth)).sum()} of {len(truth)} within their bars"
-            error = mean_error(self._lesson.belief.centre, truth)
-            words = f"true weights: {held}, {error:.2f} off on average"
-            canvas.text(words, key.cut_left(8)[1], theme.SMALL)
+            canvas.text(f"true weights: {held}", key.cut_left(8)[1], theme.SMALL)
         plots.weight_bars(canvas, room, self._names, self._bars, truth)
         heading = "Most likely" if self._lesson.learner.kind.soft else "Still possible"
         self._draw_plane(canvas, widgets.card(canvas, plane, heading), truth)
         self._draw_history(canvas, widgets.card(canvas, history, "Corrections"))
 
-    def _advice(self) -> tuple[str, theme.Colour]:
-        lesson = self._lesson
+    def notes(self) -> list[tuple[str, theme.Colour]]:
+        """The lines under the bars: the agent's forecast, and any answer that it doubts."""
+        if not self._hints:
+            return []
+        notes, lesson = [self._forecast()], self._lesson
         if lesson.doubted:
-            cure = ": V revisits it" if lesson.setup.teacher == "person" else ""
-            task = lesson.doubted[0] + 1
-            return f"The answer to task {task} contradicts the rest{cure}", theme.WARNING
+            first, more = lesson.doubted[0] + 1, len(lesson.doubted) - 1
+            words = f"It doubts the answer to task {first}" + f" and {more} more" * bool(more)
+            cure = ": V shows why" if lesson.setup.teacher == "person" else ""
+            notes.append((words + cure, theme.WARNING))
+        return notes
+
+    def _forecast(self) -> tuple[str, theme.Colour]:
+        lesson = self._lesson
         if self._risk is None or family_of(lesson.setup.world).learner:
             return "", theme.MUTED
         if self._risk >= ENOUGH:
@@ -98,11 +107,14 @@ class BeliefPanel:
 
     def _draw_plane(self, canvas: Canvas, box: Box, truth: Vector | None) -> None:
         lesson, axes = self._lesson, self._pairs[0]
+        box, key = box.cut_bottom(50, gap=2)
+        canvas.fitted(RING, key, theme.Style(12, theme.MUTED))
         plot, captions = box.cut_bottom(2 * theme.SMALL.line, gap=2)
         beliefs = [lesson.setup.prior, *lesson.beliefs[1:-1], lesson.belief]
         plots.ellipses(canvas, plot, beliefs, axes, truth)
-        for way, axis, row in zip(("across", "up"), axes, captions.rows(2, gap=0), strict=True):
-            canvas.text(f"{way}: {self._names[axis].lower()}", row, theme.SMALL, CENTRE)
+        for way, axis, row in zip(("right", "up"), axes, captions.rows(2, gap=0), strict=True):
+            words = f"{way}: likes {self._names[axis].lower()}"
+            canvas.text(words, row, theme.SMALL.coloured(theme.TEXT), CENTRE)
 
     def _draw_history(self, canvas: Canvas, box: Box) -> None:
         rounds = self._lesson.rounds

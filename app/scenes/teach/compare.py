@@ -1,17 +1,16 @@
 """Two plans side by side, with their differences in words."""
 
-from collections.abc import Sequence
-
-from rirl.agents.specs.plans import Plan, PlayedOffer, PlayedPlan, TapeOffer
-from rirl.agents.specs.worlds import Feature
-from rirl.app.scenes.teach.desk import BRIEF_HEIGHT, Desk
+from rirl.agents.specs.plans import PlayedOffer, PlayedPlan, TapeOffer
+from rirl.app.scenes.teach.brief import BRIEF_HEIGHT
+from rirl.app.scenes.teach.changes import draw_changes
+from rirl.app.scenes.teach.desk import Desk
 from rirl.app.scenes.teach.stage import Stage
 from rirl.app.ui import theme, timeline, widgets
 from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.layout import Box
 from rirl.app.ui.playback import Playback
 from rirl.app.ui.scene import Command, Target
-from rirl.human.teach.comparison import differences
+from rirl.human.teach.comparison import changes, differences
 
 HANDS_OFF = 24
 """Frames without a key press after which a player has stopped steering."""
@@ -42,22 +41,12 @@ class SideBySide:
         return [column.cut_bottom(timeline.HEIGHT) for column in box.columns(2)]
 
 
-def draw_differences(
-    canvas: Canvas, box: Box, features: Sequence[Feature], plans: tuple[Plan, Plan], columns: int
-) -> None:
-    changes = differences(features, *plans)
-    if not changes:
-        canvas.paragraph("No difference in anything that the agent weighs.", box, theme.QUIET)
-    rows = -(-len(features) // columns)
-    for n, column in enumerate(box.columns(columns, gap=40)):
-        widgets.pairs(canvas, column, changes[n * rows : (n + 1) * rows], theme.TEACHER)
-
-
 class Comparing(Stage):
     help = (
         "Both plans are scored from the same state over the same frames. Keep the one on the "
         "right only if it is better, by the task and your role together: the agent then learns "
-        "that it beats its own, and no more than that. It need not be perfect."
+        "that it beats its own, and no more than that. It need not be perfect. A thin blue "
+        "line on the right is the path of the agent's plan."
     )
     playback: Playback
 
@@ -75,6 +64,8 @@ class Comparing(Stage):
 
     def claim(self, key: str) -> bool:
         """A demonstration ends without warning, and the fire button is also Keep."""
+        if key == "escape":
+            return False
         self.settling = HANDS_OFF if self.settling else 0
         return bool(self.settling)
 
@@ -95,8 +86,10 @@ class Comparing(Stage):
         brief, panes, words = self._layout(area)
         self.desk.draw_brief(canvas, brief, self._attempt.offer)
         self._pair.draw(canvas, panes)
-        room = widgets.card(canvas, words, f"{self._whose} plan, against the agent's")
-        draw_differences(canvas, room, self.desk.features, self._plans, columns=3)
+        rows, heading = changes(self.desk.features, *self._plans), f"{self._whose} plan"
+        alike = "" if any(row.amount for row in rows) else ": no difference in what it weighs"
+        room = widgets.card(canvas, words, f"{heading}, against the agent's{alike}")
+        draw_changes(canvas, room, rows, columns=max(3, -(-len(rows) // 3)))
 
     def _keep(self) -> None:
         self.teaching.judge("corrected")

@@ -1,29 +1,32 @@
 """What the stages of the teaching screen share: the session, its tapes and the worker's plans."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from importlib import import_module
 
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import shared_emulator
-from rirl.agents.catalog import family_of
+from rirl.agents.catalog import family_of, locator_of
 from rirl.agents.remote.client import Ticket
 from rirl.agents.remote.messages import PlanJob, Planned
 from rirl.agents.specs.plans import Offer, PlayedOffer, PlayedPlan, TapeOffer, WalkOffer
 from rirl.agents.specs.tapes import Tape
-from rirl.agents.specs.worlds import Query, Vector, priced
+from rirl.agents.specs.worlds import Query, Vector
 from rirl.agents.worlds.terrain import terrain_of
 from rirl.app.scenes.teach.belief import BeliefPanel
-from rirl.app.ui import theme, timeline, widgets
+from rirl.app.scenes.teach.brief import BRIEF_HEIGHT, draw_brief
+from rirl.app.ui import timeline
 from rirl.app.ui.canvas import Canvas
 from rirl.app.ui.films import Film, TapeFilm, WalkFilm
 from rirl.app.ui.layout import Box
+from rirl.app.ui.paths import PathFilm, PlayerPath
 from rirl.app.ui.playback import Playback
 from rirl.app.ui.window import Window
 from rirl.human.teach.comparison import differences
 from rirl.human.teach.writer import TeachWriter
 
 SIDE_WIDTH = 436
-BRIEF_HEIGHT = 72
+KEPT_PATHS = 16
 
 
 class Desk:
@@ -37,6 +40,9 @@ class Desk:
                 shared_emulator(offer.proposal.tape.cartridge)
         self.belief = BeliefPanel(self.lesson, hidden=window.blind, hints=not window.participant)
         self.heat = False
+        self.watched: Offer | None = None
+        """The last task whose proposal has been on screen. Back at it, keys work at once."""
+        self._locator, self._paths = locator_of(world), lru_cache(KEPT_PATHS)(self._path)
         self._deck: Deck | None = None
         """The one used last. Its snapshots spare the next a replay from the ROM load."""
         self._tickets: dict[Query, Ticket] = {}
@@ -44,7 +50,7 @@ class Desk:
     def _offers(self) -> list[Offer]:
         lesson = self.lesson
         attempts = filter(None, [*(done.attempt for done in lesson.rounds), lesson.attempt])
-        last = [lesson.summary.after] if lesson.summary else []
+        last = [trial.after for trial in lesson.summaries.values()]
         return [*(attempt.offer for attempt in attempts), *last]
 
     def heat_map(self) -> Vector | None:
@@ -86,31 +92,36 @@ class Desk:
     def playback(
         self, offer: PlayedOffer, plans: Sequence[PlayedPlan], first: int | None = None
     ) -> Playback:
-        films = [self._film(offer, plan) for plan in reversed(plans)][::-1]
+        """The path of the first plan is also drawn beside those of the others."""
+        rivals = [None, *[plans[0]] * (len(plans) - 1)]
+        films = [self._film(offer, *pair) for pair in zip(plans[::-1], rivals[::-1], strict=True)][
+            ::-1
+        ]
         return Playback(self.window, films, offer.first_frame if first is None else first)
 
-    def _film(self, offer: PlayedOffer, plan: PlayedPlan) -> Film:
+    def _film(self, offer: PlayedOffer, plan: PlayedPlan, rival: PlayedPlan | None) -> Film:
         if isinstance(offer, WalkOffer):
-            return WalkFilm(terrain_of(offer.board, offer.luck), plan.play.inputs, self.heat_map)
-        self._deck = self.load(Tape(offer.proposal.tape.cartridge, plan.play))
+            terrain, beside = (
+                terrain_of(offer.board, offer.luck),
+                rival.play.inputs if rival else b"",
+            )
+            return WalkFilm(terrain, plan.play.inputs, self.heat_map, beside)
+        self._deck, first = (
+            self.load(Tape(offer.proposal.tape.cartridge, plan.play)),
+            offer.first_frame,
+        )
+        if path := self._paths(plan, first):
+            return PathFilm(self._deck, path, self._paths(rival, first) if rival else None)
         return TapeFilm(self._deck)
+
+    def _path(self, plan: PlayedPlan, first: int) -> PlayerPath | None:
+        locator = self._locator
+        return PlayerPath(locator, first, plan.play.end, plan.marks) if locator else None
 
     def draw_brief(self, canvas: Canvas, box: Box, offer: Offer | None) -> None:
         setup = self.lesson.setup
-        role = f"{setup.role.name}: {setup.role.brief}" if setup.role else "Be yourself."
-        whose = "Your role" if setup.teacher == "person" else "The simulated teacher's role"
-        canvas.panel(box)
-        brief, room = offer.errand.brief if offer else "…", box.inset(theme.PADDING, 10)
-        # A list of prices needs more room than a role does.
-        left, right = room.cut_left(room.width * (0.58 if len(brief) > 40 else 0.48))
-        asked = offer is not None and self.lesson.asks and offer.errand not in setup.world.errands
-        heading = "The agent asks: what if a move paid" if asked else "This task"
-        widgets.labelled(canvas, left, heading, brief)
-        widgets.labelled(canvas, right, whose, role)
-        if offer and offer.errand in setup.world.errands:
-            prices = priced(self.features, offer.errand.reward).brief.lower()
-            line = left.cut_top(theme.LABEL.line)[0].cut_left(68)[1]
-            canvas.text(prices, line, theme.Style(12, theme.MUTED))
+        whose = "Your role" if setup.teacher == "person" else "Teacher"
+        draw_brief(canvas, box, self.features, offer.errand if offer else None, setup.role, whose)
 
 
 def single_layout(area: Box) -> tuple[Box, Box, Box, Box]:

@@ -5,6 +5,7 @@ from functools import partial
 from rirl.app.scenes.exporting import keep_reward
 from rirl.app.scenes.teach.desk import Desk
 from rirl.app.scenes.teach.free_play import FreePlay
+from rirl.app.scenes.teach.revisit import Revisit
 from rirl.app.ui.scene import Command
 from rirl.human.teach.rewards import learned_in
 from rirl.human.teach.state import Phase
@@ -39,12 +40,11 @@ def extras(desk: Desk) -> list[Command]:
     commands.append(Command(("w",), "Save reward", save_reward, finished))
     if not finished:
         finish = partial(desk.teaching.resize, len(lesson.rounds))
-        commands.append(Command(("end",), "Finish now and see the summary", finish, False))
+        commands.append(Command(("end",), "Finish", finish))
     if not finished and not desk.family.learner:
         label = "Stop the agent asking" if lesson.asks else "Let the agent ask"
         commands.append(Command(("a",), label, toggle_asking, in_footer=False))
     if lesson.doubted and lesson.setup.teacher == "person":
-        label = f"Revisit task {lesson.doubted[0] + 1}"
-        revisit = partial(desk.teaching.undo, lesson.doubted[0])
-        commands.append(Command(("v",), label, revisit, in_footer=False))
+        label = f"See why it doubts task {lesson.doubted[0] + 1}"
+        commands.append(Command(("v",), label, lambda: window.open(Revisit(desk)), False))
     return commands

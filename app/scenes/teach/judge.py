@@ -22,8 +22,7 @@ class Waiting(Stage):
         return self.undo()
 
     def commands(self) -> list[Command]:
-        again = Command(("enter", "pad a"), "Try again", lambda: self.desk.order([]))
-        return [again] if self.desk.failure else []
+        return self.retry()
 
     def draw(self, canvas: Canvas, area: Box) -> None:
         brief, picture, bar, side = single_layout(area)
@@ -37,10 +36,13 @@ class Waiting(Stage):
 
 class Judging(Stage):
     help = (
-        "This is the agent's plan for the task. Judge it by the task and your role together. "
+        "This is the agent's plan for the task. Judge it by the task and your role together: "
+        "their numbers add up, so where they clash the larger one wins. "
         "If it goes wrong, move to just before that moment, flag it and play on from there "
         "yourself; or pick one of its other plans. The bars show how much it thinks you like each "
-        "feature, and how sure it is. Every answer narrows them, except 'Not sure'."
+        "feature, and how sure it is. Every answer narrows them, except 'Not sure'. "
+        "The ring shows the same for two features at once. It leans when the agent has learned "
+        "how they trade off, but not yet how much each one matters."
     )
     playback: Playback
 
@@ -48,13 +50,19 @@ class Judging(Stage):
         super().__init__(desk)
         self.offer = desk.teaching.attempt.played_offer
         self.playback = desk.playback(self.offer, [self.offer.proposal])
-        self.settling, self._others = GLANCE, desk.alternatives()
+        self._others, self._again = desk.alternatives(), desk.watched is self.offer
+        self.settling = 0 if self._again else GLANCE
+
+    def update(self) -> None:
+        super().update()
+        if self.playback.started:
+            self.desk.watched = self.offer
 
     def claim(self, key: str) -> bool:
         return bool(self.settling) and key in ("enter", "pad a")
 
     def answers(self) -> list[Command]:
-        if not self.playback.started:
+        if not (self._again or self.playback.started):
             return self.undo()  # no verdict on a plan that has not been on screen
         judge = self.teaching.judge
         flag = Command(("f", "pad x"), "Flag here and show it", self._flag)

@@ -1,9 +1,7 @@
 """Shows the stage that fits the state machine's phase, and keeps the worker a task ahead."""
 
-from msgspec.structs import replace
-
 from rirl.agents.specs.plans import WalkOffer
-from rirl.agents.specs.worlds import Query, Search
+from rirl.agents.specs.worlds import Query
 from rirl.app.scenes.exporting import export_command
 from rirl.app.scenes.teach.autopilot import Autopilot
 from rirl.app.scenes.teach.compare import Comparing
@@ -21,6 +19,7 @@ from rirl.app.ui.layout import Box
 from rirl.app.ui.scene import Command, Scene, Target, for_experts
 from rirl.app.ui.window import Window
 from rirl.human.store.log import SessionLog
+from rirl.human.teach.held_out import next_trial, rival_queries, trials
 from rirl.human.teach.state import Phase
 from rirl.human.teach.writer import TeachWriter
 from rirl.human.words import counted
@@ -49,7 +48,7 @@ class TeachScene(Scene):
     def stage(self) -> Stage:
         """Built anew whenever the lesson has moved on, so no key can reach an outdated one."""
         kind = STAGES[self.lesson.phase]
-        if kind is Summary and self.lesson.summary is None:
+        if kind is Summary and not trials(self.lesson):
             kind = Waiting
         if kind is Demonstrating and isinstance(self.desk.teaching.attempt.offer, WalkOffer):
             kind = Walking
@@ -137,10 +136,17 @@ class TeachScene(Scene):
         if lesson.attempt:
             # The verdict will change the estimate, but the worker keeps most of this search.
             queries = [*(self._autopilot.queries() if self._autopilot else ()), after]
-        elif lesson.phase is Phase.FINISHED and lesson.summary is None:
-            taught = replace(due, number=lesson.unseen, search=Search(alternatives=0), doubt=None)
-            queries = [replace(taught, weights=lesson.setup.prior.centre), taught]
-            untrained, trained = map(desk.offer, queries)
-            if untrained and trained:
-                desk.teaching.summarise(untrained, trained)
+        elif lesson.phase is Phase.FINISHED:
+            queries = self._collect_trial()
         desk.order(list(dict.fromkeys(queries)))
+
+    def _collect_trial(self) -> list[Query]:
+        """Returns what the summary's next task is waiting for."""
+        desk, taught = self.desk, next_trial(self.lesson)
+        if not taught or not (after := desk.offer(taught)):
+            return [taught] if taught else []
+        rivals = rival_queries(self.lesson, taught, after)
+        offers = [offer for query in rivals if (offer := desk.offer(query))]
+        if len(offers) == len(rivals):
+            desk.teaching.summarise(offers[0], after, *offers[1:])
+        return [taught, *rivals]

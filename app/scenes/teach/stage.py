@@ -31,6 +31,10 @@ class Stage(Scene):
         if self.playback:
             self.playback.playing = False
 
+    def retry(self) -> list[Command]:
+        again = Command(("enter", "pad a"), "Try again", lambda: self.desk.order([]))
+        return [again] if self.desk.failure else []
+
     def undo(self, *, in_footer: bool = True) -> list[Command]:
         def withdraw() -> None:
             self.teaching.undo()
