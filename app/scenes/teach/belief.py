@@ -91,7 +91,8 @@ class BeliefPanel:
         if lesson.doubted:
             first, more = lesson.doubted[0] + 1, len(lesson.doubted) - 1
             words = f"It doubts the answer to task {first}" + f" and {more} more" * bool(more)
-            cure = ": V shows why" if lesson.setup.teacher == "person" else ""
+            busy = lesson.phase in (Phase.DEMONSTRATING, Phase.COMPARING)
+            cure = ": V shows why" if lesson.setup.teacher == "person" and not busy else ""
             notes.append((words + cure, theme.WARNING))
         return notes
 
