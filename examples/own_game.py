@@ -37,7 +37,7 @@ PONG = Rules(
         title="Pong",
         version=1,
         features=FEATURES,
-        roles=(role(FEATURES, "Idler", "move as little as you can.", moving=-1),),
+        roles=(role(FEATURES, "Dancer", "keep the paddle moving.", moving=1),),
         errands=(errand(FEATURES, "A match: misses cost.", missed=-1),),
         epsilon=0.05,
     ),
@@ -62,5 +62,5 @@ SHY_FREEWAY = FREEWAY.with_features(
 
 if __name__ == "__main__":
     for learner in ("none", "default"):
-        lesson = rirl.simulate(PONG, role="idler", tasks=4, learner=learner)
+        lesson = rirl.simulate(PONG, role="dancer", tasks=4, learner=learner)
         print(f"{learner}: {lesson.mistakes} mistakes in 4 tasks, with a simulated teacher")

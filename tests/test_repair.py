@@ -21,22 +21,22 @@ def test_the_simulated_corrector_plays_its_own_actions_for_the_effort_given():
     assert max(shown.frames for shown in made) <= 152
     assert first_divergence(made[0].tape, Deck(Emulator(made[0].tape.cartridge))) is None
     replay = replay_of(made, torch.device("cpu"), lambda _: None)
-    runs = replay.runs(torch.arange(3, replay.written - 1)[:, None] + torch.arange(2))
-    usable = runs.usable[:, 0].bool()
-    greedy = teacher.scorer(replay.observations(runs.places[usable, 0])).argmax(1)
+    segments = replay.segments(torch.arange(3, replay.written - 1)[:, None] + torch.arange(2))
+    usable = segments.usable[:, 0].bool()
+    greedy = teacher.scorer(replay.observations(segments.indices[usable, 0])).argmax(1)
     assert usable.sum() == 150
-    assert greedy.tolist() == runs.actions[usable, 0].tolist()
+    assert greedy.tolist() == segments.actions[usable, 0].tolist()
 
 
 @pytest.mark.parametrize("device", DEVICES)
-def test_hardening_shifts_a_whole_run_alike_and_stays_on_the_screen(device, monkeypatch):
+def test_hardening_shifts_a_whole_segment_alike_and_stays_on_the_screen(device, monkeypatch):
     network = TrainedPolicy.load("pong-iq").network.to(device)
     pixels, shown = (255 * states_of("pong-iq")).round().byte().to(device), []
     hardening, score = Hardening(network, 3), network.from_centred
     monkeypatch.setattr(
         network, "from_centred", lambda levels: shown.append(levels) or score(levels)
     )
-    drawn = hardening.draw(4, np.random.default_rng(0))
+    drawn = hardening.sample(4, np.random.default_rng(0))
     hardening.scores(pixels, drawn)
     seen = (shown[-1] + network.mean_frame) / 255
     shifts = (seen - pixels / 255).unflatten(0, (4, 2)).flatten(2)
