@@ -9,7 +9,7 @@ run: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/python -m compileall -q agents app human
-	$(BIN)/pytest --numprocesses 2
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/installed-dev .lint/rirl/py.typed
 	$(BIN)/ruff check .

@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+import time
 
 import pygame
 from waiting import wait_for
@@ -64,6 +65,10 @@ class Driver:
 
     def until(self, condition, seconds=120):
         wait_for(lambda: self.tick() or condition(), seconds)
+
+    def until_trained(self):
+        """With few frames, since the worker yields the processor to a window that draws."""
+        self.until(lambda: self.scene.saved_as or time.sleep(0.2), seconds=240)
 
     def until_stage(self, name):
         """Until a stage of teaching is on screen, pictures and all."""

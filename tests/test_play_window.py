@@ -186,7 +186,7 @@ def test_train_on_my_games_and_watch_the_result(driver, tmp_path, monkeypatch):
     assert "too few demonstrations" in driver.notice
     import_actions(tmp_path / "log.csv", "pong")
     driver.press("t")
-    driver.until(lambda: driver.scene.saved_as, seconds=240)
+    driver.until_trained()
     assert driver.scene.saved_as in named_policies()
     driver.press("return")
     driver.until(lambda: hasattr(driver.scene, "playback"))

@@ -115,7 +115,7 @@ def test_flag_note_take_over_and_repair(driver, monkeypatch):
 
     before = named_policies()["pong-iq"].read_bytes()
     driver.press("r")
-    driver.until(lambda: driver.scene.saved_as, seconds=240)
+    driver.until_trained()
     card = read_card(named_policies()[driver.scene.saved_as].read_bytes(), "it")
     assert card.repair.corrections == 1
     assert named_policies()["pong-iq"].read_bytes() == before
