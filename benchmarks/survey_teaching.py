@@ -74,7 +74,7 @@ def print_table(workers):
             starts,
             len(found),
             f"{shown.tape.play.score:,}",
-            f"{fmean(chance):,.0f}",
+            f"{round(fmean(chance)):,}",
         )
         print("|", *(f"{cell} |" for cell in (*cells, f"{pace:.1f}")))
     leads = [planners_game(x)[0].tape.play.score - fmean(surveys[x][1]) for x in GAMES]

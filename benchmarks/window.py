@@ -17,11 +17,9 @@ from itertools import pairwise
 
 import numpy as np
 import pygame
-from players import games_of
 
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import Emulator, cartridge
-from rirl.agents.atari.starts import Purpose
 from rirl.app.scenes.home import home
 from rirl.app.scenes.play import PlayScene
 from rirl.app.scenes.reward.scene import RewardScene
@@ -108,8 +106,10 @@ def player_while_training(window):
 
 
 def player_asking_for_a_reward(window, waits):
-    """Five minutes of Seaquest at random: the cost does not depend on how well it was played."""
-    games = tuple(games_of("seaquest", Purpose.DEMONSTRATION, 300, lambda: None))
+    """For five minutes of the bundled agent's Seaquest. The planner then plays for 15 s."""
+    from twelve_games import shown  # it loads torch, which a window otherwise does not
+
+    games = tuple(shown("seaquest"))
 
     def script():
         yield from frames(180)

@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import foolbox
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep.losses import recovered_reward
 from rirl.agents.deep.pipeline import PixelEnv
+from rirl.agents.deep.sparse import sparse_products
 from rirl.agents.remote.casting import attack_named
 from rirl.agents.robustness.action_attacks import sticky
 from rirl.agents.robustness.attacks import AttackBatch, perturb
@@ -147,6 +150,18 @@ def test_evaluate_reports_the_attack_that_was_really_applied(rirl):
 )
 def test_a_bad_attack_is_named(rirl, options, cause):
     assert cause in rirl.refusal("evaluate", "pong-iq", *options.split())
+
+
+def test_the_sparse_product_gives_the_plain_ones_scores_and_gradients():
+    scorer, found = agent("pong-iq").scorer, []
+    for manner in (nullcontext, sparse_products):
+        states = states_of("pong-iq").clone().requires_grad_()
+        with manner(), torch.profiler.profile() as profile:
+            scores = scorer(states)
+        used = any("embedding_bag" in event.name for event in profile.events())
+        assert used == (manner is sparse_products)
+        found.append((scores, *torch.autograd.grad(scores[:, 0].sum(), states)))
+    torch.testing.assert_close(*found, atol=1e-3, rtol=1e-3)
 
 
 def test_a_users_attack_may_take_second_derivatives(tmp_path):

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from rirl.agents.deep.network import QNetwork
 from rirl.agents.deep.pipeline import STACK
+from rirl.agents.deep.sparse import after_relu
 
 NATURE_WIDTHS = (32, 64, 64, 512)
 
@@ -29,7 +30,7 @@ class ConvNetwork(QNetwork):
         with torch.autocast(levels.device.type, torch.bfloat16, enabled=self.reduced_precision):
             x = torch.conv2d(levels, filters, self.conv1.bias, self.conv1.stride).relu_()
             x = self.conv3(self.conv2(x).relu_()).relu_()
-            hidden: Tensor = self.hidden(x.permute(0, 2, 3, 1).flatten(1))
+            hidden = after_relu(self.hidden, x.permute(0, 2, 3, 1).flatten(1))
         return hidden.float()
 
 

@@ -15,6 +15,7 @@ from rirl.agents.deep.losses import chosen
 from rirl.agents.deep.pipeline import STACK
 from rirl.agents.deep.seeding import seeded
 from rirl.agents.deep.shrinking import SIDE
+from rirl.agents.deep.sparse import sparse_products
 from rirl.agents.specs.attacks import PEAK, Attack
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import File
@@ -89,6 +90,7 @@ def directions_in(file: File, name: str) -> Tensor:
     return unit(found).permute(0, 2, 3, 1).contiguous()
 
 
+@sparse_products()
 def margin_gradients(
     scorer: Scorer, states: Tensor, actions: Tensor | None
 ) -> tuple[Tensor, Tensor]:

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from rirl.agents.deep.agent import Scorer
 from rirl.agents.deep.losses import chosen
+from rirl.agents.deep.sparse import sparse_products
 from rirl.agents.specs.errors import RirlError
 
 STEPS = 18
@@ -22,6 +23,7 @@ class NoFlipError(RirlError):
     """The search has nothing to go by, or came to nothing."""
 
 
+@sparse_products()
 def shortest_flip(scorer: Scorer, state: Tensor) -> Tensor:
     """The shortest change found that keeps `state` in [0, 1] and gives another action the lead.
 
