@@ -25,6 +25,7 @@ def session(tmp_path):
 
 
 def exported(sessions, folder, view="rgb"):
+    folder.mkdir(exist_ok=True)
     with chdir(folder):  # as people name it
         export(sessions, "minari", Path("mine-v0"), view)
     return minari.MinariDataset(folder / "mine-v0" / "data")

@@ -35,7 +35,7 @@ consent = "Yes?"
 kind = "teach"
 world = "py:own_game.py:PONG"
 learner = "py:own_learner.py:Perceptron"
-role = "idler"
+role = "dancer"
 tasks = 1
 """
 
