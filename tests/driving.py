@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import time
+from itertools import count
 
 import pygame
 from waiting import wait_for
@@ -64,7 +65,14 @@ class Driver:
         return chrome.regions(self.window.canvas)[1]
 
     def until(self, condition, seconds=120):
-        wait_for(lambda: self.tick() or condition(), seconds)
+        """A long wait is mostly for the worker, which a window at full tilt would starve."""
+        ticks = count()
+
+        def reached():
+            time.sleep(0.008 * (next(ticks) > 60))
+            return self.tick() or condition()
+
+        wait_for(reached, seconds)
 
     def until_trained(self):
         """With few frames, since the worker yields the processor to a window that draws."""

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cache
 
+import cv2
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -15,14 +16,18 @@ from rirl.agents.atari.world import AtariWorld
 from rirl.agents.catalog import GAMES, plan
 from rirl.agents.specs.worlds import Query, Search, vector
 
+CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+
 
 def coloured(picture, colour):
-    return (picture == colour).all(-1)
+    red, green, blue = (picture[..., n] == level for n, level in enumerate(colour))
+    return red & green & blue
 
 
 def middles(mask):
-    labels, count = ndimage.label(ndimage.binary_dilation(mask))
-    return np.reshape(ndimage.center_of_mass(mask, labels, range(1, count + 1)), (-1, 2))
+    labels, count = ndimage.label(cv2.dilate(mask.view(np.uint8), CROSS))
+    points, owners = np.argwhere(mask), labels[mask]
+    return np.reshape([points[owners == n].mean(0) for n in range(1, count + 1)], (-1, 2))
 
 
 def seaquest_screen(picture):
