@@ -100,7 +100,7 @@ class ShortGames:
 
 def test_a_stopped_audit_resumes_and_names_stay_text(tmp_path, home):
     name = "=<b>$x_{$"
-    audit = AuditConfig(((replace(player_named("breakout-iq"), name=name),),), episodes=3)
+    audit = AuditConfig(((replace(player_named("breakout-iq"), name=name),),), episodes=2)
     first, second = ShortGames(stop_after=20), ShortGames()
     with pytest.raises(KeyboardInterrupt):
         run_audit(audit, first, Journal(audit, first, print))

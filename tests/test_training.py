@@ -39,7 +39,7 @@ def pong_games():
 
 def config_for(method, length, device="cpu", **changes):
     small = {"batch_size": 16, "environments": 4, "warm_up": 64, "replay": 4096, "target_period": 7}
-    game = "breakout" if method == "dqn" else "pong"
+    game = changes.pop("game", "breakout" if method == "dqn" else "pong")
     recipe = Recipe(method=method, game=game, validation_games=1, **small | changes)
     shown = () if method == "dqn" else pong_games()
     return TrainConfig(
@@ -168,7 +168,9 @@ def test_cancelling_saves_the_run():
 
 
 def test_a_worker_killed_in_mid_run_ends_with_the_same_policy():
-    wanted = msgspec.structs.replace(config_for("dqn", 800, validate_every=400), threads=1)
+    # In Pong an untrained agent's validation games soon end, where in Breakout they can stall.
+    config = config_for("dqn", 800, validate_every=400, game="pong")
+    wanted = msgspec.structs.replace(config, threads=1)
     with closing(Worker()) as worker:
         unbroken = worker.finish(worker.submit(TrainJob(wanted)))
         worker.finish(worker.submit(ForgetJob(wanted)))
