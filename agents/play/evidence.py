@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from rirl.agents.atari.games import frame_rate
 from rirl.agents.play import features as generic
 from rirl.agents.play.comparisons import OVERLAP, RIVALS, Comparison
-from rirl.agents.play.features import PLAN_SECONDS, FeatureReader, kind_of
+from rirl.agents.play.features import HABITS, PLAN_SECONDS, FeatureReader, kind_of
 from rirl.agents.play.tallies import find_tallies, without_twins
 from rirl.agents.specs.arrays import Floats
 from rirl.agents.specs.worlds import Feature
@@ -75,7 +75,7 @@ def shortcoming(evidence: Evidence) -> str:
     gains = evidence.gains
     if (seconds := len(gains) * PLAN_SECONDS // OVERLAP) < FEWEST_SECONDS:
         return f"This is too short to learn from: {seconds} s, where {FEWEST_SECONDS} s are needed."
-    timed = [kind_of(feature) not in ("firing", "joystick") for feature in evidence.features]
+    timed = [kind_of(feature) not in HABITS for feature in evidence.features]
     if np.mean(gains.any(axis=(1, 2))) < 0.05:
         return "This play is idle: it hardly ever mattered when the joystick was moved."
     # A sign test on each feature, by runs of stretches so that their overlap does not count twice.

@@ -20,6 +20,8 @@ SCORE = Feature("score", "Points", signal=Signal("score"))
 LIVES = Feature("lives", "Lives lost", signal=Signal("lives"))
 FIRING = Feature("firing", "Holding fire", "s", signal=Signal("firing"))
 JOYSTICK_CHANGES = Feature("joystick", "Joystick changes", signal=Signal("joystick"))
+HABITS = ("firing", "joystick")
+"""The kinds of feature that the inputs alone decide, whatever happens in the game."""
 
 
 def plan_frames(game: str) -> int:

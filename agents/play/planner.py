@@ -10,7 +10,7 @@ from rirl.agents.atari.moves import play_here
 from rirl.agents.atari.rules import CONTEXT
 from rirl.agents.atari.starts import FRAME_SKIP
 from rirl.agents.atari.traces import standing
-from rirl.agents.play.features import FIRES, FeatureReader, kind_of
+from rirl.agents.play.features import FIRES, HABITS, FeatureReader, kind_of
 from rirl.agents.play.search import InputTree, mutated, random_inputs
 from rirl.agents.specs.arrays import Floats
 from rirl.agents.specs.tapes import FIRE, NOOP
@@ -47,7 +47,7 @@ class RollingPlanner:
         self._prices = weights / max(np.abs(weights).max(), 1e-12) / reader.scales
         kinds = np.array([kind_of(feature) for feature in reader.features])
         self._firing_price = float(self._prices[kinds == "firing"].sum())
-        self._events, self._quiet_moves = ~np.isin(kinds, ("firing", "joystick")), 0
+        self._events, self._quiet_moves = ~np.isin(kinds, HABITS), 0
         self._plan = self._due = b""
         self._expected: bytearray | None = None
         """The tape that its plan goes on from."""

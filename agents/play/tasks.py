@@ -14,7 +14,7 @@ from rirl.agents.atari.starts import FRAME_SKIP
 from rirl.agents.atari.traces import Trace, concatenated, standing, traced
 from rirl.agents.atari.world import EmulatedWorld
 from rirl.agents.irl.variety import most_diverse, nudged
-from rirl.agents.play.features import FIRES, FeatureReader, kind_of, plan_frames
+from rirl.agents.play.features import FIRES, HABITS, FeatureReader, kind_of, plan_frames
 from rirl.agents.play.planner import RollingPlanner
 from rirl.agents.play.search import InputTree, mutated, random_inputs
 from rirl.agents.specs.arrays import Floats
@@ -122,7 +122,7 @@ class PlayWorld(EmulatedWorld):
         amounts, marks = self.reader.amounts(trace), []
         for feature, column in zip(self.world.features, amounts.T, strict=True):
             events = np.flatnonzero(column).tolist()
-            if kind_of(feature) not in ("firing", "joystick") and len(events) <= MOST_MARKS:
+            if kind_of(feature) not in HABITS and len(events) <= MOST_MARKS:
                 marks += [
                     mark(first_frame + at, feature.name, kind_of(feature), column[at])
                     for at in events

@@ -21,12 +21,15 @@ from rirl.human.teach.settings import TeachSettings
 SHORTEST_SECONDS, LONGEST_SECONDS = 20, 180
 
 
+def persons_play(paths: Iterable[Path]) -> list[Demonstration]:
+    """The sessions' recorded games, takeovers, and the demonstrations that their teachers kept."""
+    episodes = (episode for path in paths for episode in episodes_in(path))
+    return [Demonstration(x.tape, x.first_frame) for x in episodes if not x.by_agent]
+
+
 def demonstrations_in(path: Path) -> list[Demonstration]:
-    """A session's recorded games, its takeovers, or the demonstrations that its teacher kept."""
-    blocks = (episodes_in(each) for each in (path, *blocks_of(path)))
-    return [
-        Demonstration(x.tape, x.first_frame) for block in blocks for x in block if not x.by_agent
-    ]
+    """A participant's are in their blocks."""
+    return persons_play((path, *blocks_of(path)))
 
 
 def recordings_of(game: str) -> Iterator[RecordState]:

@@ -12,10 +12,10 @@ from rirl.agents.play.inference import infer
 from rirl.agents.play.opinions import read_opinions
 from rirl.agents.play.rewards import MAX_BYTES, Reward
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.policies import Demonstration, Reporter
+from rirl.agents.specs.policies import Reporter
 from rirl.agents.system.files import read_text
 from rirl.human import events
-from rirl.human.sessions.episodes import episodes_in
+from rirl.human.sessions.demonstrations import persons_play
 from rirl.human.sessions.selection import sessions_named
 from rirl.human.store.log import is_sqlite
 from rirl.human.store.state import opening_event, read_state
@@ -60,8 +60,7 @@ def reward_from(
     game = world_of(paths)
     taught = [path for path in paths if isinstance(opening_event(path), events.Teach)]
     lessons = [read_state(path, TeachState) for path in taught]
-    episodes = (x for path in paths if path not in taught for x in episodes_in(path))
-    games = [Demonstration(x.tape, x.first_frame) for x in episodes if not x.by_agent]
+    games = persons_play(path for path in paths if path not in taught)
     if not (games or lessons):
         raise InputError("these sessions hold no kept game and no takeover to learn a reward from")
     judgements = [verdict for lesson in lessons for verdict in judgements_in(lesson)]
