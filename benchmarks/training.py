@@ -49,7 +49,7 @@ def theirs(games, batch):
 
 
 def peak_gigabytes_with_full_replay(run):
-    replay = run._trainer._replay
+    replay = run._trainer._collector.replay
     while replay.written < replay.rows:
         replay.add(np.ones((replay.width, 84, 84), np.uint8))
     run.advance()

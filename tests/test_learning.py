@@ -12,7 +12,8 @@ from rirl.agents.specs.attacks import Attack
 from rirl.agents.specs.methods import NETWORKS, NetworkSpec
 from rirl.agents.specs.policies import Recipe, Tuning
 from rirl.agents.training import collector, hardening
-from rirl.agents.training.dqn import DQN, annealed, shifted
+from rirl.agents.training.batches import annealed, shifted
+from rirl.agents.training.dqn import DQN
 from rirl.agents.training.envs import EnvStep
 from rirl.agents.training.exploration import Explorer
 from rirl.agents.training.imitation import InverseQ

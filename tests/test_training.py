@@ -20,15 +20,21 @@ from rirl.agents.deep.agent import Agent
 from rirl.agents.deep.architectures import PlainNetwork
 from rirl.agents.deep.policy import TrainedPolicy
 from rirl.agents.deep.replay import ReplayBuffer
+from rirl.agents.play.revision import BY_SCORE
+from rirl.agents.policies.practice import practice_config
+from rirl.agents.remote.casting import player_named
 from rirl.agents.remote.client import Worker
 from rirl.agents.remote.messages import ForgetJob, TrainJob
 from rirl.agents.robustness.rollout import play_games, rollout
+from rirl.agents.specs.attacks import NO_ATTACK, Attack
 from rirl.agents.specs.errors import CancelledError, RirlError
 from rirl.agents.specs.policies import Recipe, TrainConfig, recipe_for
 from rirl.agents.training.checkpoint import checkpoint_path
 from rirl.agents.training.collector import Collector
 from rirl.agents.training.run import TrainingRun
 from rirl.agents.worker.jobs import run_job
+
+SMALL = {"batch_size": 16, "environments": 4, "warm_up": 64, "replay": 4096, "target_period": 7}
 
 
 @cache
@@ -38,9 +44,8 @@ def pong_games():
 
 
 def config_for(method, length, device="cpu", **changes):
-    small = {"batch_size": 16, "environments": 4, "warm_up": 64, "replay": 4096, "target_period": 7}
     game = changes.pop("game", "breakout" if method == "dqn" else "pong")
-    recipe = Recipe(method=method, game=game, validation_games=1, **small | changes)
+    recipe = Recipe(method=method, game=game, validation_games=1, **SMALL | changes)
     shown = () if method == "dqn" else pong_games()
     return TrainConfig(
         recipe=recipe, length=length, demonstrations=shown, device=device, evaluation_games=1
@@ -65,6 +70,21 @@ def test_a_resumed_run_equals_an_unbroken_one(method, device):
     expected, found = advanced(unbroken, 15).optimiser.state(), resumed.optimiser.state()
     assert expected.keys() == found.keys()
     assert all(torch.equal(expected[name], found[name]) for name in expected)
+
+
+@pytest.mark.parametrize("attack", [NO_ATTACK, Attack("fgsm", 1 / 255)])
+def test_playing_in_a_second_thread_changes_no_weight(attack):
+    config = practice_config(player_named("pong-dqn"), BY_SCORE, attack=attack, minutes=60)
+    recipe = msgspec.structs.replace(config.recipe, **SMALL)
+    states = []
+    for threads in (1, 2):
+        changes = {"recipe": recipe, "threads": threads, "device": "cpu"}
+        run = TrainingRun(msgspec.structs.replace(config, **changes))
+        run.counters.curve.append((0, 0))  # as if the old weights had been validated
+        states.append(advanced(run, 40).optimiser.state())
+        assert bool(run._trainer._player) == (threads == 2)
+    assert states[0]["updates"] > 20
+    assert all(torch.equal(states[0][name], states[1][name]) for name in states[0])
 
 
 def test_helper_processes_collect_what_one_process_does():

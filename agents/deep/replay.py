@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import cv2
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
@@ -85,8 +86,11 @@ class ReplayBuffer:
 
     def observations(self, indices: Tensor) -> Tensor:
         """The frame stacks at `indices` as uint8 (B, 4, 84, 84), laid out channels-last."""
-        frames = [
-            self._frames.index_select(0, (indices - age * self.width) % len(self._frames))
-            for age in reversed(range(STACK))
-        ]
-        return torch.stack(frames, dim=-1).permute(0, 3, 1, 2)
+        ages = torch.arange(STACK - 1, -1, -1, device=indices.device)[:, None]
+        places = (indices - ages * self.width) % len(self._frames)
+        frames = self._frames.index_select(0, places.flatten()).view(STACK, -1, SIDE)
+        if frames.is_cpu and len(indices):  # OpenCV interleaves them ten times as fast
+            pixels = torch.from_numpy(cv2.merge(list(frames.numpy())))
+        else:
+            pixels = torch.stack(frames.unbind(), dim=-1)
+        return pixels.view(-1, SIDE, SIDE, STACK).permute(0, 3, 1, 2)

@@ -21,6 +21,8 @@ class MethodSpec:
     """Whether it learns from demonstrations. Its length then counts updates, not steps of play."""
     online: bool = False
     """Whether it plays the game while it learns."""
+    two_threads: bool = False
+    """Whether its trainer can play in a second thread, which then gets half of the cores."""
     state_value: StateValue | None = None
     """How V(s) follows from its scores, if those are action values."""
     repaired_by: str = ""
@@ -46,6 +48,7 @@ METHODS: dict[str, MethodSpec] = {
         "Trained on the game's score, unless given a reward, by dueling DQN.",
         "rirl.agents.training.dqn:DQN",
         online=True,
+        two_threads=True,
         state_value="max",
     ),
     "iq": MethodSpec(

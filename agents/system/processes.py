@@ -1,6 +1,8 @@
 """The cores that rirl may use, and helper processes that answer over their pipes."""
 
+import ctypes
 import os
+import platform
 import subprocess
 import sys
 import weakref
@@ -13,6 +15,7 @@ import msgspec
 from rirl.agents.specs.errors import RirlError
 
 T = TypeVar("T")
+M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD = -1, -2, -3
 
 
 def cores() -> int:
@@ -20,6 +23,13 @@ def cores() -> int:
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def keep_freed_memory() -> None:
+    """By default glibc returns large tensors to the system, and each batch faults them in again."""
+    if platform.libc_ver()[0] == "glibc":
+        for option, megabytes in ((M_TRIM_THRESHOLD, 256), (M_TOP_PAD, 64), (M_MMAP_THRESHOLD, 32)):
+            ctypes.CDLL(None).mallopt(option, megabytes << 20)
 
 
 def python(module: str) -> list[str]:

@@ -39,6 +39,8 @@ def build_trainer(
     rng: np.random.Generator,
     helpers: int,
     report: Reporter,
+    *,
+    second_thread: bool,
 ) -> Trainer:
     """`demonstrations` include those that the run inherits."""
     game, device, repair = config.recipe.game, optimiser.network.mean_frame.device, config.repair
@@ -55,6 +57,7 @@ def build_trainer(
         prices=prices,
         origins=origins_of(config),
         attack=config.practice.attack if config.practice else NO_ATTACK,
+        second_thread=second_thread,
     )
     trainer: Trainer = implementation(training_method(config.recipe.method).trainer)(inputs)
     return trainer

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from copy import deepcopy
-from typing import cast
-from weakref import WeakMethod
 
 import torch
 from torch import Tensor
 
 from rirl.agents.atari.emulator import action_count
-from rirl.agents.deep.graphs import Graphed
+from rirl.agents.deep.graphs import Graphed, weakly
 from rirl.agents.deep.network import build_network
 from rirl.agents.deep.seeding import seeded
 from rirl.agents.specs.methods import ADAM_EPSILON, network_spec, training_method
@@ -43,23 +41,28 @@ class Optimiser:
         )
 
     def descent(self, loss_of: Callable[..., Tensor]) -> Callable[..., Tensor]:
-        """A function that makes one update on the loss of its tensors, and returns that loss."""
-        # `loss_of` is a method of the caller. A cycle would keep its replay after the run ends.
-        method = WeakMethod(loss_of)
+        """A function that makes one update on the loss of its tensors, and returns that loss.
 
-        @Graphed
-        def descend(*batch: Tensor) -> Tensor:
+        `loss_of` is a method of the caller. On a CPU the function also takes `after`, which it
+        calls before any weight changes.
+        """
+        method = weakly(loss_of)
+
+        def descend(*batch: Tensor, after: Callable[[], object] = lambda: None) -> Tensor:
             self._adam.zero_grad()
-            loss = cast("Callable[..., Tensor]", method())(*batch)
+            loss = method(*batch)
             torch.autograd.backward(loss)
             torch.nn.utils.clip_grad_norm_(self.network.parameters(), MAX_GRADIENT_NORM)
             recording = loss.is_cuda and torch.cuda.is_current_stream_capturing()
             self._adam.param_groups[0]["capturable"] = recording
+            after()
             self._adam.step()
             return loss.detach()
 
-        def update(*batch: Tensor) -> Tensor:
-            loss = descend(*batch)
+        graphed = Graphed(descend)
+
+        def update(*batch: Tensor, after: Callable[[], object] | None = None) -> Tensor:
+            loss = descend(*batch, after=after) if after else graphed(*batch)
             self._count_update()
             return loss
 
@@ -71,8 +74,8 @@ class Optimiser:
             share = AVERAGE_EVERY / min(AVERAGE_OVER, max(AVERAGE_EVERY, self.updates / 4))
             for kept, new in zip(self.average.parameters(), self.network.parameters(), strict=True):
                 kept.lerp_(new.detach(), share)
-            peaks = [weights.detach().abs().max() for weights in self.network.parameters()]
-            self.runaway = not torch.stack(peaks).max() < LARGEST_WEIGHT
+            ends = [end for x in self.network.parameters() for end in x.detach().aminmax()]
+            self.runaway = not torch.stack(ends).abs().max() < LARGEST_WEIGHT
 
     def state(self) -> dict[str, Tensor]:
         state = {"updates": torch.tensor(self.updates)}

@@ -24,6 +24,7 @@ from rirl.agents.specs.methods import training_method
 from rirl.agents.specs.objectives import Taught
 from rirl.agents.specs.policies import Progress, Reporter, Score, TrainConfig
 from rirl.agents.specs.steps import GameStats, LiveStep
+from rirl.agents.system.processes import keep_freed_memory
 from rirl.agents.training import checkpoint
 from rirl.agents.training.inputs import build_trainer
 from rirl.agents.training.optimiser import Optimiser, nest, unnest
@@ -66,7 +67,10 @@ class TrainingRun:
         self._report, self._device = report, pick_device(config.device)
         cores = config.threads or DEFAULT_THREADS
         self._helpers = 0 if self._method.imitates else emulator_processes(self._device, cores)
-        torch.set_num_threads(cores - self._helpers)
+        threads = cores - self._helpers
+        self._two_threads = self._method.two_threads and self._device.type == "cpu" and threads > 1
+        torch.set_num_threads(threads // (1 + self._two_threads))
+        keep_freed_memory()
         self._bfloat16 = has_bfloat16(self._device) and not config.float32
         self.optimiser = Optimiser(config.recipe, self._device, self._bfloat16)
         self._rng = np.random.default_rng(config.recipe.seed)
@@ -129,8 +133,8 @@ class TrainingRun:
     def _trainer(self) -> Trainer:
         """Built on first use: a run that is only left to be scored needs no replay."""
         self._tell("resuming" if self._saved else "preparing")
-        parts = self._demonstrations, self.optimiser, self._rng, self._helpers
-        trainer = build_trainer(self.config, *parts, self._report)
+        parts = self._demonstrations, self.optimiser, self._rng, self._helpers, self._report
+        trainer = build_trainer(self.config, *parts, second_thread=self._two_threads)
         if self._saved:
             trainer.restore(unnest("method", self._saved))
         self._schedule.tick(counted=not self._saved)

@@ -34,6 +34,8 @@ class TrainerInputs:
     """Where some of a `Collector`'s games are to begin."""
     attack: Attack = NO_ATTACK
     """To learn under."""
+    second_thread: bool = False
+    """Whether half of the cores are left for a thread of its own."""
 
 
 class Trainer(Protocol):
