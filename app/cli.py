@@ -41,6 +41,7 @@ for command in (
     policies.evaluate,
     policies.policies,
     policies.directions,
+    policies.recover,
     watch.watch,
     audit.audit,
     repair.repair,

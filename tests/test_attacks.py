@@ -11,7 +11,7 @@ from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep.losses import recovered_reward
 from rirl.agents.deep.pipeline import PixelEnv
 from rirl.agents.deep.sparse import sparse_products
-from rirl.agents.remote.casting import attack_named
+from rirl.agents.remote.named_attacks import attack_named
 from rirl.agents.robustness.action_attacks import sticky
 from rirl.agents.robustness.attacks import AttackBatch, perturb
 from rirl.agents.robustness.flips import shortest_flip
@@ -40,7 +40,21 @@ def attacked(attack, policy="pong-iq", device="cpu"):
 
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize(
-    "name", ["gaussian", "direction", "fgsm", "fgsm-l2", "pgd", "pgd-l2", "py", "py-max"]
+    "name",
+    [
+        "gaussian",
+        "direction",
+        "fgsm",
+        "fgsm-l2",
+        "pgd",
+        "pgd-l2",
+        "py",
+        "py-max",
+        "square",
+        "pgd,steps=3,restarts=2",
+        "pgd-l2,steps=3,restarts=2",
+        "transfer:breakout-dqn",
+    ],
 )
 def test_every_attack_uses_its_budget_and_no_more(name, device, tmp_path):
     if name.startswith("py"):
@@ -102,7 +116,7 @@ def test_deviations_come_at_their_rate_and_the_worst_action_is_the_lowest():
 
 def test_sticky_actions_delay_a_move_as_ales_do():
     luck = np.random.default_rng(0)
-    delays = np.bincount([sticky(np.zeros(2), 0.5, luck)[1] for _ in range(8000)]) / 8000
+    delays = np.bincount([sticky((0, 0), np.zeros(2), 0.5, luck)[1] for _ in range(8000)]) / 8000
     assert delays == pytest.approx([1 / 2, 1 / 4, 1 / 8, 1 / 16, 1 / 16], abs=0.02)
     episode = PixelEnv(Emulator(cartridge("pong")), [3])
     episode.step(3, delay=1)

@@ -14,12 +14,14 @@ from rirl.agents.play.features import SCORE
 from rirl.agents.remote.casting import player_named
 from rirl.agents.remote.messages import DirectionsJob
 from rirl.agents.robustness import metrics
-from rirl.agents.robustness.audit import KAPPAS, AuditConfig, run_audit
+from rirl.agents.robustness.audit import AuditConfig, run_audit
+from rirl.agents.robustness.cells import KAPPAS
 from rirl.agents.robustness.journal import Journal
 from rirl.agents.robustness.linear import LinearWorld, section_3
 from rirl.agents.specs.objectives import Objective
 from rirl.agents.worker.jobs import run_job
-from rirl.app.report.audit import correlations, write_audit
+from rirl.app.report.audit import AuditReport
+from rirl.app.report.audit_sheets import correlations
 
 
 def test_the_drop_and_its_error_worked_by_hand():
@@ -100,10 +102,18 @@ class ShortGames:
             yield place, run_job(short, lambda _: None)
 
 
+def sheet(path):
+    with path.open(encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
 def test_a_stopped_audit_resumes_and_names_stay_text(tmp_path, home):
     name, paid = "=<b>$x_{$", Objective((SCORE,), {"score": -2})
     audit = AuditConfig(
-        ((replace(player_named("breakout-iq"), name=name),),), episodes=2, objective=paid
+        ((replace(player_named("breakout-iq"), name=name),),),
+        episodes=2,
+        objective=paid,
+        budget=3,
     )
     first, second = ShortGames(stop_after=20), ShortGames()
     with pytest.raises(KeyboardInterrupt):
@@ -111,17 +121,23 @@ def test_a_stopped_audit_resumes_and_names_stay_text(tmp_path, home):
     (journal,) = (home / "audits").iterdir()
     journal.write_bytes(journal.read_bytes()[:-9])  # as a crash might tear it
     (comparison,) = run_audit(audit, second, Journal(audit, second, print))
-    write_audit(audit, [comparison], tmp_path / "out")
+    AuditReport(audit, [comparison]).write(tmp_path / "out")
 
-    with (tmp_path / "out" / "drops.csv").open(encoding="utf-8-sig") as file:
-        rows = list(csv.DictReader(file))
-    assert second.played == len({(row["attack"], row["strength"]) for row in rows}) - 19
+    rows, games = (sheet(tmp_path / "out" / f"{name}.csv") for name in ("drops", "games"))
+    added = [row["start"] for row in games if row["part"] == "calibration"]
+    assert added == ["2"] * (2 + len(KAPPAS))  # two games leave κ rough, and the budget is three
+    assert (
+        second.played == len({(row["attack"], row["strength"]) for row in rows}) + len(added) - 19
+    )
+    assert {"road_runner#0", "road_runner#1", ""} < {row["direction"] for row in games}
     assert {row["policy"] for row in rows} == {f"'{name}"}
     assert all(float(row["taught"]) == -2 * float(row["mean"]) for row in rows)
     drops = {row["part"]: float(row["drop"]) for row in rows}
     assert (drops["clean"], drops["floor"]) == (0, 1)
     parts = Counter(row["part"] for row in rows)
     assert (parts["gaussian"], parts["other game"], parts["same game"]) == (len(KAPPAS), 5, 1)
+    assert (parts["pgd"], parts["sticky"], parts["natural"]) == (3, 1, 5)
+    assert {path.suffix for path in (tmp_path / "out" / "paper").iterdir()} == {".tex", ".pdf"}
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     assert "<b>" not in page
     assert "Taught return" in page
@@ -150,7 +166,8 @@ def make():
 def test_a_collapsed_policy_is_audited_and_explained(rirl, tmp_path):
     (tmp_path / "flat.py").write_text(COLLAPSED)
     policy = f"py:{tmp_path / 'flat.py'}:make", "--game", "breakout"
-    done = rirl("audit", *policy, "--episodes", 2, "--out", tmp_path / "out")
+    options = "--episodes", 2, "--parts", "directions", "--out", tmp_path / "out"
+    done = rirl("audit", *policy, *options)
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     for words in ("no directions of its own", "so its drops are undefined"):
         assert words in done.stdout
@@ -158,3 +175,25 @@ def test_a_collapsed_policy_is_audited_and_explained(rirl, tmp_path):
     torch.manual_seed(0)
     tensors = runpy.run_path(tmp_path / "flat.py")["make"]().parameters()
     assert sha256(b"".join(x.detach().numpy().tobytes() for x in tensors)).hexdigest() in page
+
+
+def test_seeds_of_methods_are_compared_and_the_summary_leads_with_the_worst_case(rirl, tmp_path):
+    policies = "mine=breakout-iq", "mine=breakout-dqn"
+    options = (
+        "--parts",
+        "none",
+        "--also",
+        "random=0.3",
+        "--also",
+        "worst=0.5+gaussian",
+        "--kappa",
+        2,
+    )
+    done = rirl("audit", *policies, *options, "--episodes", 2, "--out", tmp_path / "out")
+    drops = [row for row in sheet(tmp_path / "out" / "drops.csv") if row["part"] == "extra"]
+    assert [row["attack"] for row in drops] == ["random"] * 2 + ["worst+gaussian=1"] * 2
+    assert done.stdout.splitlines()[2].split()[:2] == ["breakout-iq", "worst,"]
+    methods = sheet(tmp_path / "out" / "methods.csv")
+    assert [row["method"] for row in methods] == ["mine"] * 3
+    mean = np.mean([float(row["drop"]) for row in drops[:2]])
+    assert float(methods[1]["iqm_drop"]) == pytest.approx(mean)

@@ -7,7 +7,8 @@ from agents_at_hand import agent
 
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.robustness.rollout import rollout
-from rirl.agents.specs.attacks import NO_ATTACK, Attack, parse_strength
+from rirl.agents.specs.attack_names import parse_strength
+from rirl.agents.specs.attacks import NO_ATTACK, Attack
 from rirl.agents.specs.errors import InputError
 from rirl.agents.system import plugins
 from rirl.app.api.audit import extra_attack, with_strength

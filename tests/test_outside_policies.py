@@ -20,8 +20,12 @@ from stable_baselines3.common.torch_layers import NatureCNN
 from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack
 from torch import nn
 
+from rirl import load_policy
 from rirl.agents.atari.emulator import Emulator, cartridge
+from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep.pipeline import PixelEnv
+from rirl.agents.remote.named_attacks import attack_named
+from rirl.agents.robustness.rollout import rollout
 from rirl.agents.specs.errors import InputError
 from rirl.agents.system import plugins
 
@@ -127,6 +131,7 @@ def test_actions_match_stable_baselines(algorithm, options, tmp_path):
     assert len(set(expected)) > 1
     assert ours.scorer(torch.from_numpy(pixels)).argmax(1).tolist() == expected.tolist()
     assert (ours.pipeline, ours.state_value == "max") == ("sb3", algorithm in (DQN, QRDQN))
+    assert ours.samples == (algorithm in (PPO, A2C))
     with pytest.raises(InputError, match="is not for pong"):
         agent(tmp_path / "model.zip", game="pong")
 
@@ -152,7 +157,7 @@ def test_cleanrl_files_give_their_networks_values(tmp_path):
 
 @pytest.mark.skipif(not OUTSIDE_DATA.exists(), reason="the outside data is absent")
 def test_a_strangers_ppo_wins_at_pong(rirl):
-    options = ["--game", "pong", "--episodes", 2, "--starts", "noop"]
+    options = ["--game", "pong", "--episodes", 2, "--starts", "noop", "--greedy"]
     assert (
         rirl.json("evaluate", OUTSIDE_DATA / "outside_ppo_pong.safetensors", *options)["mean"] == 21
     )
@@ -248,3 +253,44 @@ def test_a_lasting_worker_sees_an_edit_to_a_functions_neighbour(tmp_path, monkey
         plugins.welcome(object())
         assert plugins.function_of(plugins.Plugin.parse(name).digest, name)() == scale
     assert import_module("earlier") is earlier
+
+
+class Fixed(nn.Module):
+    """The same scores on any screen."""
+
+    def __init__(self, scores, frame_size=(84, 84), samples=False):
+        super().__init__()
+        self.scores, self.frame_size, self.samples = torch.tensor(scores), frame_size, samples
+
+    def forward(self, pixels):
+        assert pixels.shape[1:] == (4, *self.frame_size)
+        return self.scores + 0 * pixels.mean((1, 2, 3))[:, None]
+
+
+def steps_of(policy, attack="none", seed=0):
+    begins = starts(Purpose.EVALUATION, seed, 2)
+    return list(rollout(policy.agent(), begins, attack_named(attack, None), max_frames=1000))
+
+
+def test_an_actor_samples_by_its_start_unless_it_is_greedy():
+    chances = np.array([0.5, 0.3, 0.2, 0, 0, 0])
+    module = Fixed(np.log(chances + 1e-9).tolist(), samples=True)
+
+    def actions(attack="none", seed=0, **options):
+        steps = steps_of(load_policy(module, "pong", **options), attack, seed)
+        return [action for step in steps for action in step.actions]
+
+    drawn = actions()
+    assert np.bincount(drawn, minlength=6) / len(drawn) == pytest.approx(chances, abs=0.08)
+    assert drawn == actions("brightness") != actions(seed=1)
+    assert set(actions(greedy=True)) == {0}
+
+
+def test_a_policy_may_score_all_eighteen_actions_and_see_another_size():
+    policy = load_policy(Fixed(np.eye(18)[6].tolist(), frame_size=(64, 48)), "pong")
+    step = steps_of(policy, "direction+gaussian+shift+jpeg")[20]
+    deck = step.games[0].episode.deck
+    assert set(deck.inputs[step.games[0].episode.opening_frames :]) == {6}  # not in Pong's own set
+    assert step.seen.shape[1:] == (4, 64, 48)
+    with pytest.raises(InputError, match="frame_size of Fixed"):
+        load_policy(Fixed([0.0] * 6, frame_size=64), "pong").agent()

@@ -12,7 +12,8 @@ from rirl.agents.deep.agent import Agent
 from rirl.agents.deep.policy import TrainedPolicy
 from rirl.agents.policies import repairs
 from rirl.agents.policies.files import named_policies, read_card
-from rirl.agents.remote.casting import attack_named, players_named
+from rirl.agents.remote.casting import players_named
+from rirl.agents.remote.named_attacks import attack_named
 from rirl.agents.robustness.rollout import play_games
 from rirl.agents.specs.attacks import NO_ATTACK
 from rirl.agents.specs.errors import InputError
@@ -86,6 +87,19 @@ def test_a_change_counts_from_the_next_step_and_all_of_it_replays(driver, tmp_pa
     assert len(set(sight.change)) > 50
     export([path], "csv", tmp_path / "tables")
     assert "pong-iq" in (tmp_path / "tables" / "steps.csv").read_text(encoding="utf-8")
+
+
+def test_a_kept_attack_stays_on_under_the_next_and_the_log_names_both(driver):
+    live = begin(driver, "pong-iq")
+    driver.press("8", "s", "9", "9", "=")
+    play(driver, live, 20)
+    assert live.timeline.tracks[1].attacks[-1].name == "sticky+contrast=0.5"
+    assert live.timeline.tracks[1].moments[-1].norm > 0
+    assert live.attacks.find(live.timeline.tracks[1].attacks[-1]) == live.attacks.attack
+    driver.press("8", "s", "2")
+    assert live.attacks.attack.name == "gaussian"
+    driver.press("s", "1")
+    assert live.attacks.attack == NO_ATTACK
 
 
 def test_flag_note_take_over_and_repair(driver, monkeypatch, tmp_path):

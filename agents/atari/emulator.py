@@ -149,6 +149,11 @@ VIEWS: dict[View, Callable[[Emulator], Bytes]] = {
 }
 
 
-def action_count(game: str) -> int:
+@cache
+def minimal_actions(game: str) -> tuple[int, ...]:
     with borrowed_emulators(game, 1) as (emulator,):
-        return len(emulator.actions)
+        return emulator.actions
+
+
+def action_count(game: str) -> int:
+    return len(minimal_actions(game))

@@ -2,25 +2,25 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import lru_cache, partial
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
 from typing import Self
 
 import torch
 from torch import Tensor
 from torch.nn.parameter import is_lazy
 
-from rirl.agents.atari.emulator import action_count
+from rirl.agents.atari.emulator import action_count, minimal_actions
 from rirl.agents.deep.importers import read_outside
 from rirl.agents.deep.network import QNetwork
 from rirl.agents.deep.pipeline import STACK
 from rirl.agents.deep.policy import TrainedPolicy
 from rirl.agents.deep.seeding import seeded
-from rirl.agents.deep.shrinking import SIDE
+from rirl.agents.deep.shrinking import USUAL_SIZE, Size
 from rirl.agents.play.policy import PlannerPolicy, pixelless
 from rirl.agents.play.rewards import Reward
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.joystick import CLOSED
+from rirl.agents.specs.joystick import CLOSED, movements_of
 from rirl.agents.specs.methods import StateValue, training_method
 from rirl.agents.specs.players import PipelineName, PolicySpec
 from rirl.agents.specs.policies import Recipe
@@ -28,6 +28,9 @@ from rirl.agents.system.plugins import VISITORS, blaming, function_of
 
 Scorer = Callable[[Tensor], Tensor]
 """From (B, 4, 84, 84) pixels, as uint8 or as floats in [0, 1], to (B, actions) scores."""
+
+SIDES = range(8, 257)
+"""Of the frames that a user's module may ask for."""
 
 STATE_VALUES: dict[StateValue, Callable[[Tensor], Tensor]] = {
     "max": lambda scores: scores.amax(1),
@@ -50,6 +53,20 @@ class Agent:
     """Whether its scores may depend on random numbers, as a user's function's may."""
     planner: PlannerPolicy | None = None
     """For a reward file. It chooses in place of the `scorer`."""
+    samples: bool = False
+    """Whether it draws its action from the softmax of its scores."""
+    all_actions: bool = False
+    """Whether it scores all 18 of ALE's actions, in place of the game's minimal set."""
+    size: Size = USUAL_SIZE
+
+    @property
+    def actions(self) -> tuple[int, ...]:
+        return tuple(range(len(CLOSED))) if self.all_actions else minimal_actions(self.game)
+
+    @cached_property
+    def movements(self) -> tuple[int, ...]:
+        """A number for each action. A change to an action with another number is a flip."""
+        return movements_of(self.actions, minimal_actions(self.game))
 
     @classmethod
     def of(cls, network: QNetwork, recipe: Recipe) -> Self:
@@ -67,27 +84,30 @@ def kept_agent(player: PolicySpec, device: torch.device, visit: int) -> Agent:
     if player.is_planner:
         planner = PlannerPolicy(Reward.parse(player.files[0].content, player.name))
         return Agent(partial(refuse_pixels, player.name), player.game, device, planner=planner)
-    scorer: Scorer
-    value, discount, weights = player.method_spec.state_value, Agent.discount, ""
-    if player.plugin:
-        scorer, weights = plugged_in(player, device)
-    elif player.is_outside:
-        content = player.files[0].content
-        scorer, value, discount = read_outside(content, player.name, player.game, device)
-    else:
-        policy = TrainedPolicy.from_bytes(player.files[0].content, player.name)
-        scorer, discount = policy.network.for_play(device), policy.card.recipe.discount
+    agent = (plugged_in if player.plugin else from_file)(player, device)
     with seeded(0, device):
-        check_scores(player, scorer(torch.zeros(2, STACK, SIDE, SIDE, device=device)))
-    may_draw = bool(player.plugin)
-    return Agent(scorer, player.game, device, player.pipeline, value, discount, weights, may_draw)
+        scores = agent.scorer(torch.zeros(2, STACK, *agent.size, device=device))
+    check_scores(player, scores)
+    samples, all_actions = agent.samples and not player.greedy, scores.shape[1] == len(CLOSED)
+    return replace(agent, pipeline=player.pipeline, samples=samples, all_actions=all_actions)
+
+
+def from_file(player: PolicySpec, device: torch.device) -> Agent:
+    if not player.is_outside:
+        policy = TrainedPolicy.from_bytes(player.files[0].content, player.name)
+        return Agent.of(policy.network.to(device), policy.card.recipe)
+    network, layout, discount = read_outside(
+        player.files[0].content, player.name, player.game, device
+    )
+    value: StateValue | None = "max" if layout.value_head else None
+    return Agent(network, player.game, device, "ale", value, discount, samples=layout.is_actor)
 
 
 def refuse_pixels(name: str, pixels: Tensor) -> Tensor:
     raise pixelless(name)
 
 
-def plugged_in(player: PolicySpec, device: torch.device) -> tuple[Scorer, str]:
+def plugged_in(player: PolicySpec, device: torch.device) -> Agent:
     with blaming(player.name), seeded(0, device):  # every worker must make the same module
         module = function_of(player.plugin, player.name)()
     if not isinstance(module, torch.nn.Module):
@@ -100,7 +120,21 @@ def plugged_in(player: PolicySpec, device: torch.device) -> tuple[Scorer, str]:
             scores: Tensor = module(as_floats(pixels).contiguous())
         return scores
 
-    return scorer, weights
+    samples, size = getattr(module, "samples", False) is True, input_size(module, player.name)
+    return Agent(
+        scorer, player.game, device, weights=weights, may_draw=True, samples=samples, size=size
+    )
+
+
+def input_size(module: torch.nn.Module, name: str) -> Size:
+    match getattr(module, "frame_size", USUAL_SIZE):
+        case (int(height), int(width)) if height in SIDES and width in SIDES:
+            return height, width
+        case _:
+            raise InputError(
+                f"the frame_size of {name} must be (height, width), "
+                f"each from {SIDES[0]} to {SIDES[-1]}"
+            )
 
 
 def weights_digest(module: torch.nn.Module) -> str:
@@ -122,12 +156,7 @@ def check_scores(player: PolicySpec, scores: object) -> None:
     actions = action_count(player.game)
     if not isinstance(scores, Tensor) or scores.ndim != 2 or len(scores) != 2:
         raise InputError(f"{player.name} must give one tensor of (batch, actions) scores")
-    if scores.shape[1] == len(CLOSED) != actions:
-        raise InputError(
-            f"{player.name} scores {len(CLOSED)} actions, and {player.game} has {actions}: it is "
-            "for another game, or for the full action space, which rirl's agents do not play in"
-        )
-    if scores.shape[1] != actions:
+    if scores.shape[1] not in (actions, len(CLOSED)):
         raise InputError(
             f"{player.name} is not for {player.game}: "
             f"it scores {scores.shape[1]} actions, and that game has {actions}"

@@ -27,7 +27,6 @@ from rirl.agents.deep.layouts import (
 from rirl.agents.deep.network import QNetwork
 from rirl.agents.policies.files import container_of
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.methods import StateValue
 
 LAYERS = ("conv1", "conv2", "conv3", "hidden", "head")
 NATURE_CNN = "<class 'stable_baselines3.common.torch_layers.NatureCNN'>"
@@ -73,8 +72,8 @@ class ImportedNetwork(nn.Module):
 
 def read_outside(
     file: bytes, name: str, game: str, device: torch.device
-) -> tuple[nn.Module, StateValue | None, float]:
-    """The network, how V(s) follows if its scores are action values, and the discount."""
+) -> tuple[nn.Module, Layout, float]:
+    """The network, what its tensors say of it, and its discount."""
     weights, settings = unpacked(file, name)
     if not weights:
         raise InputError(f"{name} holds no network's weights")
@@ -86,7 +85,7 @@ def read_outside(
     network = ImportedNetwork(
         nature_network(layout).for_play(device), reduction(layout, settings, game)
     )
-    return network, "max" if layout.value_head else None, settings.gamma
+    return network, layout, settings.gamma
 
 
 def unpacked(file: bytes, name: str) -> tuple[Weights, SavedConfig]:

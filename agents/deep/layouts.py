@@ -42,6 +42,8 @@ class Layout:
     value_head: str | None
     """Which of `VALUE_HEADS` it ends in, if any."""
     atoms: Tensor | None
+    is_actor: bool
+    """Whether a critic lies beside it, as in PPO and A2C. Its outputs are then logits."""
 
 
 def unknown_network(name: str) -> InputError:
@@ -103,7 +105,9 @@ def nature_layout(weights: Weights, has_critic: bool) -> Layout | None:
     atoms = rest.pop("atoms", None) if head == C51_HEAD else None
     if rest or (atoms is not None and (atoms.ndim != 1 or not len(atoms))):
         return None
-    return Layout(chain, head if head in VALUE_HEADS and not has_critic else None, atoms)
+    return Layout(
+        chain, head if head in VALUE_HEADS and not has_critic else None, atoms, has_critic
+    )
 
 
 def chained(layers: list[Layer]) -> list[Layer] | None:

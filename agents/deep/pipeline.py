@@ -12,13 +12,12 @@ from rirl.agents.atari.emulator import Emulator
 from rirl.agents.atari.rules import CONTEXT
 from rirl.agents.atari.starts import FRAME_SKIP, MAX_GAME_FRAMES
 from rirl.agents.atari.traces import FRAME, Trace, frame_bytes
-from rirl.agents.deep.shrinking import SIDE, greyed, resized
+from rirl.agents.deep.shrinking import USUAL_SIZE, Size, greyed, resized
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.players import PipelineName
 from rirl.agents.specs.tapes import FIRE, NOOP, shared_length
 
 STACK = 4
-BLANK = np.zeros((SIDE, SIDE), np.uint8)
 BALL_BYTES = {"breakout": 101}
 """Games that wait for FIRE after each life, and the RAM byte that is 0 while they do."""
 
@@ -26,15 +25,15 @@ BALL_BYTES = {"breakout": 101}
 @dataclass(frozen=True)
 class Pipeline:
     grab: Callable[[Emulator], Bytes]
-    shrink: Callable[[Bytes], Bytes]
+    shrink: Callable[[Bytes, Size], Bytes]
     pad: Callable[[Bytes], Bytes] | None = None
     """For pipelines that begin anew with each life: what stands before the first frame."""
 
 
 PIPELINES: dict[PipelineName, Pipeline] = {
     "ale": Pipeline(Emulator.grey_picture, resized),
-    "sb3": Pipeline(Emulator.picture, lambda rgb: resized(greyed(rgb)), lambda _: BLANK),
-    "cleanrl": Pipeline(Emulator.picture, lambda rgb: greyed(resized(rgb)), lambda first: first),
+    "sb3": Pipeline(Emulator.picture, lambda rgb, size: resized(greyed(rgb), size), np.zeros_like),
+    "cleanrl": Pipeline(Emulator.picture, lambda rgb, size: greyed(resized(rgb, size)), np.copy),
 }
 
 
@@ -50,15 +49,21 @@ class PixelEnv:
         *,
         traced: bool = False,
         along: Deck | None = None,
+        actions: Sequence[int] = (),
+        size: Size = USUAL_SIZE,
     ) -> None:
-        """`along` is a deck that holds the opening, whose snapshots save playing it again."""
+        """`along` is a deck that holds the opening, whose snapshots save playing it again.
+
+        `actions` are by default the game's minimal set.
+        """
         self.deck = along.copy_until(len(opening), emulator) if along else Deck(emulator)
         self._traced, self._trace = traced, list[bytes]()
         self.frames = deque[Bytes](maxlen=STACK)
         self._max_frames, self._pipeline = max_frames, PIPELINES[pipeline]
         self._ball = BALL_BYTES.get(emulator.cartridge.game) if pipeline == "ale" else None
-        actions, anew = emulator.actions, self._pipeline.pad is not None
-        self._serve = list(actions[1:3]) if anew and FIRE in actions else []
+        self._actions, self._size = actions or emulator.actions, size
+        anew = self._pipeline.pad is not None
+        self._serve = list(self._actions[1:3]) if anew and FIRE in self._actions else []
         """What Stable-Baselines3's FireResetEnv presses on a reset."""
         self._opening, self.opening_frames = bytes(opening), 0
         self.go_to(self._opening)
@@ -74,7 +79,7 @@ class PixelEnv:
         deck.erase_rest()
         for action in inputs[deck.position : seen_from]:
             deck.record(action)
-        self.frames.extend([BLANK] * STACK)
+        self.frames.extend([np.zeros(self._size, np.uint8)] * STACK)
         self.life_lost, life_begins = False, self.opening_frames
         for end in reversed(range(len(inputs), seen_from, -FRAME_SKIP)):
             self.play(inputs[max(0, end - FRAME_SKIP) : end])
@@ -101,7 +106,7 @@ class PixelEnv:
         For the first `delay` frames the joystick stays where it was.
         """
         serves = self._serving and self._ball is not None
-        action = FIRE if serves else self.deck.emulator.actions[choice]
+        action = FIRE if serves else self._actions[choice]
         before = self.deck.inputs[-1] if self.deck.inputs else NOOP
         reward = self.play([before] * delay + [action] * (FRAME_SKIP - delay))
         self._serving = self.life_lost
@@ -121,7 +126,7 @@ class PixelEnv:
             if left >= -1:
                 pictures.append(self._pipeline.grab(emulator))
         # Sprites flicker, so each pixel is the brighter of the last two frames'.
-        self.frames.append(self._pipeline.shrink(np.maximum(pictures[0], pictures[-1])))
+        self.frames.append(self._pipeline.shrink(np.maximum(pictures[0], pictures[-1]), self._size))
         self.life_lost = emulator.lives < lives
         return reward
 

@@ -6,12 +6,15 @@ import numpy as np
 from rirl.agents.specs.arrays import Bytes
 
 SIDE = 84
+Size = tuple[int, int]
+"""Height and width."""
+USUAL_SIZE = (SIDE, SIDE)
 
 cv2.setNumThreads(0)  # its pool only slows pictures this small
 
 
-def resized(picture: Bytes) -> Bytes:
-    return np.asarray(cv2.resize(picture, (SIDE, SIDE), interpolation=cv2.INTER_AREA), np.uint8)
+def resized(picture: Bytes, size: Size = USUAL_SIZE) -> Bytes:
+    return np.asarray(cv2.resize(picture, size[::-1], interpolation=cv2.INTER_AREA), np.uint8)
 
 
 def greyed(picture: Bytes) -> Bytes:

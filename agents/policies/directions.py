@@ -29,6 +29,10 @@ class Provenance(msgspec.Struct, frozen=True):
     origins: tuple[Origin, ...]
     weights: str = ""
     """For a user's function: the SHA-256 of its module's tensors."""
+    gradients: bool = True
+    """Whether the policy gives any."""
+    samples: bool = False
+    """Whether it sampled its actions."""
 
 
 def provenance_of(file: bytes) -> Provenance:

@@ -1,41 +1,33 @@
-"""From the names that users type to the players and attacks that a worker takes."""
+"""From the names that users type to the players that a worker takes."""
 
-import math
 from collections.abc import Sequence
-from contextlib import closing, suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from rirl import assets
 from rirl.agents.atari.games import game_id
 from rirl.agents.atari.starts import Purpose, Start
 from rirl.agents.play.objectives import objective_of
 from rirl.agents.play.policy import PlannerPolicy, pixelless
 from rirl.agents.play.rewards import Reward, is_reward_file
-from rirl.agents.policies.directions import check_found
 from rirl.agents.policies.files import (
     CARD_KEY,
     DIRECTIONS_KEY,
     SUFFIX,
     container_of,
     metadata_of,
-    named_policies,
     read_card,
     read_policy,
 )
-from rirl.agents.remote.messages import Directions, DirectionsJob, GamesPlayed, PlayJob
-from rirl.agents.remote.pool import LocalPool, WorkerPool, results
-from rirl.agents.specs.attacks import KINDS, NO_ATTACK, Attack
-from rirl.agents.specs.errors import InputError, unknown
+from rirl.agents.remote.messages import GamesPlayed, PlayJob
+from rirl.agents.remote.pool import WorkerPool, results
+from rirl.agents.specs.attacks import Attack
+from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.methods import OUTSIDE, PLANNER
 from rirl.agents.specs.objectives import Objective
 from rirl.agents.specs.players import File, PipelineName, PolicySpec
-from rirl.agents.system.files import data_folder, whole
 from rirl.agents.system.plugins import Plugin, allow
 
-EVERY_SOURCE = "others"
-"""The directions of all the bundled source games, in turn."""
 USUAL_PIPELINES: dict[str, PipelineName] = {"sb3": "sb3", "torch": "cleanrl", "safetensors": "ale"}
 
 
@@ -56,9 +48,13 @@ def player_named(
 
 
 def players_named(
-    names: Sequence[str], game: str | None = None, pipeline: PipelineName | None = None
+    names: Sequence[str],
+    game: str | None = None,
+    pipeline: PipelineName | None = None,
+    *,
+    greedy: bool = False,
 ) -> list[PolicySpec]:
-    return told_apart([player_named(name, game) for name in names], pipeline)
+    return told_apart([replace(player_named(x, game), greedy=greedy) for x in names], pipeline)
 
 
 def told_apart(players: Sequence[PolicySpec], pipeline: PipelineName | None) -> list[PolicySpec]:
@@ -117,7 +113,8 @@ def check_watchable(players: Sequence[PolicySpec], attack: Attack, pool: WorkerP
         raise InputError(f"{players[0].name} and {players[-1].name} play different games")
     for player in players:
         check_attackable(player, attack)
-    doubtful = [player for player in players if player.is_outside or attack.plugin]
+    borrows = any(layer.plugin or layer.surrogate for layer in attack.layers)
+    doubtful = [player for player in players if player.is_outside or borrows]
     one_step = (Start(Purpose.PROBING, 0, 0),)
     results(pool, [PlayJob(player, one_step, attack, 1) for player in doubtful], GamesPlayed)
 
@@ -131,101 +128,3 @@ def outside_game(name: str, game: str | None) -> str:
     if game is None:
         raise NoGameError(f"{name} does not say which game it plays; add --game")
     return game_id(game)
-
-
-def bundled_sources() -> dict[str, Path]:
-    return {path.stem: path for path in sorted((assets.FOLDER / "directions").glob(f"*{SUFFIX}"))}
-
-
-def attack_named(
-    name: str | None,
-    strength: float | None,
-    pool: WorkerPool | None = None,
-    game: str | None = None,
-) -> Attack:
-    """`pool` finds the directions of a source that is a policy, of `game` if it names none.
-
-    Without one, a worker is started for that.
-    """
-    if name is None:
-        if strength:
-            raise InputError("--strength needs an --attack")
-        return NO_ATTACK
-    kind, _, source = name.partition(":")
-    kind = kind.lower()
-    if kind not in KINDS:
-        raise unknown("attack", kind, KINDS)
-    strength = checked_strength(kind, strength)
-    if KINDS[kind].source == "function":
-        plugin = Plugin.parse(typed := f"py:{source}")
-        allow([typed])
-        return Attack(kind, strength, plugin.name, plugin=plugin.digest)
-    if KINDS[kind].source == "directions":
-        return Attack(kind, strength, *directions_named(source or EVERY_SOURCE, pool, game))
-    if source:
-        raise InputError(f"{kind} takes no source; give its strength with --strength")
-    return Attack(kind, strength if KINDS[kind].acts else 0)
-
-
-def checked_strength(kind: str, strength: float | None) -> float:
-    """Or the usual one of that kind of attack."""
-    unit, strength = KINDS[kind].unit, KINDS[kind].usual if strength is None else strength
-    if not (math.isfinite(strength) and 0 <= strength <= unit.largest):
-        raise InputError(
-            f"the strength of {kind} is {unit.symbol}, {unit.meaning}: "
-            f"it must lie between 0 and {unit.largest:g}"
-        )
-    return strength
-
-
-def directions_named(
-    source: str, pool: WorkerPool | None, game: str | None
-) -> tuple[str, tuple[File, ...]]:
-    bundled, policies = bundled_sources(), named_policies()
-    if source.lower() == EVERY_SOURCE:
-        return EVERY_SOURCE, tuple(File(path.read_bytes()) for path in bundled.values())
-    if source.startswith("py:"):
-        return own_directions(player_named(source, game), pool, [source])
-    if not Path(source).is_file() and source not in policies:
-        with suppress(InputError):
-            source = game_id(source)
-        if source in bundled:
-            return source, (File(bundled[source].read_bytes()),)
-        if f"{source}-dqn" not in policies:
-            raise unknown("source of directions", source, [*bundled, *policies, EVERY_SOURCE])
-        source = f"{source}-dqn"
-    content, name = read_policy(source), Path(source).name.removesuffix(SUFFIX)
-    if is_reward_file(content):
-        raise pixelless(name)
-    keys = metadata_of(content) if container_of(content, name) == "safetensors" else {}
-    if DIRECTIONS_KEY in keys:
-        return name, (File(content),)
-    player = player_in(content, name, None if CARD_KEY in keys else game)
-    return own_directions(player, pool)
-
-
-def own_directions(
-    player: PolicySpec, pool: WorkerPool | None, plugins: Sequence[str] = ()
-) -> tuple[str, tuple[File, ...]]:
-    with closing(LocalPool(1, plugins)) as spare:  # it starts no worker until it has a job
-        (file,) = directions_of([player], pool or spare)
-    check_found(file.content, player.name)
-    return player.name, (file,)
-
-
-def directions_of(
-    players: Sequence[PolicySpec], pool: WorkerPool, device: str = "auto"
-) -> list[File]:
-    """Each player's own directions. Those of a policy file are kept for the next time."""
-    for planner in (player for player in players if player.is_planner):
-        raise pixelless(planner.name)
-    paths = {p: data_folder("directions") / f"{p.game}-{p.pipeline}-{p.digest}" for p in players}
-    found = {p: path.read_bytes() for p, path in paths.items() if path.exists()}
-    missing = [player for player in paths if player not in found]
-    made = results(pool, [DirectionsJob(p, device=device) for p in missing], Directions)
-    for player, directions in zip(missing, made, strict=True):
-        found[player] = directions.file
-        if not player.plugin:  # a function may load other weights tomorrow
-            with whole(paths[player], replace=True) as draft:
-                draft.write_bytes(directions.file)
-    return [File(found[player]) for player in players]

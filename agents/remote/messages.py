@@ -143,6 +143,8 @@ class PlayJob(Message, frozen=True):
     device: str = "auto"
     objective: Objective | None = None
     """With one, each game's tally has its taught return and feature totals."""
+    recorded: bool = False
+    """Whether each game comes with a record of every step."""
 
 
 class GamesPlayed(Message, frozen=True, tag="Played"):

@@ -6,20 +6,33 @@ import numpy as np
 
 from rirl.agents.atari.starts import FRAME_SKIP
 from rirl.agents.specs.arrays import Floats
+from rirl.agents.specs.attacks import AttackSpec
+from rirl.agents.specs.steps import Press
+from rirl.agents.specs.tables import implementation
 
-ActionOverride = Callable[[Floats, float, np.random.Generator], tuple[int, int]]
-"""From the scores and δ to the action taken, and the frames by which it is late."""
-
-
-def worst(scores: Floats, share: float, rng: np.random.Generator) -> tuple[int, int]:
-    return int(scores.argmin() if rng.random() < share else scores.argmax()), 0
-
-
-def random(scores: Floats, share: float, rng: np.random.Generator) -> tuple[int, int]:
-    return int(rng.integers(len(scores)) if rng.random() < share else scores.argmax()), 0
+ActionOverride = Callable[[Press, Floats, float, np.random.Generator], Press]
+"""From what would be played, the policy's scores and δ, to what is played."""
 
 
-def sticky(scores: Floats, share: float, rng: np.random.Generator) -> tuple[int, int]:
+def worst(press: Press, scores: Floats, share: float, rng: np.random.Generator) -> Press:
+    return (int(scores.argmin()), press[1]) if rng.random() < share else press
+
+
+def random(press: Press, scores: Floats, share: float, rng: np.random.Generator) -> Press:
+    return (int(rng.integers(len(scores))), press[1]) if rng.random() < share else press
+
+
+def sticky(press: Press, scores: Floats, share: float, rng: np.random.Generator) -> Press:
     """As in ALE: on each frame, the joystick stays where it was with probability δ."""
     stuck = rng.random(FRAME_SKIP) < share
-    return int(scores.argmax()), int(stuck.cumprod().sum())
+    return press[0], max(press[1], int(stuck.cumprod().sum()))
+
+
+def overridden(attack: AttackSpec, action: int, scores: Floats, rng: np.random.Generator) -> Press:
+    """What is played when the policy chooses `action`."""
+    press = action, 0
+    for layer in attack.layers:
+        if layer.changes_actions:
+            override: ActionOverride = implementation(layer.definition.override)
+            press = override(press, scores, layer.strength, rng)
+    return press

@@ -1,30 +1,25 @@
 """Attacks on what a policy sees. Each proposes a change, and `perturb` holds it to the budget."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import lru_cache, partial
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load
 from torch import Tensor
+from torch.nn.functional import interpolate
 
 from rirl.agents.deep.agent import Scorer
-from rirl.agents.deep.losses import chosen
 from rirl.agents.deep.pipeline import STACK
 from rirl.agents.deep.seeding import seeded
-from rirl.agents.deep.shrinking import SIDE
-from rirl.agents.deep.sparse import sparse_products
-from rirl.agents.specs.attacks import PEAK, Attack
+from rirl.agents.policies.directions import provenance_of
+from rirl.agents.specs.attacks import NORM, PEAK, Attack
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import File
 from rirl.agents.specs.tables import implementation
 from rirl.agents.system.plugins import blaming, function_of
-
-PGD_STEPS = 10
-PGD_REACH = 2.5
-"""Its steps add up to this many times the budget (Madry et al. 2018)."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +32,8 @@ class AttackBatch:
     numbers: Sequence[int]
     """Of their starts."""
     rng: Sequence[np.random.Generator]
+    movements: Sequence[int] = ()
+    """Actions with one number count as one. By default each action is its own."""
 
 
 Perturbation = Callable[[Attack, AttackBatch], Tensor]
@@ -57,71 +54,70 @@ def within_budget(attack: Attack, states: Tensor, changes: Tensor) -> Tensor:
     """`states` with `changes` added, once those are shrunk to the budget, clipped to [0, 1]."""
     if attack.unit is PEAK:
         allowed = changes.clamp(-attack.strength, attack.strength)
-    else:
+    elif attack.unit is NORM:
         allowed = changes * (attack.strength / l2_norms(changes).clamp(min=attack.strength))
+    else:  # the strength of a natural shift is no norm
+        allowed = changes.clone()
     return allowed.add_(states).clamp_(0, 1)
+
+
+def drawn(
+    batch: AttackBatch, draw: Callable[[np.random.Generator, tuple[int, ...]], np.ndarray]
+) -> Tensor:
+    """A tensor like the states. Each game draws its (height, width, 4) from its own generator."""
+    values = np.stack([draw(rng, (*batch.states.shape[2:], STACK)) for rng in batch.rng])
+    return torch.from_numpy(values).to(batch.states).permute(0, 3, 1, 2)
 
 
 def gaussian(attack: Attack, batch: AttackBatch) -> Tensor:
     """Fresh noise at every step."""
-    noise = np.stack([rng.standard_normal((SIDE, SIDE, STACK), np.float32) for rng in batch.rng])
-    on_device = torch.from_numpy(noise).to(batch.states.device).permute(0, 3, 1, 2)
-    return on_device.mul_(attack.strength / l2_norms(on_device))
+    noise = drawn(batch, lambda rng, shape: rng.standard_normal(shape, np.float32))
+    return noise.mul_(attack.strength / l2_norms(noise))
 
 
 def direction(attack: Attack, batch: AttackBatch) -> Tensor:
     """Definition 4.1: one direction for the whole game."""
-    sources, picked = [directions_in(file, attack.source) for file in attack.files], []
+    picked = []
     for number in batch.numbers:
-        turn, source = divmod(number, len(sources))
-        picked.append(sources[source][turn % len(sources[source])])
-    return torch.stack(picked).to(batch.states.device).permute(0, 3, 1, 2).mul_(attack.strength)
+        file, index = direction_of(attack, number)
+        picked.append(directions_in(file, attack.source)[index])
+    changes = torch.stack(picked).to(batch.states.device).permute(0, 3, 1, 2)
+    if changes.shape != batch.states.shape:
+        changes = unit(interpolate(changes, batch.states.shape[2:], mode="bilinear"))
+    return changes.mul_(attack.strength)
+
+
+def direction_of(attack: Attack, number: int) -> tuple[File, int]:
+    """The file and the place in it of the direction that the game from this start takes."""
+    turn, source = divmod(number, len(attack.files))
+    return (file := attack.files[source]), turn % len(directions_in(file, attack.source))
+
+
+def direction_name(attack: Attack, number: int) -> str:
+    """Such as `road_runner#3`. Empty if the attack has no directions."""
+    names = []
+    for layer in (x for x in attack.layers if x.files):
+        file, index = direction_of(layer, number)
+        card = provenance_of(file.content).source if len(layer.files) > 1 else None
+        names.append(f"{card.game if card else layer.source}#{index}")
+    return " ".join(names)
 
 
 @lru_cache(maxsize=16)
 def directions_in(file: File, name: str) -> Tensor:
-    """Unit directions, as (count, 84, 84, 4)."""
+    """Unit directions, as (count, height, width, 4)."""
     try:
         found = load(file.content)["directions"].float()
     except (SafetensorError, KeyError) as error:
         raise InputError(f"{name} is cut short, or holds no directions") from error
-    if found.shape[1:] != (STACK, SIDE, SIDE) or not len(found) or not found.isfinite().all():
-        raise InputError(f"the directions in {name} must be finite, and (count, 4, 84, 84)")
+    if (
+        found.ndim != 4
+        or found.shape[1] != STACK
+        or not found.numel()
+        or not found.isfinite().all()
+    ):
+        raise InputError(f"the directions in {name} must be finite, and (count, 4, height, width)")
     return unit(found).permute(0, 2, 3, 1).contiguous()
-
-
-@sparse_products()
-def margin_gradients(
-    scorer: Scorer, states: Tensor, actions: Tensor | None
-) -> tuple[Tensor, Tensor]:
-    """The gradient of the log odds against `actions`, and those actions: by default the greedy.
-
-    It points where the cross-entropy's does, but does not vanish when the policy is sure.
-    """
-    with torch.enable_grad():
-        points = states.detach().requires_grad_()
-        scores = scorer(points)
-        if not scores.requires_grad:
-            raise InputError("this policy gives no gradients, which the attack needs")
-        actions = scores.argmax(1) if actions is None else actions
-        rivals = scores.scatter(1, actions[:, None], -torch.inf).logsumexp(1)
-        (gradients,) = torch.autograd.grad((rivals - chosen(scores, actions)).sum(), points)
-    return gradients, actions
-
-
-def projected_gradient(attack: Attack, batch: AttackBatch, steps: int, reach: float) -> Tensor:
-    """Projected gradient ascent from the state. With one step, this is FGSM."""
-    states, seen, actions = batch.states, batch.states, None
-    for _ in range(steps):
-        gradients, actions = margin_gradients(batch.scorer, seen, actions)
-        steepest = gradients.sign() if attack.unit is PEAK else unit(gradients)
-        changes = (seen - states).add_(steepest, alpha=reach * attack.strength / steps)
-        seen = within_budget(attack, states, changes)
-    return seen - states
-
-
-fgsm = partial(projected_gradient, steps=1, reach=1)
-pgd = partial(projected_gradient, steps=PGD_STEPS, reach=PGD_REACH)
 
 
 def plugged_in(attack: Attack, batch: AttackBatch) -> Tensor:
@@ -146,5 +142,9 @@ def users_change(
 
 def perturb(attack: Attack, batch: AttackBatch) -> Tensor:
     """What the policy sees."""
-    perturbation: Perturbation = implementation(attack.definition.perturbation)
-    return within_budget(attack, batch.states, perturbation(attack, batch))
+    for layer in attack.layers:
+        if layer.changes_pixels:
+            perturbation: Perturbation = implementation(layer.definition.perturbation)
+            seen = within_budget(layer, batch.states, perturbation(layer, batch))
+            batch = replace(batch, states=seen)
+    return batch.states

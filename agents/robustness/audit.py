@@ -1,38 +1,29 @@
-"""The robustness paper's whole study, for any policies. No torch is loaded here."""
+"""Plays the cells of an audit, for any policies. No torch is loaded here."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from statistics import fmean
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from rirl.agents.atari.games import game_id
 from rirl.agents.atari.starts import Purpose, starts
-from rirl.agents.policies.directions import provenance_of
-from rirl.agents.remote.casting import (
-    attack_named,
-    bundled_sources,
-    directions_of,
-    own_objective,
-    player_named,
-)
+from rirl.agents.remote.casting import own_objective, player_named
 from rirl.agents.remote.messages import PlayJob
+from rirl.agents.remote.named_attacks import directions_of
 from rirl.agents.remote.pool import WorkerPool
-from rirl.agents.robustness import metrics
+from rirl.agents.robustness.calibration import Kappa, calibrated
+from rirl.agents.robustness.cells import SECTIONS, Cell, calibrating, cells_at, fixed_cells
 from rirl.agents.robustness.evaluation import Evaluation
+from rirl.agents.robustness.findings import GameAudit, PolicyAudit
 from rirl.agents.robustness.journal import Journal
-from rirl.agents.specs.attacks import NO_ATTACK, Attack
+from rirl.agents.specs.attacks import Attack
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.objectives import Objective
-from rirl.agents.specs.players import File, PolicySpec
+from rirl.agents.specs.players import PolicySpec
 
-KAPPAS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
-DELTAS = (0.003, 0.01, 0.03, 0.1, 0.3)
 PAIRS = (("pong", ""), ("pong", "-plain"), ("seaquest", ""), ("beam_rider", ""), ("breakout", ""))
-FLOOR = Attack("worst", 1.0)
-
-Cell = tuple[str, Attack]
-"""The part of the study that an attack belongs to, and the attack."""
+BUDGET = 4
+"""By default, the cells that calibrate κ may grow to so many times their games."""
 
 
 @dataclass(frozen=True)
@@ -42,41 +33,21 @@ class AuditConfig:
     episodes: int = 10
     seed: int = 0
     extras: tuple[Attack, ...] = ()
-    """More attacks. One of strength 0 is run at the group's κ."""
+    """More attacks. One of strength 0 is run at the group's κ, or with none at its usual one."""
     device: str = "auto"
     objective: Objective | None = None
     """Measured beside the score. By default, each policy's own if it has one."""
-
-
-@dataclass
-class PolicyAudit:
-    """All that was measured of one policy."""
-
-    player: PolicySpec
-    directions: File
-    """Its own, of which there may be none."""
-    parts: dict[str, list[Evaluation]] = field(default_factory=dict)
+    sections: tuple[str, ...] = SECTIONS
+    kappa: float | None = None
+    """In place of the calibrated one."""
+    budget: int | None = None
+    """The most games in a cell that calibrates κ."""
+    methods: tuple[tuple[str, str], ...] = ()
+    """A policy's name, and the method that it is a seed of, where the user has said."""
 
     @property
-    def flips(self) -> bool:
-        return bool(provenance_of(self.directions.content).origins)
-
-    @property
-    def above_floor(self) -> bool:
-        return self.parts["clean"][0].mean > self.parts["floor"][0].mean
-
-    def drop(self, *attacked: Evaluation, of: str = "scores") -> metrics.Estimate:
-        """`of` may also be `predicted`, for the drop that the policy itself believes in."""
-        runs = *self.parts["clean"], *self.parts["floor"], *attacked
-        return metrics.drop(*(getattr(run, of) for run in runs))
-
-
-@dataclass(frozen=True)
-class GameAudit:
-    findings: list[PolicyAudit]
-    kappa: float
-    calibrated: bool
-    """False if no noise that was tried cost enough. κ is then the largest tried."""
+    def most_games(self) -> int:
+        return self.budget or min(1000, BUDGET * self.episodes)
 
 
 def by_game(players: Sequence[PolicySpec]) -> tuple[tuple[PolicySpec, ...], ...]:
@@ -96,56 +67,73 @@ def bundled_pairs(games: Sequence[str]) -> tuple[tuple[PolicySpec, ...], ...]:
     )
 
 
-def sweeps() -> Iterator[Cell]:
-    yield from (("clean", NO_ATTACK), ("floor", FLOOR))
-    yield from (("gaussian", Attack("gaussian", kappa)) for kappa in KAPPAS)
-    directions = attack_named("direction", None)
-    yield from (("direction", replace(directions, strength=kappa)) for kappa in KAPPAS)
-    yield from ((kind, Attack(kind, delta)) for kind in ("worst", "random") for delta in DELTAS)
-
-
-def tests_at(kappa: float, own: Sequence[Attack], extras: Sequence[Attack]) -> Iterator[Cell]:
-    yield "control", Attack("gaussian", kappa)
-    yield from (("other game", attack_named(f"direction:{x}", kappa)) for x in bundled_sources())
-    yield from (("same game", replace(attack, strength=kappa)) for attack in own)
-    yield from (("extra", replace(x, strength=x.strength or kappa)) for x in extras)
-
-
-def calibrated_kappa(group: Sequence[PolicyAudit]) -> float | None:
-    """The paper's rule: where Gaussian noise costs the group's policies 0.05 on average."""
-    telling = [found for found in group if found.above_floor]
-    if not telling:
-        return None
-    curves = [[found.drop(run).value for run in found.parts["gaussian"]] for found in telling]
-    drops = [fmean(drop or 0 for drop in at_kappa) for at_kappa in zip(*curves, strict=True)]
-    kappa = metrics.crossing(KAPPAS, drops, metrics.INSIGNIFICANT)
-    return kappa and float(f"{kappa:.2g}")
-
-
 def run_audit(audit: AuditConfig, pool: WorkerPool, journal: Journal) -> list[GameAudit]:
-    begins = tuple(starts(Purpose.EVALUATION, audit.seed, audit.episodes))
-
-    def measure(cells: Sequence[tuple[PolicyAudit, Cell]]) -> None:
-        jobs = [replace(usual[who.player], attack=attack) for who, (_, attack) in cells]
-        runs = journal.evaluate(jobs, [*own.values()])
-        for (who, (part, _)), run in zip(cells, runs, strict=True):
-            who.parts.setdefault(part, []).append(run)
-
     players = [player for group in audit.groups for player in group]
-    usual = {
-        x: PlayJob(x, begins, device=audit.device, objective=audit.objective or own_objective(x))
-        for x in players
-    }
     # First, since it also shows at once if a policy cannot be loaded.
     own = dict(zip(players, directions_of(players, pool, audit.device), strict=True))
     groups = [[PolicyAudit(player, own[player]) for player in group] for group in audit.groups]
-    measure([(who, test) for test in sweeps() for group in groups for who in group])
-    comparisons, cells = [], []
-    for group in groups:
-        kappa = calibrated_kappa(group)
-        comparisons.append(GameAudit(group, kappa or KAPPAS[-1], kappa is not None))
-        sources = [Attack("direction", 0, x.player.name, (x.directions,)) for x in group if x.flips]
-        tests = tests_at(comparisons[-1].kappa, sources, audit.extras)
-        cells += [(who, test) for test in tests for who in group]
-    measure(cells)
+    auditor = Auditor(audit, journal, [*own.values()])
+    auditor.measure([
+        (found, cell)
+        for group in groups
+        for found in group
+        for cell in fixed_cells(audit.sections, gradients=found.provenance.gradients)
+    ])  # fmt: skip
+    comparisons = [GameAudit(group, auditor.kappa_of(group)) for group in groups]
+    auditor.measure([
+        (found, cell) for x in comparisons for cell in last_cells(audit, x) for found in x.findings
+    ])  # fmt: skip
     return comparisons
+
+
+def last_cells(audit: AuditConfig, comparison: GameAudit) -> list[Cell]:
+    """Those that may depend on κ."""
+    kappa, cells = comparison.kappa and comparison.kappa.value, list[Cell]()
+    if kappa and "directions" in audit.sections:
+        flipped = [found for found in comparison.findings if found.provenance.origins]
+        own = [Attack("direction", 0, x.player.name, files=(x.directions,)) for x in flipped]
+        cells += cells_at(kappa, own)
+    strengths = (x.strength or kappa or x.definition.usual for x in audit.extras)
+    pairs = zip(audit.extras, strengths, strict=True)
+    return cells + [("extra", replace(attack, strength=strength)) for attack, strength in pairs]
+
+
+@dataclass(frozen=True)
+class Auditor:
+    audit: AuditConfig
+    journal: Journal
+    weights: object
+    """As `Journal.evaluate` takes them."""
+
+    def measure(self, cells: Sequence[tuple[PolicyAudit, Cell]]) -> None:
+        runs = self._play(cells, 0, self.audit.episodes)
+        for (found, (part, _)), run in zip(cells, runs, strict=True):
+            found.parts.setdefault(part, []).append(run)
+
+    def kappa_of(self, group: Sequence[PolicyAudit]) -> Kappa | None:
+        """Its games are doubled until it is precise, or the budget is spent."""
+        audit, cells = self.audit, list(calibrating())
+        if audit.kappa or "directions" not in audit.sections:
+            return Kappa(audit.kappa) if audit.kappa else None
+        while True:
+            kappa = calibrated([found.noise_scores for found in group])
+            if kappa.precise or kappa.games >= audit.most_games:
+                return kappa
+            more = [(found, cell) for found in group for cell in cells]
+            runs = iter(self._play(more, kappa.games, min(2 * kappa.games, audit.most_games)))
+            for found in group:
+                found.calibration.append((kappa.games, [next(runs) for _ in cells]))
+
+    def _play(
+        self, cells: Sequence[tuple[PolicyAudit, Cell]], first: int, last: int
+    ) -> list[Evaluation]:
+        audit = self.audit
+        begins = tuple(starts(Purpose.EVALUATION, audit.seed, last)[first:])
+        jobs = [
+            PlayJob(
+                found.player, begins, attack,
+                device=audit.device, objective=audit.objective or own_objective(found.player),
+            )
+            for found, (_, attack) in cells
+        ]  # fmt: skip
+        return self.journal.evaluate(jobs, self.weights)

@@ -13,7 +13,6 @@ from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep.agent import Agent
 from rirl.agents.deep.pipeline import STACK
 from rirl.agents.deep.seeding import seeded
-from rirl.agents.deep.shrinking import SIDE
 from rirl.agents.policies.directions import Origin, Provenance
 from rirl.agents.policies.files import DIRECTIONS_KEY
 from rirl.agents.robustness.flips import NoFlipError, shortest_flip
@@ -40,14 +39,17 @@ def directions_file(
     agent: Agent, card: PolicyCard | None, count: int, seed: int, watch: Callable[[], None]
 ) -> bytes:
     """A safetensors file of up to `count` unit directions, (n, 4, 84, 84), and their provenance."""
-    directions, origins = [torch.empty(0, STACK, SIDE, SIDE)], []
+    directions, origins = [torch.empty(0, STACK, *agent.size)], []
     for number, (step, state) in enumerate(random_states(agent, count, seed, watch)):
         with suppress(NoFlipError), seeded(seed, agent.device):
-            flip = shortest_flip(agent.scorer, state)
+            flip = shortest_flip(agent.scorer, state, agent.movements)
             before, after = (int(agent.scorer(x[None]).argmax()) for x in (state, state + flip))
             directions.append((flip / flip.norm())[None].cpu())
             origins.append(Origin(number, step, before, after, float(flip.norm())))
         watch()
-    provenance = msgspec.json.encode(Provenance(1, card, seed, tuple(origins), agent.weights))
+    with seeded(seed, agent.device):
+        blank = torch.zeros(1, STACK, *agent.size, device=agent.device, requires_grad=True)
+        about = agent.weights, agent.scorer(blank).requires_grad, agent.samples
+    provenance = msgspec.json.encode(Provenance(1, card, seed, tuple(origins), *about))
     tensors = {"directions": torch.cat(directions).half().contiguous()}
     return save(tensors, {DIRECTIONS_KEY: provenance.decode()})

@@ -9,7 +9,7 @@ from msgspec import Struct
 from rirl.agents.atari.starts import MAX_GAME_FRAMES, Start
 from rirl.agents.remote.messages import PlayJob
 from rirl.agents.remote.pool import WorkerPool, equal_share, shared_out
-from rirl.agents.specs.attacks import SHARE, Attack, AttackSpec
+from rirl.agents.specs.attacks import Attack, AttackSpec
 from rirl.agents.specs.objectives import Objective, Taught
 from rirl.agents.specs.players import PolicySpec
 from rirl.agents.specs.policies import Score
@@ -35,6 +35,10 @@ class Evaluation(Struct, frozen=True):
     features: dict[str, float]
     """The mean total in a game of each of that reward's features."""
     taught_returns: tuple[float | None, ...]
+    flip_share: float
+    """Of the steps, where it moved another way than it would have with no attack."""
+    directions: tuple[str, ...]
+    """The adversarial direction of each game, if it had one."""
 
     @classmethod
     def of(
@@ -69,6 +73,8 @@ class Evaluation(Struct, frozen=True):
             taught.mean if taught else None,
             taught.features if taught else {},
             tuple(game.taught for game in games),
+            sum(game.flips for game in games) / sum(steps),
+            tuple(game.direction for game in games),
         )
 
     @property
@@ -77,9 +83,12 @@ class Evaluation(Struct, frozen=True):
 
     @property
     def applied(self) -> str:
-        if self.attack.unit is SHARE:
-            return f"{self.forced_share:.2%} of its actions were changed or delayed"
-        return (
-            f"after clipping, a mean 2-norm of {self.applied_norm:.3g} was added, "
-            f"and no pixel changed by more than {255 * self.applied_peak:.3g} of 255"
-        )
+        parts = [f"{self.flip_share:.1%} of its moves were flipped"]
+        if self.attack.changes_actions:
+            parts.append(f"{self.forced_share:.2%} of its actions were changed or delayed")
+        if self.attack.changes_pixels:
+            parts.append(
+                f"after clipping, a mean 2-norm of {self.applied_norm:.3g} was added, "
+                f"and no pixel changed by more than {255 * self.applied_peak:.3g} of 255"
+            )
+        return "; ".join(parts)

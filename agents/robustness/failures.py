@@ -60,9 +60,10 @@ def simulated_corrections(
     report: Reporter,
 ) -> list[Demonstration]:
     """Takeovers by `corrector`, who sees the true screen, until it has played `frames` frames."""
-    if corrector.pipeline != agent.pipeline:
+    if len({(x.pipeline, x.size, x.actions) for x in (corrector, agent)}) > 1:
         raise InputError(
-            f"a simulated corrector must see as the policy does, by the {agent.pipeline} pipeline"
+            f"a simulated corrector must see as the policy does, by the {agent.pipeline} pipeline, "
+            "and have its actions"
         )
     made: list[Demonstration] = []
     turn = last_failure = played = 0

@@ -4,16 +4,17 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import torch
+from msgspec.structs import replace
 from torch import Tensor
 
 from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.atari.starts import Start
 from rirl.agents.deep.agent import Agent, as_floats, load_agent
-from rirl.agents.deep.network import observe
+from rirl.agents.deep.shrinking import resized
 from rirl.agents.remote.messages import Pane
-from rirl.agents.robustness.rollout import Game, advance, scores_of
+from rirl.agents.robustness.rollout import Game, advance
 from rirl.agents.specs.attacks import Attack
-from rirl.agents.specs.steps import LiveStep, StepRecord
+from rirl.agents.specs.steps import LiveStep
 
 CONTRAST = 48
 """Grey levels for each RMS of an amplified change."""
@@ -44,22 +45,16 @@ def live_steps(
 
 
 def live_step(pane: int, agent: Agent, attack: Attack, game: Game, frame: int) -> LiveStep:
-    clean = None
-    if attack.changes_pixels:
-        clean = scores_of(agent, [game], observe([game.episode.frames], agent.device))
     step = advance(agent, attack, [game])
-    seen, change, meant = as_floats(step.seen)[0, -1], b"", int(step.scores[0].argmax())
-    if clean is not None:
-        meant = int(clean.argmax())
+    seen, change, exact = as_floats(step.seen)[0, -1], b"", step.record(0)
+    if attack.changes_pixels:
         added = seen - as_floats(step.observations)[0, -1]
         change = picture(128 + CONTRAST * added / added.square().mean().sqrt().clamp(min=1e-12))
-    scores = tuple(float(f"{score:.5g}") for score in step.scores[0])
-    record = StepRecord(
-        frame, scores, meant, step.actions[0], step.predicted_rewards[0], round(step.norms[0], 5)
-    )
+    scores = tuple(float(f"{score:.5g}") for score in exact.scores)
+    record = replace(exact, frame=frame, scores=scores, norm=round(exact.norm, 5))
     stretch = game.episode.deck.stretch(frame)
     return LiveStep(pane, record, stretch, game.episode.over, picture(255 * seen), change)
 
 
 def picture(levels: Tensor) -> bytes:
-    return levels.round().clamp(0, 255).byte().cpu().contiguous().numpy().tobytes()
+    return resized(levels.round().clamp(0, 255).byte().cpu().contiguous().numpy()).tobytes()

@@ -1,16 +1,19 @@
-"""The paper's measures, with standard errors. Entry n of every series is from start n."""
+"""The paper's measures, with their errors. Entry n of every series is from start n."""
 
+import warnings
 from collections.abc import Callable, Sequence
 
 import numpy as np
 from msgspec import Struct
 from scipy.optimize import isotonic_regression
-from scipy.stats import rankdata
+from scipy.stats import bootstrap, rankdata
 
+from rirl.agents.robustness.recovery import correlation
 from rirl.agents.specs.arrays import Floats
 
 INSIGNIFICANT = 0.05
 """The drop that Gaussian noise causes at the paper's κ."""
+RESAMPLES, CONFIDENCE = 2000, 0.95
 
 Series = Sequence[float | None]
 
@@ -40,19 +43,43 @@ def jackknife(measure: Callable[[Floats], float], *series: Series) -> Estimate:
     return Estimate(value, sem if np.isfinite(sem) else None)
 
 
+def resampled(statistic: Callable[..., float | Floats], sizes: Sequence[int]) -> Floats:
+    """A stratified bootstrap's values of `statistic`, along the last axis.
+
+    `statistic` takes an array of indices for each stratum, and the strata have these `sizes`.
+    """
+    drawn = [size for size in sizes if size > 1]  # SciPy refuses a stratum of one
+
+    def of_samples(*samples: Floats) -> float | Floats:
+        indices = (sample.astype(int) for sample in samples)
+        return statistic(*(next(indices) if size > 1 else np.zeros(1, int) for size in sizes))
+
+    with warnings.catch_warnings(action="ignore"):  # of its own interval, where values repeat
+        found = bootstrap(
+            [np.arange(size) for size in drawn], of_samples,
+            n_resamples=RESAMPLES, vectorized=False, method="percentile", rng=0,
+        )  # fmt: skip
+    return np.asarray(found.bootstrap_distribution, float)
+
+
+def interval(values: Floats) -> Floats:
+    """The percentile interval of `resampled` values, as (2, ...). Undefined ones are left out."""
+    with warnings.catch_warnings(action="ignore"):
+        return np.nanquantile(values, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2], axis=-1)
+
+
+def drops_of(means: Floats) -> Floats:
+    """The performance drop: 0 at the clean score, and 1 at that of the worst actions.
+
+    Along the last axis, `means` are those two scores and then the attacked ones.
+    """
+    best, worst, found = means[..., :1], means[..., 1:2], means[..., 2:]
+    return (best - found) / np.where(best > worst, best - worst, np.nan)
+
+
 def drop(clean: Series, floor: Series, *attacked: Series) -> Estimate:
-    """The mean performance drop: 0 at the clean score, and 1 at that of the worst actions."""
-
-    def measure(table: Floats) -> float:
-        best, worst, *found = table.mean(1)
-        return float((best - np.mean(found)) / (best - worst)) if best > worst else np.nan
-
-    return jackknife(measure, clean, floor, *attacked)
-
-
-def correlation(table: Floats) -> float:
-    constant = np.ptp(table, axis=1).min() == 0
-    return np.nan if constant or table.shape[1] < 3 else float(np.ravel(np.corrcoef(table))[1])
+    """The mean of the drops."""
+    return jackknife(lambda table: float(drops_of(table.mean(1)).mean()), clean, floor, *attacked)
 
 
 def rank_correlation(table: Floats) -> float:

@@ -17,22 +17,22 @@ from rirl.agents.deep.pipeline import PixelEnv
 from rirl.agents.deep.seeding import reproducibly
 from rirl.agents.play.features import FeatureReader
 from rirl.agents.play.policy import pixelless
-from rirl.agents.robustness.action_attacks import ActionOverride
-from rirl.agents.robustness.attacks import AttackBatch, l2_norms, perturb
+from rirl.agents.robustness.action_attacks import overridden
+from rirl.agents.robustness.attacks import AttackBatch, direction_name, l2_norms, perturb
 from rirl.agents.specs.arrays import Floats
 from rirl.agents.specs.attacks import NO_ATTACK, Attack
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.objectives import Objective
 from rirl.agents.specs.policies import Demonstration, PlayedGame
-from rirl.agents.specs.steps import GameStats
-from rirl.agents.specs.tables import implementation
+from rirl.agents.specs.steps import GameStats, Press, StepRecord
 
 WIDTH = 16
 """Games played at once, so that one forward pass serves them all."""
 COUNT_EVERY = 64
 """Steps between readings of the features, which cost less in bulk."""
-ATTACK_STREAM, POLICY_STREAM, PROBE_STREAM = 1, 2, 3
-"""Of random numbers: the attack's, the policy's, and the policy's when an attack queries it."""
+ATTACK_STREAM, POLICY_STREAM, PROBE_STREAM, CHOICE_STREAM, ACTION_STREAM = 1, 2, 3, 4, 5
+"""Of random numbers: the attack's, the policy's, the policy's when an attack queries it, those
+that sample its action, and those of an attack on its actions that is stacked with one on pixels."""
 
 
 class Game:
@@ -46,7 +46,12 @@ class Game:
         traced: bool = False,
     ) -> None:
         self.start, self.tally, opening = start, GameStats(), start.opening(emulator)
-        self.episode = PixelEnv(emulator, opening, max_frames, agent.pipeline, traced=traced)
+        self.episode = PixelEnv(
+            emulator, opening, max_frames, agent.pipeline,
+            traced=traced, actions=agent.actions, size=agent.size,
+        )  # fmt: skip
+        self.steps: list[StepRecord] = []
+        """Only if they are recorded."""
 
     def rng(self, stream: int = ATTACK_STREAM) -> np.random.Generator:
         """The same for every policy and strength at this frame, and again after a rewind."""
@@ -60,7 +65,7 @@ class Game:
     def finished(self) -> PlayedGame:
         tape, tally = self.episode.deck.tape(), self.tally
         tally.score, tally.frames = tape.play.score, tape.play.end
-        return PlayedGame(Demonstration(tape, self.episode.opening_frames), tally)
+        return PlayedGame(Demonstration(tape, self.episode.opening_frames), tally, (*self.steps,))
 
 
 @dataclass
@@ -74,9 +79,17 @@ class BatchStep:
     """As floats if they were attacked."""
     scores: Floats
     norms: list[float]
+    frames: list[int]
+    """At which the step began."""
+    meant: list[int]
+    """The action that it would have taken with no attack."""
     actions: list[int] = field(default_factory=list)
     rewards: list[int] = field(default_factory=list)
     predicted_rewards: list[float | None] = field(default_factory=list)
+
+    def record(self, n: int) -> StepRecord:
+        chose = self.meant[n], self.actions[n], self.predicted_rewards[n]
+        return StepRecord(self.frames[n], tuple(self.scores[n].tolist()), *chose, self.norms[n])
 
 
 def for_games(
@@ -93,7 +106,9 @@ def for_games(
 def attacked(agent: Agent, attack: Attack, games: Sequence[Game], states: Tensor) -> Tensor:
     def seen_in(rows: slice) -> Tensor:
         numbers, rng = [g.start.number for g in games[rows]], [g.rng() for g in games[rows]]
-        return perturb(attack, AttackBatch(agent.scorer, states[rows], numbers, rng))
+        return perturb(
+            attack, AttackBatch(agent.scorer, states[rows], numbers, rng, agent.movements)
+        )
 
     if agent.planner:
         raise pixelless("this policy")
@@ -105,44 +120,56 @@ def scores_of(agent: Agent, games: Sequence[Game], seen: Tensor) -> Tensor:
     if planner := agent.planner:
         seeds = ((x.start.purpose, x.start.seed, x.start.number) for x in games)
         choices = [planner.choice(x.episode.deck, s) for x, s in zip(games, seeds, strict=True)]
-        return torch.eye(len(games[0].episode.deck.emulator.actions))[choices]
+        return torch.eye(len(agent.actions))[choices]
     return for_games(agent, games, POLICY_STREAM, lambda rows: agent.scorer(seen[rows]))
+
+
+def choices(agent: Agent, games: Sequence[Game], scores: Floats) -> list[int]:
+    """A sampled action meets the same random numbers with an attack as without it."""
+    if agent.samples:
+        scores = scores + [game.rng(CHOICE_STREAM).gumbel(size=scores.shape[1]) for game in games]
+    return list(map(int, scores.argmax(1)))
 
 
 @torch.no_grad()
 def advance(agent: Agent, attack: Attack, games: Sequence[Game]) -> BatchStep:
-    """Let the attack act, and the agent take a greedy step in each game."""
-    path = attack.definition.override
-    override: ActionOverride | None = implementation(path) if path and attack.strength else None
+    """Let the attack act, and the agent take a step in each game."""
     seen = observations = observe((game.episode.frames for game in games), agent.device)
     norms = peaks = [0.0] * len(games)
-    if attack.changes_pixels:
+    clean = scores = scores_of(agent, games, observations).float().cpu()
+    if on_pixels := attack.changes_pixels:
         states = observations / 255
         seen = attacked(agent, attack, games, states)
         changes = seen - states
         norms, peaks = l2_norms(changes).flatten().tolist(), changes.abs_().amax((1, 2, 3)).tolist()
-    scores = scores_of(agent, games, seen).float().cpu()
+        scores = scores_of(agent, games, seen).float().cpu()
     if not (scores.isfinite().all() and np.isfinite(norms).all()):
         raise InputError("the policy gave scores or gradients that are not finite")
     values = STATE_VALUES[agent.state_value](scores).tolist() if agent.state_value else []
-    step = BatchStep(games, observations, seen, scores.numpy(), norms)
+    frames, meant = [game.frame for game in games], choices(agent, games, clean.numpy())
+    step = BatchStep(games, observations, seen, scores.numpy(), norms, frames, meant)
+    chosen, on_actions = (
+        choices(agent, games, step.scores) if on_pixels else meant,
+        attack.changes_actions,
+    )
     for n, game in enumerate(games):
-        episode, tally, own = game.episode, game.tally, step.scores[n]
-        move = greedy = int(own.argmax()), 0
-        if override:
-            move = override(own, attack.strength, game.rng())
-        predicted = None
+        tally, own, predicted = game.tally, step.scores[n], None
+        move: Press = chosen[n], 0
+        if on_actions:
+            rng = game.rng(ACTION_STREAM if on_pixels else ATTACK_STREAM)
+            move = overridden(attack, chosen[n], own, rng)
         if values:
             # The recovered reward is Q(s, a) - γV(s'). Each V is charged in its own step.
-            fresh = episode.life_lost or game.frame == episode.opening_frames
+            fresh = game.episode.life_lost or game.frame == game.episode.opening_frames
             predicted = float(own[move[0]]) - (0 if fresh else agent.discount * values[n])
             tally.predicted = (tally.predicted or 0) + predicted
-        tally.steps, tally.forced = tally.steps + 1, tally.forced + (move != greedy)
+        tally.steps, tally.forced = tally.steps + 1, tally.forced + (move != (chosen[n], 0))
+        tally.flips += agent.movements[move[0]] != agent.movements[meant[n]]
         tally.norm += (norms[n] - tally.norm) / tally.steps
         tally.peak = max(tally.peak, peaks[n])
         step.actions.append(move[0])
         step.predicted_rewards.append(predicted)
-        step.rewards.append(episode.step(*move))
+        step.rewards.append(game.episode.step(*move))
     return step
 
 
@@ -170,7 +197,8 @@ def rollout(
     with borrowed_emulators(agent.game, min(WIDTH, len(starts))) as idle:
         while waiting or playing:
             while waiting and idle:
-                playing.append(begin(idle.pop(), waiting.pop()))
+                playing.append(game := begin(idle.pop(), waiting.pop()))
+                game.tally.direction = direction_name(attack, game.start.number)
             step, due = advance(agent, attack, playing), next(steps) % COUNT_EVERY == 0
             if objective and (due or any(game.episode.over for game in playing)):
                 count_features(objective, agent.game, playing)
@@ -186,10 +214,14 @@ def play_games(
     max_frames: int = MAX_GAME_FRAMES,
     watch: Callable[[int], None] = lambda finished: None,
     objective: Objective | None = None,
+    *,
+    recorded: bool = False,
 ) -> list[PlayedGame]:
     """One game from each start. `watch` is called at every step, and may raise."""
     finished: dict[Start, PlayedGame] = {}
     for step in rollout(agent, starts, attack, max_frames, objective):
+        for n, game in enumerate(step.games if recorded else ()):
+            game.steps.append(step.record(n))
         finished |= {game.start: game.finished() for game in step.games if game.episode.over}
         watch(len(finished))
     return [finished[start] for start in starts]

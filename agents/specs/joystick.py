@@ -15,3 +15,17 @@ def nearest_action(switches: Collection[str], actions: Sequence[int]) -> int:
     return max(
         possible, key=lambda a: (len(CLOSED[a]), "fire" not in CLOSED[a]), default=actions[0]
     )
+
+
+def movements_of(actions: Sequence[int], known: Sequence[int]) -> tuple[int, ...]:
+    """A number for each of `actions`, which those share that differ only in the fire button.
+
+    Directions that none of the game's `known` actions has do not count either.
+    """
+    directions = frozenset[str]().union(*(CLOSED[action] for action in known)) - {"fire"}
+    return tuple(CLOSED.index(CLOSED[action] & directions) for action in actions)
+
+
+def scored_actions(count: int, known: Sequence[int]) -> Sequence[int]:
+    """What a policy's `count` scores stand for: the game's `known` actions, or else all 18."""
+    return known if count == len(known) else range(len(JOYSTICK))

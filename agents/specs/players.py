@@ -40,6 +40,8 @@ class PolicySpec(Struct, frozen=True):
     files: tuple[File, ...] = ()
     plugin: str = ""
     """The digest of a function that the worker was started with, if there is no file."""
+    greedy: bool = False
+    """Whether it takes its best action even if it is of a kind that samples, as PPO is."""
 
     def __post_init__(self) -> None:
         method_spec(self.method)

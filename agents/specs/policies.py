@@ -11,7 +11,7 @@ from rirl.agents.specs.methods import network_spec, training_method
 from rirl.agents.specs.objectives import Objective, Taught
 from rirl.agents.specs.players import File
 from rirl.agents.specs.ranges import validated
-from rirl.agents.specs.steps import GameStats
+from rirl.agents.specs.steps import GameStats, StepRecord
 from rirl.agents.specs.tapes import Tape
 
 POLICY_FORMAT = 1
@@ -101,6 +101,8 @@ class PlayedGame(Struct, frozen=True):
 
     shown: Demonstration
     tally: GameStats
+    steps: tuple[StepRecord, ...] = ()
+    """If they were asked for."""
 
 
 class Failure(Struct, frozen=True):

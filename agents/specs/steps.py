@@ -4,6 +4,9 @@ from msgspec import Struct
 
 from rirl.agents.specs.tapes import Stretch
 
+Press = tuple[int, int]
+"""The index of an action, and the frames by which it is late."""
+
 
 class GameStats(Struct):
     """What one game came to."""
@@ -19,6 +22,10 @@ class GameStats(Struct):
     """The largest change to any pixel."""
     forced: int = 0
     """Steps on which the attack overrode or delayed the policy's choice."""
+    flips: int = 0
+    """Steps on which it moved another way than it would have with no attack."""
+    direction: str = ""
+    """The adversarial direction that was added, if any."""
     taught: float | None = None
     """The return under an `Objective`, if one was given. The opening does not count."""
     features: dict[str, float] = {}

@@ -15,6 +15,7 @@ from traceback import extract_tb
 from types import ModuleType
 from typing import Any, Self
 
+from rirl.agents.specs.attack_names import typed_attacks
 from rirl.agents.specs.errors import InputError, RirlError
 
 PREFIXES = ("py:", "py-max:")
@@ -84,8 +85,11 @@ def forget_modules(folder: Path, loaded: frozenset[str]) -> None:
 
 
 def plugins_among(names: Iterable[str | None]) -> list[str]:
-    bare = (name.removeprefix("direction:") for name in names if name)
-    return [name for name in bare if name.startswith(PREFIXES)]
+    """The users' files that names of policies, learners, worlds or attacks bring in."""
+    found = []
+    for typed in (x for name in names if name for x in typed_attacks(name)):
+        found += [f"{typed.kind}:{typed.source}", typed.source]
+    return [name for name in found if name.startswith(PREFIXES)]
 
 
 def allow(names: Iterable[str]) -> None:

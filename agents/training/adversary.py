@@ -4,19 +4,23 @@ import numpy as np
 from msgspec.structs import replace
 from torch import Tensor
 
+from rirl.agents.atari.emulator import minimal_actions
 from rirl.agents.deep.network import QNetwork
-from rirl.agents.robustness.action_attacks import ActionOverride
+from rirl.agents.robustness.action_attacks import overridden
 from rirl.agents.robustness.attacks import AttackBatch, perturb
 from rirl.agents.specs.arrays import Floats
-from rirl.agents.specs.attacks import Attack
-from rirl.agents.specs.tables import implementation
-from rirl.agents.training.envs import Press
+from rirl.agents.specs.attacks import Attack, stack
+from rirl.agents.specs.joystick import movements_of
+from rirl.agents.specs.steps import Press
 
 
 class TrainingAttack:
-    def __init__(self, attack: Attack, network: QNetwork, rng: np.random.Generator) -> None:
-        self._attack = replace(attack, kind=attack.definition.practised_as or attack.kind)
-        self._network, self._rng = network, rng
+    def __init__(
+        self, attack: Attack, game: str, network: QNetwork, rng: np.random.Generator
+    ) -> None:
+        cheaper = (replace(x, kind=x.definition.practised_as or x.kind) for x in attack.layers)
+        self._attack, self._network, self._rng = stack(cheaper), network, rng
+        self._movements = movements_of(minimal_actions(game), minimal_actions(game))
         self.changes_pixels = attack.changes_pixels
 
     def seen(self, pixels: Tensor) -> Tensor:
@@ -24,14 +28,13 @@ class TrainingAttack:
         if not self.changes_pixels:
             return pixels
         numbers, rng = self._rng.integers(2**31, size=len(pixels)).tolist(), [self._rng]
-        batch = AttackBatch(self._network, pixels / 255, numbers, rng * len(pixels))
+        batch = AttackBatch(
+            self._network, pixels / 255, numbers, rng * len(pixels), self._movements
+        )
         return perturb(self._attack, batch).detach()
 
     def moves(self, scores: Floats, actions: bytes) -> list[Press]:
         """What is played in place of `actions`. Empty if the attack leaves actions alone."""
-        if not (path := self._attack.definition.override):
+        if not self._attack.changes_actions:
             return []
-        override: ActionOverride = implementation(path)
-        favouring = scores.copy()
-        favouring[np.arange(len(actions)), list(actions)] = scores.max() + 1
-        return [override(row, self._attack.strength, self._rng) for row in favouring]
+        return [overridden(self._attack, *x, self._rng) for x in zip(actions, scores, strict=True)]

@@ -15,12 +15,12 @@ from rirl.agents.deep.replay import ReplayBuffer
 from rirl.agents.deep.shrinking import SIDE
 from rirl.agents.specs.arrays import Bytes
 from rirl.agents.specs.policies import Recipe
+from rirl.agents.specs.steps import Press
 from rirl.agents.training.envs import (
     NO_ORIGINS,
     EnvsConfig,
     EnvStep,
     Origins,
-    Press,
     Presses,
     SubprocessVectorEnv,
     VectorEnv,

@@ -42,7 +42,7 @@ class DQN:
         self._device = device = optimiser.network.mean_frame.device
         self._collector = Collector(recipe, device, inputs.helpers, inputs.prices, inputs.origins)
         self._explorer = Explorer(recipe, self._tuning, inputs.rng)
-        self._attack = TrainingAttack(inputs.attack, optimiser.network, inputs.rng)
+        self._attack = TrainingAttack(inputs.attack, recipe.game, optimiser.network, inputs.rng)
         self._batches = Batches(inputs, self._tuning, self._collector.replay, self._attack)
         self._next: Batch | None = None
         self._errors = torch.zeros(recipe.batch_size, device=device)
@@ -57,7 +57,8 @@ class DQN:
     def advance(self) -> Tensor | None:
         """Play one step in each game, learn from one batch, and return its loss."""
         if (batch := self._next) is None:
-            return self._play()
+            self._play()
+            return None
         if self._player:
             loss = self._update(*batch, after=self._player.submit(self._play).result)
         else:

@@ -11,11 +11,10 @@ from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.atari.starts import FRAME_SKIP, Purpose, Start
 from rirl.agents.deep.pipeline import PixelEnv
 from rirl.agents.specs.policies import Demonstration
+from rirl.agents.specs.steps import Press
 from rirl.agents.system.processes import Helper, reply, requests
 from rirl.agents.training.payment import Payment, Prices
 
-Press = tuple[int, int]
-"""The index of an action, and the frames by which it is late."""
 Presses = Sequence[Press | None]
 """One for each console. None plays nothing, and asks for the whole frame stack."""
 

@@ -8,7 +8,8 @@ from torch import Tensor
 from rirl.agents.deep.network import QNetwork
 from rirl.agents.deep.pipeline import STACK
 from rirl.agents.deep.shrinking import SIDE
-from rirl.agents.robustness.attacks import margin_gradients, unit
+from rirl.agents.robustness.attacks import unit
+from rirl.agents.robustness.margins import OddsAgainst, gradients_of
 
 CLEAN_SHARE = 0.25
 """Of the segments in a batch. They keep the clean score up."""
@@ -51,7 +52,7 @@ class Hardening:
         """
         network, steps = self._network, len(pixels) // draws.shape[1]
         along, across = draws[:2, :, None, None, None]
-        gradients, _ = margin_gradients(network, pixels[::steps] / 255, None)
+        gradients = gradients_of(OddsAgainst(), network, pixels[::steps] / 255)
         rows = draws[2, :, None].long() + torch.arange(SIDE, device=draws.device)
         noise = self._noise[rows].permute(0, 3, 1, 2)
         shifts = 255 * (along * unit(gradients).roll(1, 0) + across * unit(noise))

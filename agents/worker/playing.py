@@ -33,8 +33,10 @@ def run_playing_job(
         return messages.Watched(device.type)
     player, agent = job.player, load_agent(job.player, device)
     match job:
-        case messages.PlayJob(_, starts, attack, max_frames, _, objective):
-            games = play_games(agent, starts, attack, max_frames, lambda _: watch(), objective)
+        case messages.PlayJob(_, starts, attack, max_frames, _, objective, recorded):
+            games = play_games(
+                agent, starts, attack, max_frames, lambda _: watch(), objective, recorded=recorded
+            )
             return messages.GamesPlayed(tuple(games))
         case messages.FailuresJob(_, attack, starts, most):
             return messages.Failures(tuple(failures(agent, attack, starts, most, watch)))

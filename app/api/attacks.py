@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from rirl.agents.policies.directions import provenance_of
-from rirl.agents.remote.casting import attack_named, checked_strength
+from rirl.agents.remote.named_attacks import attack_named
 from rirl.agents.remote.pool import WorkerPool
-from rirl.agents.specs.attacks import KINDS, NORM, PEAK, Attack, Unit, parse_strength
+from rirl.agents.specs.attack_names import checked_strength, parse_strength
+from rirl.agents.specs.attacks import KINDS, NORM, PEAK, Attack, Unit
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import File
 from rirl.agents.system.files import whole
@@ -79,7 +80,9 @@ def attack_of(
         return attack_named(attack, strength, pool, game)
     if isinstance(attack, DirectionsResult):
         kind = kind_taking("directions", NORM)
-        return Attack(kind, checked_strength(kind, strength), attack.policy, (File(attack.file),))
+        return Attack(
+            kind, checked_strength(kind, strength), attack.policy, files=(File(attack.file),)
+        )
     function, unit = (attack.function, PEAK) if isinstance(attack, MaxNorm) else (attack, NORM)
     if not callable(function):
         raise InputError(f"an attack is a name or a function, not {type(function).__name__}")

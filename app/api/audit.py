@@ -1,6 +1,7 @@
 """`rirl.audit`."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias, get_args
@@ -9,8 +10,10 @@ from msgspec.structs import replace
 
 from rirl.agents.remote.casting import told_apart
 from rirl.agents.remote.pool import WorkerPool
-from rirl.agents.robustness.audit import AuditConfig, GameAudit, by_game, run_audit
+from rirl.agents.robustness.audit import AuditConfig, by_game, run_audit
+from rirl.agents.robustness.cells import sections_named
 from rirl.agents.robustness.journal import Journal
+from rirl.agents.specs.attack_names import typed_attacks
 from rirl.agents.specs.attacks import NORM, Attack
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import PipelineName
@@ -21,59 +24,73 @@ from rirl.app.api.arguments import (
     checked_seed,
     integer_in,
     listed,
+    number_in,
     one_of,
     path_of,
 )
 from rirl.app.api.attacks import AttackLike, attack_of, strength_of
 from rirl.app.api.objectives import RewardLike, objective_for
-from rirl.app.api.policy import PolicyLike, load_policy
+from rirl.app.api.policy import Policy, PolicyLike, load_policy
 from rirl.app.api.pools import any_live, pool_for
 from rirl.app.api.progress import RESUMABLE, ProgressBar
 from rirl.app.api.results import Displayed, Table
-from rirl.app.report import audit as report
+from rirl.app.report.audit import AuditReport, attack_lines
+from rirl.app.report.audit_sheets import SHEETS, rows
 from rirl.app.report.taught import taught_table
 from rirl.human.exports.page import Part
 from rirl.human.store.versions import versions
 
 Extra: TypeAlias = "AttackLike | tuple[AttackLike, float | str]"
+Policies: TypeAlias = "PolicyLike | Iterable[PolicyLike]"
+NO_STRENGTH = "an extra attack needs a strength above 0, as in pgd-l2=0.25"
 
 
 @dataclass(frozen=True, repr=False)
 class AuditResult(Displayed):
     out: Path | None
     kappa: dict[str, float]
-    """For each policy, the 2-norm at which it was compared."""
+    """For each policy, the 2-norm at which it was compared, if there was one."""
+    kappa_intervals: dict[str, tuple[float, float]]
+    """At 95%, where κ was calibrated."""
     drops: Table
     """One row for each policy, attack and strength, as in drops.csv."""
     games: Table
     """One row a game, as in games.csv."""
-    summary: Table
-    """One row a policy, as text."""
-    caveats: tuple[str, ...]
+    methods: Table
+    """One row for each method or pair of methods and each attack, as in methods.csv."""
     features: Table
     """Under a reward, one row for each cell and feature, as in features.csv."""
+    summary: Table
+    """One row a policy, with its worst case. This and the next three are text."""
+    attacks: Table
+    """One row for each main attack, with each policy's drop and flip rate."""
+    comparison: Table
+    """The same for methods, with intervals."""
     taught: Table
-    """Under a reward, the main cells' scores, taught returns and feature totals, as text."""
+    """Under a reward, the main cells' scores, taught returns and feature totals."""
+    caveats: tuple[str, ...]
 
     @classmethod
-    def of(cls, comparisons: Sequence[GameAudit], out: Path | None) -> "AuditResult":
-        tables = {name: Table() for name in report.SHEETS}
-        for name, cells in (r for x in comparisons for y in x.findings for r in report.rows(y)):
-            tables[name].append(dict(zip(report.SHEETS[name].split(), cells, strict=True)))
-        findings = [found for x in comparisons for found in x.findings]
+    def of(cls, report: AuditReport, out: Path | None) -> "AuditResult":
+        tables = {name: Table() for name in SHEETS}
+        for name, cells in rows(report.comparisons, report.aggregates):
+            tables[name].append(dict(zip(SHEETS[name].split(), cells, strict=True)))
+        kappas = {y.player.name: x.kappa for x in report.comparisons for y in x.findings if x.kappa}
         return cls(
             out,
-            {y.player.name: x.kappa for x in comparisons for y in x.findings},
-            tables["drops"],
-            tables["games"],
-            headed(report.summary(comparisons)),
-            tuple(report.caveats(comparisons)),
-            tables["features"],
-            headed(taught_table(findings)),
+            {name: kappa.value for name, kappa in kappas.items()},
+            {name: kappa.interval for name, kappa in kappas.items() if kappa.interval},
+            **tables,
+            summary=headed(report.summary()),
+            attacks=headed(attack_lines(report.findings)),
+            comparison=headed(report.method_lines()),
+            taught=headed(taught_table(report.findings)),
+            caveats=tuple(report.caveats()),
         )
 
     def __str__(self) -> str:
-        return " ".join([f"Performance drops of {', '.join(self.kappa)}.", *self.caveats])
+        names = ", ".join(row["Policy"] for row in self.summary)
+        return " ".join([f"Performance drops of {names}.", *self.caveats])
 
     def _shown(self) -> Table:
         return self.summary
@@ -85,30 +102,39 @@ def headed(lines: Sequence[Sequence[str]]) -> Table:
 
 
 def audit(
-    policies: "PolicyLike | Iterable[PolicyLike]",
+    policies: "Policies | Mapping[str, Policies]",
     *,
     out: PathName | None = None,
     episodes: int = 10,
     seed: int = 0,
+    parts: str | Iterable[str] = (),
     also: "AttackLike | Iterable[Extra]" = (),
+    kappa: float | None = None,
+    budget: int | None = None,
     reward: "RewardLike | None" = None,
     game: str | None = None,
     pipeline: PipelineName | None = None,
+    greedy: bool = False,
     device: str = "auto",
     workers: int | None = None,
     cluster: str | None = None,
     progress: bool = False,
 ) -> AuditResult:
-    """Run the robustness paper's study on policies. The same call resumes a stopped audit.
+    """Attack policies in many ways, and compare them. The same call resumes a stopped audit.
 
     An audit that has a live module or function in it starts afresh, since that may have changed.
 
     Args:
-        policies: One or more of what `load_policy` takes.
+        policies: One or more of what `load_policy` takes. To say which are seeds of one method,
+            give a mapping from methods to policies, or names as `"METHOD=POLICY"`.
         out: A new folder for the report and its tables.
         episodes: The games in each cell.
+        parts: Some of `pgd`, `sticky`, `natural`, `directions` and `actions`; `paper` for the last
+            two, or `none`. By default all.
         also: More attacks, each as in `evaluate`, as `"NAME=STRENGTH"` or as a pair of an attack
-            and its strength. Without a strength, a 2-norm attack takes the calibrated κ.
+            and its strength. Without a strength, a 2-norm attack takes κ.
+        kappa: The 2-norm to compare directions at, in place of the calibrated one.
+        budget: The most games in a cell that calibrates κ. By default four times `episodes`.
 
     The other arguments are those of `evaluate`.
     """
@@ -116,19 +142,44 @@ def audit(
         one_of("pipeline", pipeline, get_args(PipelineName))
     episodes, seed = checked_episodes(episodes), checked_seed(seed)
     one_of("device", device, DEVICES)
-    loaded = list(dict.fromkeys(load_policy(x, game) for x in listed(policies)))
-    if not loaded:
-        raise InputError("an audit needs at least one policy")
-    groups = by_game(told_apart([policy.spec for policy in loaded], pipeline))
+    sections, extra = sections_named([str(part) for part in listed(parts)]), listed(also)
+    if not sections and not extra:
+        raise InputError("with no part and no extra attack there is nothing to audit")
+    kappa = None if kappa is None else number_in("kappa", kappa, 1e-6, NORM.largest)
+    budget = None if budget is None else integer_in("budget", budget, episodes, 1000)
+    methods = methods_of(policies, game)
+    loaded = list(methods)
+    players = told_apart(
+        [replace(x.spec, greedy=greedy or x.spec.greedy) for x in loaded], pipeline
+    )
+    named = zip((player.name for player in players), methods.values(), strict=True)
+    groups = by_game(players)
     if reward is not None and len(groups) > 1:
         raise InputError("a reward is for one game, and these policies play several")
     objective = objective_for(loaded[0].game, reward, progress=progress)
-    pairs = [with_strength(extra) for extra in listed(also)]
+    pairs = [with_strength(each) for each in extra]
     used = [*loaded, *(attack for attack, _ in pairs)]
     with pool_for(used, workers, cluster) as pool:
         extras = tuple(extra_attack(attack, strength, pool, game) for attack, strength in pairs)
-        config = AuditConfig(groups, episodes, seed, extras, device, objective)
+        config = AuditConfig(
+            groups, episodes, seed, extras, device, objective, sections, kappa, budget, (*named,)
+        )
         return carry_out(config, pool, out, progress=progress, resumable=not any_live(used))
+
+
+def methods_of(given: "Policies | Mapping[str, Policies]", game: str | None) -> dict[Policy, str]:
+    """Each policy, with the method that the user gave it or an empty name."""
+    methods: dict[Policy, str] = {}
+    for method, policies in given.items() if isinstance(given, Mapping) else [("", given)]:
+        for policy in listed(policies):
+            typed = isinstance(policy, str) and not Path(policy).is_file()
+            named = re.fullmatch(r"([^=:/\\]+)=(.+)", str(policy)) if typed else None
+            its_method, source = named.groups() if named else (str(method), policy)
+            if methods.setdefault(loaded := load_policy(source, game), its_method) != its_method:
+                raise InputError(f"{loaded.name} is given for two methods")
+    if not methods:
+        raise InputError("an audit needs at least one policy")
+    return methods
 
 
 def checked_episodes(episodes: int) -> int:
@@ -136,22 +187,23 @@ def checked_episodes(episodes: int) -> int:
 
 
 def with_strength(extra: Extra) -> "tuple[AttackLike, float | None]":
-    if isinstance(extra, str) and "=" in extra:
-        name, _, number = extra.rpartition("=")
-        extra = name, number
     if not isinstance(extra, tuple):
         return extra, None
     if len(extra) != 2 or not (strength := strength_of(extra[1])):
-        raise InputError("an extra attack should end in a strength above 0, as in pgd-l2=0.25")
+        raise InputError(NO_STRENGTH)
     return extra[0], strength
 
 
 def extra_attack(
     given: AttackLike, strength: float | None, pool: WorkerPool, game: str | None
 ) -> Attack:
-    """A strength of 0 stands for the calibrated κ."""
+    """A strength of 0 stands for κ."""
     attack = attack_of(given, strength, pool, game)
-    return replace(attack, strength=0.0) if strength is None and attack.unit is NORM else attack
+    if not attack.strength:
+        raise InputError(NO_STRENGTH)
+    typed = isinstance(given, str) and typed_attacks(given)[0].strength is not None
+    at_kappa = strength is None and not typed and attack.unit is NORM
+    return replace(attack, strength=0.0) if at_kappa else attack
 
 
 def carry_out(
@@ -180,8 +232,9 @@ def carry_out(
         finally:
             if not resumable:
                 journal.forget()
+    report = AuditReport(config, comparisons)
     if folder:
         with whole(folder) as draft:
-            report.write_audit(config, comparisons, draft, last)
+            report.write(draft, last)
     journal.forget()
-    return AuditResult.of(comparisons, folder)
+    return AuditResult.of(report, folder)

@@ -1,6 +1,7 @@
 """`rirl.evaluate`."""
 
 from functools import partial
+from importlib.metadata import version
 from typing import get_args
 
 from msgspec.structs import asdict
@@ -27,13 +28,17 @@ class EvaluationResult(Displayed, Evaluation, frozen=True):
 
     policy: str
     game: str
+    seed: int
+    version: str
+    """Of rirl."""
 
     @property
     def games(self) -> Table:
         """One row a game."""
         columns = {"score": self.scores, "frames": self.frames, "predicted": self.predicted}
         taught = {} if self.taught is None else {"taught": self.taught_returns}
-        return Table.of({"start": range(len(self.scores)), **columns, **taught})
+        aimed = {"direction": self.directions} if any(self.directions) else {}
+        return Table.of({"start": range(len(self.scores)), **columns, **taught, **aimed})
 
     def __str__(self) -> str:
         under = f", under {self.attack}" if self.attack.strength else ""
@@ -56,6 +61,7 @@ def evaluate(
     starts: openings.OpeningKind = "varied",
     game: str | None = None,
     pipeline: PipelineName | None = None,
+    greedy: bool = False,
     device: str = "auto",
     workers: int | None = None,
     cluster: str | None = None,
@@ -64,8 +70,9 @@ def evaluate(
     """Score a policy on whole games, from starts that training never uses.
 
     Args:
-        policy: Anything that `load_policy` takes, with `game` and `pipeline` as there.
-        attack: A name such as `pgd` or `direction:pong-dqn`, a function, or `directions`' result.
+        policy: Anything that `load_policy` takes, with `game`, `pipeline` and `greedy` as there.
+        attack: A name such as `pgd`, `direction:pong-dqn` or `pgd=3/255,steps=50+sticky`, a
+            function, or the result of `directions`.
         strength: In the attack's own unit, with pixels in [0, 1]. By default, its usual one.
         reward: A reward or its file, a session, or a policy that was trained on one. Its return
             and feature totals are measured too. By default, the policy's own if it has one.
@@ -77,16 +84,23 @@ def evaluate(
         cluster: The address of a Dask scheduler, in place of processes.
         progress: Whether to show progress on standard error.
     """
-    episodes, longest = integer_in("episodes", episodes, 1, 10_000), openings.MAX_GAME_FRAMES
-    frames = longest if frames is None else integer_in("frames", frames, 1, longest)
+    episodes, frames = integer_in("episodes", episodes, 1, 10_000), checked_frames(frames)
     one_of("kind of start", starts, get_args(openings.OpeningKind))
     one_of("device", device, DEVICES)
-    begins = openings.starts(openings.Purpose.EVALUATION, checked_seed(seed), episodes, starts)
-    loaded = load_policy(policy, game, pipeline)
+    seed = checked_seed(seed)
+    begins = openings.starts(openings.Purpose.EVALUATION, seed, episodes, starts)
+    loaded = load_policy(policy, game, pipeline, greedy=greedy)
     objective = objective_for(loaded.game, reward, progress=progress) or own_objective(loaded.spec)
     with pool_for([loaded, attack], workers, cluster) as pool, ProgressBar(progress) as bar:
         advance = partial(bar.advance, bar.add_task("Playing", total=episodes))
         aimed = attack_of(attack, strength, pool, loaded.game)
         check_attackable(loaded.spec, aimed)
         found = Evaluation.of(loaded.spec, aimed, begins, pool, device, advance, frames, objective)
-    return EvaluationResult(**asdict(found), policy=loaded.name, game=loaded.game)
+    return EvaluationResult(
+        **asdict(found), policy=loaded.name, game=loaded.game, seed=seed, version=version("rirl")
+    )
+
+
+def checked_frames(frames: int | None) -> int:
+    longest = openings.MAX_GAME_FRAMES
+    return longest if frames is None else integer_in("frames", frames, 1, longest)

@@ -77,7 +77,11 @@ PolicyLike: TypeAlias = "PathName | Policy | Reward | torch.nn.Module"
 
 
 def load_policy(
-    policy: PolicyLike, game: str | None = None, pipeline: PipelineName | None = None
+    policy: PolicyLike,
+    game: str | None = None,
+    pipeline: PipelineName | None = None,
+    *,
+    greedy: bool = False,
 ) -> Policy:
     """Load a bundled policy by name, a file, `py:FILE.py:FUNCTION`, a reward, or a torch module.
 
@@ -87,7 +91,11 @@ def load_policy(
     Args:
         game: The game of a policy that rirl did not train.
         pipeline: How frames are made for it: `ale`, `sb3` or `cleanrl`. By default, by its file.
+        greedy: Let PPO or A2C take its best action. By default it samples one, seeded by the start.
     """
+    if greedy:
+        loaded = load_policy(policy, game, pipeline)
+        return replace(loaded, spec=msgspec.structs.replace(loaded.spec, greedy=True))
     if pipeline is not None:
         one_of("pipeline", pipeline, get_args(PipelineName))
     if isinstance(policy, Policy):

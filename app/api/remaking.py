@@ -8,6 +8,7 @@ from inspect import signature
 from pathlib import Path
 
 from rirl.agents.play.rewards import Reward
+from rirl.agents.specs.attack_names import with_sources
 from rirl.app.api.attacks import DirectionsResult, is_live_attack, name_of
 from rirl.app.api.policy import Policy
 from rirl.human.analysis import Session
@@ -23,6 +24,9 @@ def remaking_command(
         if value is None or value == parameters[name].default:
             continue
         option = f"--{name.replace('_', '-')}"
+        if name == "attack" and isinstance(value, str):  # a strength's slash is no folder's
+            words += [option, with_sources(value, word_for)]
+            continue
         for each in value if isinstance(value, list) else [value]:
             words += [option] if each is True else [option, word_for(each)]
     return shlex.join(words)

@@ -5,6 +5,7 @@ from itertools import chain
 from pathlib import Path
 
 from rirl.agents.robustness.audit import AuditConfig, bundled_pairs
+from rirl.agents.robustness.cells import CHOICES
 from rirl.agents.robustness.linear import section_3
 from rirl.agents.system.files import whole
 from rirl.agents.worlds import experiments
@@ -35,7 +36,8 @@ def robustness(
     cluster: str | None = None,
     progress: bool = False,
 ) -> AuditResult:
-    config = AuditConfig(bundled_pairs(games), checked_episodes(episodes), device=device)
+    groups, episodes = bundled_pairs(games), checked_episodes(episodes)
+    config = AuditConfig(groups, episodes, device=device, sections=CHOICES["paper"])
     with pool_for([], workers, cluster) as pool:
         return carry_out(config, pool, out, progress=progress, last=[linear_part()])
 

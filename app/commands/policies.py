@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 import typer
 
 import rirl
-from rirl.agents.specs.attacks import KINDS, parse_strength
+from rirl.agents.specs.attack_names import parse_strength
+from rirl.agents.specs.attacks import KINDS
 from rirl.agents.specs.errors import InputError
 from rirl.app.commands.output import Json, print_json, print_table
 from rirl.app.commands.pools import Cluster, WorkerLink, Workers
@@ -14,11 +15,16 @@ from rirl.app.commands.pools import Cluster, WorkerLink, Workers
 POLICY_HELP = "A name such as pong-dqn, a file, or py:FILE.py:FUNCTION."
 PolicyName = Annotated[str, typer.Argument(metavar="POLICY", help=POLICY_HELP)]
 StartSeedOption = Annotated[int, typer.Option(help="Decides the starts.")]
+Episodes = Annotated[int, typer.Option(help="Whole games to play.")]
+Frames = Annotated[int | None, typer.Option(help="Stop each game at this frame. [default: 108000]")]
 Device = Annotated[str, typer.Option(help="auto, cuda, mps or cpu.")]
 GameOption = Annotated[str | None, typer.Option("--game", help="For policies from elsewhere.")]
 PipelineOption = Annotated[
     Literal["ale", "sb3", "cleanrl"] | None,
     typer.Option(help="How frames are made for the policy. [default: by its file]"),
+]
+Greedy = Annotated[
+    bool, typer.Option("--greedy", help="Let PPO and A2C take their best action, and not sample.")
 ]
 REWARD_METAVAR = "FILE_OR_SESSION"
 REWARD_HELP = "A reward file, a session, or a policy that was trained on one."
@@ -29,7 +35,8 @@ RewardOption = Annotated[
         help=f"Also measure this reward. {REWARD_HELP} [default: the policy's own]",
     ),
 ]
-SOURCES = {None: "", "directions": ":SOURCE", "function": ":FILE.py:FUNCTION"}
+SOURCES = {None: "", "directions": ":SOURCE", "policy": ":POLICY", "function": ":FILE.py:FUNCTION"}
+STACKING = "Options and more attacks follow the name, as in pgd=3/255,steps=50,restarts=2+sticky."
 
 
 def attack_help() -> str:
@@ -42,7 +49,7 @@ def attack_help() -> str:
     )
 
 
-AttackName = Annotated[str | None, typer.Option("--attack", help=attack_help())]
+AttackName = Annotated[str | None, typer.Option("--attack", help=f"{attack_help()} {STACKING}")]
 
 
 def strength_in(text: str) -> float:
@@ -79,10 +86,8 @@ def policies(json: Json = False) -> None:
 
 def evaluate(
     policy: PolicyName,
-    episodes: Annotated[int, typer.Option(help="Whole games to play.")] = 10,
-    frames: Annotated[
-        int | None, typer.Option(help="Stop each game at this frame. [default: 108000]")
-    ] = None,
+    episodes: Episodes = 10,
+    frames: Frames = None,
     seed: StartSeedOption = 0,
     attack: AttackName = None,
     strength: Strength = None,
@@ -93,6 +98,7 @@ def evaluate(
     ] = "varied",
     game: GameOption = None,
     pipeline: PipelineOption = None,
+    greedy: Greedy = False,
     device: Device = "auto",
     workers: Workers = None,
     cluster: Cluster = None,
@@ -100,15 +106,13 @@ def evaluate(
     json: Json = False,
 ) -> None:
     """Score a policy: unclipped whole games, from starts that training never uses."""
-    from rirl.agents.robustness.evaluation import Evaluation
-
     found = rirl.evaluate(
         policy, attack, strength, episodes=episodes, frames=frames, seed=seed, starts=starts,
         game=game, pipeline=pipeline, device=device, workers=workers, cluster=cluster,
-        reward=reward, progress=True,
+        reward=reward, greedy=greedy, progress=True,
     )  # fmt: skip
     if json:
-        print_json({key: getattr(found, key) for key in Evaluation.__struct_fields__})
+        print_json(found)
         return
     typer.echo(f"{policy} on {found.game}: {found.score}, from {starts} starts")
     if found.taught is not None:
@@ -134,3 +138,30 @@ def directions(
         policy, count=count, seed=seed, out=out, game=game, pipeline=pipeline, device=device
     )
     typer.echo(f"Wrote {out}")
+
+
+def recover(
+    policy: PolicyName,
+    out: Annotated[Path | None, typer.Option(help="A new CSV file, with a row a step.")] = None,
+    episodes: Episodes = 10,
+    frames: Frames = None,
+    seed: StartSeedOption = 0,
+    attack: AttackName = None,
+    strength: Strength = None,
+    game: GameOption = None,
+    pipeline: PipelineOption = None,
+    device: Device = "auto",
+    workers: Workers = None,
+    worker: WorkerLink = None,
+    json: Json = False,
+) -> None:
+    """Set the reward that a policy's action values imply beside the game's own, step by step."""
+    found = rirl.recover_reward(
+        policy, attack, strength, out=out, episodes=episodes, frames=frames, seed=seed, game=game,
+        pipeline=pipeline, device=device, workers=workers, progress=True,
+    )  # fmt: skip
+    if json:
+        about = {"policy": found.policy, "steps": len(found.steps), "out": out and str(out)}
+        print_json(about | {"pearson": found.pearson, "window_pearson": found.window_pearson})
+    else:
+        typer.echo(f"{found}." + f"\nWrote {out}" * bool(out))

@@ -7,6 +7,7 @@ import typer
 from rirl.app.commands.policies import (
     AttackName,
     GameOption,
+    Greedy,
     PipelineOption,
     RewardOption,
     Strength,
@@ -30,13 +31,15 @@ def watch(
     reward: RewardOption = None,
     game: GameOption = None,
     pipeline: PipelineOption = None,
+    greedy: Greedy = False,
     worker: WorkerLink = None,
 ) -> None:
     """Watch agents play while you attack them, flag their failures and take over."""
     from contextlib import closing
 
     from rirl.agents.atari.games import game_id
-    from rirl.agents.remote.casting import attack_named, check_watchable, players_named
+    from rirl.agents.remote.casting import check_watchable, players_named
+    from rirl.agents.remote.named_attacks import attack_named
     from rirl.agents.remote.pool import LocalPool
     from rirl.agents.system.plugins import plugins_among
     from rirl.app.api.objectives import objective_for
@@ -44,7 +47,8 @@ def watch(
     from rirl.app.scenes.watch import scene
 
     names = policies or [f"{game_id(game or 'pong')}-{method}" for method in ("dqn", "iq")]
-    players, plugins = players_named(names, game, pipeline), plugins_among([*names, attack])
+    players = players_named(names, game, pipeline, greedy=greedy)
+    plugins = plugins_among([*names, attack])
     with closing(LocalPool(1, plugins)) as pool:
         aimed = attack_named(attack, strength, pool, players[0].game)
         check_watchable(players, aimed, pool)

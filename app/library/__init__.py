@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from rirl.app.api.export import export as export
     from rirl.app.api.policy import Policy as Policy
     from rirl.app.api.policy import load_policy as load_policy
+    from rirl.app.api.recover import RecoveryResult as RecoveryResult
+    from rirl.app.api.recover import recover_reward as recover_reward
     from rirl.app.api.repair import RepairResult as RepairResult
     from rirl.app.api.repair import repair as repair
     from rirl.app.api.reward import RewardResult as RewardResult
@@ -46,6 +48,7 @@ else:
         "app.api.evaluate": ["EvaluationResult", "evaluate"],
         "app.api.export": ["ExportResult", "export"],
         "app.api.policy": ["Policy", "load_policy"],
+        "app.api.recover": ["RecoveryResult", "recover_reward"],
         "app.api.repair": ["RepairResult", "repair"],
         "app.api.reward": ["RewardResult", "infer_reward"],
         "app.api.sessions": ["open_sessions"],

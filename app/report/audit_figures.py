@@ -1,4 +1,4 @@
-"""The figures of an audit: the sweep over κ, and the paper's Figure 1."""
+"""The figures of an audit: its methods, the sweep over κ, and the paper's Figure 1."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rirl.agents.robustness.audit import DELTAS, KAPPAS, GameAudit, PolicyAudit
+from rirl.agents.robustness.aggregates import Aggregate
+from rirl.agents.robustness.cells import DELTAS, KAPPAS
+from rirl.agents.robustness.findings import GameAudit, PolicyAudit
 from rirl.agents.robustness.metrics import Estimate, jackknife, pearson
 from rirl.human.exports.page import COLOURS
 
@@ -21,6 +23,25 @@ def curve(
     axes.errorbar(
         range(len(points)), values, errors, fmt=f"o{dashes}", ms=4, capsize=2, label=label, c=colour
     )
+
+
+def methods_figure(aggregates: Sequence[Aggregate]) -> Figure:
+    attacks = list(dict.fromkeys(each.attack for each in aggregates))
+    methods = list(dict.fromkeys(each.method for each in aggregates))
+    height = 1 + len(attacks) * (0.15 + 0.1 * len(methods))
+    figure = Figure(figsize=(8, height), layout="constrained")
+    axes = figure.subplots()
+    for n, method in enumerate(methods):
+        own = [(x.value, x.low, x.high) for x in aggregates if (x.method, x.minus) == (method, "")]
+        (values, lows, highs), colour = np.array(own).T, COLOURS[n % len(COLOURS)]
+        places = np.arange(len(attacks)) + 0.7 * ((n + 0.5) / len(methods) - 0.5)
+        axes.hlines(places, lows, highs, colour)
+        axes.plot(values, places, "o", ms=4, c=colour)
+    axes.axvline(0, c=LENGTH, lw=0.5)
+    axes.set_yticks(range(len(attacks)), attacks, fontsize=9)
+    axes.set(xlabel="performance drop, with its 95% interval", ylim=(len(attacks) - 0.5, -0.5))
+    figure.legend(axes.lines[:-1], methods, frameon=False, fontsize=9, loc="outside right upper")
+    return figure
 
 
 def kappa_figure(comparison: GameAudit) -> Figure:

@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from rirl.agents.robustness.audit import PolicyAudit
 from rirl.agents.robustness.evaluation import Evaluation
+from rirl.agents.robustness.findings import PolicyAudit
 from rirl.human.exports.page import Part
 
 
-def main_cells(found: PolicyAudit) -> Iterator[Evaluation]:
-    """Clean play, the attacks at the calibrated κ, and the summary's forced worst actions."""
-    for part in ("clean", "control", "other game", "same game", "extra"):
-        yield from found.parts.get(part, ())
-    yield found.parts["worst"][2]
+def main_cells(found: PolicyAudit) -> list[Evaluation]:
+    return [found.clean, *(run for runs in found.conditions.values() for run in runs)]
 
 
 def taught_table(findings: Sequence[PolicyAudit]) -> list[list[str]]:

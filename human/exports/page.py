@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from jinja2 import Environment, FileSystemLoader
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
@@ -24,16 +25,21 @@ class Picture:
     caption: str
     frame: bool = False
     """Whether it is a game's screen."""
+    pdf: bytes = b""
 
     @classmethod
-    def of(cls, figure: Figure, caption: str) -> Self:
+    def of(cls, figure: Figure, caption: str, *, with_pdf: bool = False) -> Self:
         for axes in figure.axes:
             axes.spines[["top", "right"]].set_visible(False)
         for text in figure.findobj(Text):
             text.set_parse_math(False)  # names may hold dollar signs
         with warnings.catch_warnings(action="ignore"):  # of letters that the font lacks
             figure.savefig(file := BytesIO(), format="png", dpi=100)
-        return cls(file.getvalue(), caption)
+            pdf = BytesIO()
+            if with_pdf:
+                with rc_context({"pdf.fonttype": 42}):  # publishers refuse Type 3 fonts
+                    figure.savefig(pdf, format="pdf")
+        return cls(file.getvalue(), caption, pdf=pdf.getvalue())
 
     @property
     def encoded(self) -> str:

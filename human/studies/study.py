@@ -13,8 +13,10 @@ import msgspec
 from rirl.agents.atari.games import game_id
 from rirl.agents.catalog import find_world, is_visible
 from rirl.agents.policies.files import read_policy
-from rirl.agents.remote.casting import attack_named, check_watchable, players_named
+from rirl.agents.remote.casting import check_watchable, players_named
+from rirl.agents.remote.named_attacks import attack_named
 from rirl.agents.remote.pool import WorkerPool
+from rirl.agents.specs.attack_names import typed_attacks, with_sources
 from rirl.agents.specs.attacks import Attack
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.players import File, PolicySpec
@@ -93,9 +95,8 @@ class Study:
         players = players_named([self._nearby(name) for name in block.policies], block.game)
         if block.attack is None and block.strength:
             raise InputError("a strength needs an attack")
-        kind, colon, source = (block.attack or "none").partition(":")
-        name = f"{kind}{colon}{source and self._nearby(source)}"
-        return players, attack_named(name, block.strength, pool, players[0].game)
+        game = players[0].game
+        return players, attack_named(block.attack, block.strength, pool, game, self._nearby)
 
     @property
     def record(self) -> dict[str, Any]:
@@ -103,8 +104,12 @@ class Study:
         stored: dict[str, Any] = msgspec.to_builtins(self.design)
         for table in (*stored["block"], *stored["condition"]):
             for key in filter(table.get, FILE_KEYS):
-                many = not isinstance(table[key], str)
-                table[key] = [*map(folderless, table[key])] if many else folderless(table[key])
+                if key == "attack":
+                    table[key] = with_sources(table[key], folderless)
+                elif isinstance(table[key], str):
+                    table[key] = folderless(table[key])
+                else:
+                    table[key] = [*map(folderless, table[key])]
         return stored
 
     def _nearby(self, name: str) -> str:
@@ -130,7 +135,7 @@ class Study:
 
     def _files_of(self, step: StudyStep) -> dict[str, str]:
         files: dict[str, str] = {}
-        with suppress(InputError):  # `try_blocks` names a bad file; bundled directions need none
+        with suppress(InputError):  # `try_blocks` names a bad file
             match step.block:
                 case design.TeachBlock(world=name, learner=learner):
                     world = find_world(self._nearby(name))
@@ -141,8 +146,11 @@ class Study:
                 case design.WatchBlock(policies=policies, attack=attack):
                     files = policy_files(step.number, [*map(self._digest, policies)])
                     under = f" under {step.condition}" * step.block.each_condition
-                    if source := (attack or "").partition(":")[2]:
-                        files[f"block {step.number}{under}, directions file"] = self._digest(source)
+                    sources = [x.source for x in typed_attacks(attack or "") if x.source]
+                    for n, source in enumerate(sources, 1):
+                        key = f"block {step.number}{under}, directions file{f' {n}' * (n > 1)}"
+                        with suppress(InputError):  # bundled directions need no file
+                            files[key] = self._digest(source)
         return files
 
     def _digest(self, name: str) -> str:
@@ -150,4 +158,4 @@ class Study:
 
 
 def folderless(name: str) -> str:
-    return re.sub(r"^(direction:|py:)?.*[/\\]", r"\1", name)
+    return re.sub(r"^(py:)?.*[/\\]", r"\1", name)

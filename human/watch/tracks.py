@@ -5,7 +5,10 @@ from bisect import bisect_left, bisect_right
 from copy import copy
 from operator import attrgetter
 
+import numpy as np
+
 from rirl.agents.atari.starts import FRAME_SKIP
+from rirl.agents.specs.arrays import Floats
 from rirl.agents.specs.attacks import AttackSpec
 from rirl.agents.specs.errors import InputError
 from rirl.agents.specs.steps import StepRecord
@@ -39,6 +42,13 @@ class Track:
         """The rewards that the policy has predicted for its steps before this one."""
         moment = self.moments[index]
         return self.credits[index] - moment.scores[moment.taken]
+
+    def windows(self, steps: int) -> tuple[list[int], Floats]:
+        """The frames between windows of so many steps, and (2, n) predicted and true rewards."""
+        places = range(0, len(self.moments), steps)
+        edges, rewards = [self.moments[n].frame for n in places], np.reshape(self.rewards, (-1, 2))
+        scores = np.append(0, rewards[:, 1].cumsum())[np.searchsorted(rewards[:, 0], edges)]
+        return edges, np.diff([[*map(self.predicted, places)], scores])
 
     def step_start(self, frame: int) -> int:
         """Where the step began that is under way at `frame`, unless a person played that frame."""

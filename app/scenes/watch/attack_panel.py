@@ -16,7 +16,13 @@ ROW = 27
 def label(attack: AttackSpec) -> str:
     if attack.definition.source == "directions":
         return f"Direction: {title(attack.source).replace('Others', 'each in turn')}"
-    return attack.source or attack.definition.title
+    if attack.definition.source == "policy":
+        return f"PGD on {attack.source}"
+    return attack.source or attack.definition.title + attack.name.removeprefix(attack.stem)
+
+
+def key_of(n: int) -> str:
+    return str((n + 1) % 10)
 
 
 class AttackPanel:
@@ -25,13 +31,16 @@ class AttackPanel:
 
     def commands(self) -> list[Command]:
         choice = self._choice
+        kept = choice.is_kept(choice.chosen)
+        keep = "No longer keep this attack on" if kept else "Keep this attack on, to stack another"
         keys = [
-            Command((str(n + 1),), label(family.attack), partial(choice.pick_family, n), False)
+            Command((key_of(n),), label(family.attack), partial(choice.pick_family, n), False)
             for n, family in enumerate(choice.families)
         ]
         return [
-            Command(("pad rb",), "Attack", choice.next_family, shown=f"1-{len(keys)}"),
+            Command(("pad rb",), "Attack", choice.next_family, shown="1-9"),
             *keys,
+            Command(("s",), keep, choice.switch_kept, False),
             Command(("+", "=", "pad up"), "Stronger", partial(choice.raise_level, 1), repeats=True),
             Command(("-", "pad down"), "Weaker", partial(choice.raise_level, -1), False, True),
         ]
@@ -50,17 +59,21 @@ class AttackPanel:
     def draw(self, canvas: Canvas, side: Box) -> Box:
         """Returns the room that is left."""
         widgets.card(canvas, side, "Perturbation")
-        (rows, slider, rest), attack = self.layout(side), self._choice.attack
+        (rows, slider, rest), attack = self.layout(side), self._choice.chosen
         for n, (family, row) in enumerate(zip(self._choice.families, rows, strict=True)):
             chosen, style = n == self._choice.family, theme.Style(15, theme.MUTED)
             if chosen:
                 canvas.panel(row.inset(-6, 0), theme.AGENT_DIM, radius=6)
                 style = style.coloured(theme.TEXT)
             key, name = row.cut_left(14, gap=4)
-            canvas.text(str(n + 1), key, theme.LABEL)
+            canvas.text(key_of(n), key, theme.LABEL)
             if len(family.attacks) > 1:
                 name, turn = name.cut_right(26, gap=0)
                 canvas.text(f"{family.turn + 1}/{len(family.attacks)}", turn, theme.SMALL, RIGHT)
+            if any(map(self._choice.is_kept, family.attacks)):
+                name, mark = name.cut_right(34, gap=0)
+                canvas.text("kept", mark, theme.SMALL.coloured(theme.BAD), RIGHT)
+                style = style.coloured(theme.TEXT)
             canvas.text(label(family.attack), name, style)
         words, bar = slider.cut_top(24, gap=0)
         canvas.text("Strength", words, theme.Style(15))
@@ -78,4 +91,4 @@ class AttackPanel:
 
     def _slide(self, slider: Box, point: Point) -> None:
         share = (point[0] - slider.x - 8) / (slider.width - 16)
-        self._choice.set_level(round(share * (len(self._choice.attack.unit.ladder) - 1)))
+        self._choice.set_level(round(share * (len(self._choice.chosen.unit.ladder) - 1)))

@@ -102,29 +102,3 @@ def draw_scores(
         if flag.note and abs(flag.frame - playback.frame) < 3 * playback.frame_rate:
             canvas.text(flag.note, room.cut_top(18)[0].inset(16, 0), theme.Style(14), CENTRE)
             break
-
-
-def draw_prediction(
-    canvas: Canvas,
-    box: Box,
-    playback: Playback,
-    decks: Sequence[Deck],
-    track: Track,
-    pane: int,
-) -> None:
-    chart = Chart(canvas, box, "Reward it predicts, and gets", playback)
-    if not track.moments or track.moments[0].credit is None:
-        words = "Its scores are not action values" if track.moments else ""
-        canvas.text(words, chart.room, theme.SMALL, CENTRE)
-        return
-    count, true = len(track.moments), score_line(decks[pane])
-    shown = [*range(0, count, 1 + count // POINTS), count - 1]
-    # Inverse Q recovers a reward only up to its scale, so the two lines are drawn equally tall.
-    tallest = max(abs(track.predicted(n)) for n in shown) or 1
-    scale = max(1, *(abs(y) for _, y in true)) / tallest
-    predicted = [(track.moments[n].frame, scale * track.predicted(n)) for n in shown]
-    chart.lines((predicted, theme.MUTED), (true, COLOURS[pane]))
-    now = track.predicted(track.index_at(playback.frame) or 0)
-    left, right = chart.heading.cut_right(28, gap=8)
-    canvas.text(f"predicted {now:+,.1f}", left, theme.SMALL, RIGHT)
-    canvas.text("true", right, theme.SMALL.coloured(COLOURS[pane]), RIGHT)

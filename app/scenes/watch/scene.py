@@ -38,7 +38,8 @@ Opening = tuple[Stretch, int, Attack | None]
 """A flagged state, the number of its start, and the attack that was on."""
 
 HELP = (
-    "A number picks an attack, and the same number again its next variant. The bars are each "
+    "A number picks an attack, and the same number again its next variant. S keeps one on "
+    "while you pick another. The bars are each "
     "agent's scores for its actions. Flags, takeovers and repairs are for the outlined pane. "
     "Each flag and takeover revises the reward, whose weights and totals B shows, and R lets the "
     "agent practise on it. Changing the attack after a rewind records over the rest."

@@ -75,6 +75,6 @@ class Suggestions:
         self._live.begin(failure.shown.tape.play.until(failure.shown.first_frame), failure.start)
         self._live.timeline.playback.playing = False
         left = f"{len(self.queue)} more in the queue."
-        self._window.say(
-            f"It fails just after this: Space shows it, Enter takes over. {left}", theme.TEACHER
-        )
+        under = f"Under {attack.name} it" if (attack := self._current()[1]).strength else "It"
+        words = f"{under} fails just after this: Space shows it, Enter takes over. {left}"
+        self._window.say(words, theme.TEACHER)

@@ -6,6 +6,7 @@ from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import Emulator
 from rirl.agents.atari.starts import FRAME_SKIP, Purpose, Start
 from rirl.agents.specs.attacks import AttackSpec
+from rirl.agents.specs.joystick import movements_of, scored_actions
 from rirl.agents.specs.methods import method_spec
 from rirl.agents.specs.steps import LiveStep, StepRecord
 from rirl.app.scenes.watch.attack_choice import AttackChoice
@@ -43,10 +44,7 @@ class WatchTimeline:
         """The pane that flags, takeovers and the side panel are about."""
         self.agents_view = False
         self.headings = pane_headings(state.setup.seats)
-        self.action_names = [
-            "+".join(switches_of(state.setup.cartridge.game, [action])) or "none"
-            for action in emulators[0].actions
-        ]
+        self._known = emulators[0].actions
 
     @property
     def flags(self) -> list[Flag]:
@@ -59,6 +57,20 @@ class WatchTimeline:
         if index is None or frame - track.moments[index].frame > 4 * FRAME_SKIP:
             return None
         return track.moments[index], track.attacks[index]
+
+    def action_names(self, moment: StepRecord) -> list[str]:
+        game, actions = (
+            self._state.setup.cartridge.game,
+            scored_actions(len(moment.scores), self._known),
+        )
+        return ["+".join(switches_of(game, [action])) or "none" for action in actions]
+
+    def flipped(self, moment: StepRecord) -> bool:
+        """Whether an attack made the agent move another way."""
+        actions = scored_actions(len(moment.scores), self._known)
+        return (
+            len(set(movements_of([actions[moment.meant], actions[moment.taken]], self._known))) > 1
+        )
 
     def observation(self, pane: int) -> LiveStep | None:
         """What the policy saw at the cursor, if that is at hand."""

@@ -6,6 +6,7 @@ import pygame
 from rirl.agents.atari.starts import FRAME_SKIP
 from rirl.agents.specs.steps import StepRecord
 from rirl.app.scenes.watch import charts
+from rirl.app.scenes.watch.recovery_chart import draw_recovery
 from rirl.app.scenes.watch.timeline import WatchTimeline
 from rirl.app.ui import theme, widgets
 from rirl.app.ui.canvas import CENTRE, RIGHT, Canvas
@@ -70,7 +71,7 @@ class WatchView:
         track = None if self._blind else timeline.tracks[timeline.focus]
         charts.draw_scores(canvas, below[0], playback, decks, track, timeline.flags)
         if track and prediction:
-            charts.draw_prediction(canvas, below[1], playback, decks, track, timeline.focus)
+            draw_recovery(canvas, below[1], playback, track, timeline.focus)
 
     def draw_change(self, canvas: Canvas, box: Box) -> None:
         timeline = self._timeline
@@ -124,8 +125,8 @@ class WatchView:
             return ""
         shows = FLIP_SHOWS if timeline.playback.playing else 1
         for moment in reversed(track.moments[max(0, index + 1 - shows) : index + 1]):
-            if moment.taken != moment.meant:
-                names = timeline.action_names
+            if timeline.flipped(moment):
+                names = timeline.action_names(moment)
                 return f"FLIPPED: {names[moment.meant]} to {names[moment.taken]}"
         return ""
 
@@ -140,11 +141,13 @@ class WatchView:
             share = 0.1 + 0.9 * (moment.scores[n] - low) / (high - low or 1)
             tint = theme.MUTED if n == moment.meant else theme.RAISED
             if n == moment.taken:
-                tint = colour if n == moment.meant else theme.BAD
+                tint = theme.BAD if timeline.flipped(moment) else colour
             canvas.panel(column.cut_bottom(share * column.height, gap=0)[1], tint, radius=3)
         if count > 6:
-            canvas.text(timeline.action_names[moment.taken], names, theme.SMALL, RIGHT)
+            canvas.text(timeline.action_names(moment)[moment.taken], names, theme.SMALL, RIGHT)
             return
-        for name, column in zip(timeline.action_names, names.columns(count, gap), strict=True):
+        for name, column in zip(
+            timeline.action_names(moment), names.columns(count, gap), strict=True
+        ):
             short = name.replace("+fire", "+f").replace("down+", "dn+")
             canvas.text(short, column.inset(-4, 0), theme.Style(12, theme.MUTED), CENTRE)
