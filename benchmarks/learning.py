@@ -8,6 +8,7 @@ Each run leaves a policy in FOLDER. The same command skips those, and resumes th
 
 import argparse
 import os
+import time
 from pathlib import Path
 
 import rirl
@@ -22,7 +23,9 @@ MEDIOCRE_NOISE = 0.25
 
 def trained(out, method, game, **options):
     if not out.exists():
+        began = time.monotonic()
         rirl.train(method, game, out=out, **options)
+        print(f"{out.stem}: {time.monotonic() - began:.0f} s in all")
     card = rirl.load_policy(out).card
     cost = f"{card.budget.steps:,} steps, {card.budget.seconds:.0f} s of learning"
     print(f"{out.stem}: {card.score}; {cost}; curve {list(card.curve)}", flush=True)
@@ -101,14 +104,15 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("measure", choices=named)
     parser.add_argument("--seeds", type=int)
+    parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--minutes", type=float)
-    parser.add_argument("--validate-every", type=int, default=25_000)
+    parser.add_argument("--validate-every", type=int, default=40_000)
     parser.add_argument("--log", type=Path, help="A person's game of Pong, for `rirl import`.")
     given = parser.parse_args()
     given.folder.mkdir(parents=True, exist_ok=True)
     os.environ["RIRL_HOME"] = str(given.folder / "home")
     measure = named[given.measure]
-    for seed in range(given.seeds or MEASURES[measure]):
+    for seed in range(given.first_seed, given.seeds or MEASURES[measure]):
         measure(given, seed)
 
 

@@ -16,9 +16,8 @@ from matplotlib.figure import Figure
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep.agent import load_agent
 from rirl.agents.policies import repairs
-from rirl.agents.remote.casting import player_named
+from rirl.agents.remote.casting import attack_named, player_named
 from rirl.agents.remote.messages import PlayJob
-from rirl.agents.remote.named_attacks import attack_named
 from rirl.agents.remote.pool import LocalPool
 from rirl.agents.robustness import metrics
 from rirl.agents.robustness.failures import simulated_corrections

@@ -17,8 +17,7 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from rirl.agents.remote.casting import players_named
-from rirl.agents.remote.named_attacks import attack_named
+from rirl.agents.remote.casting import attack_named, players_named
 from rirl.app.scenes.home import home
 from rirl.app.scenes.watch.scene import watch
 from rirl.app.ui.display import Metronome

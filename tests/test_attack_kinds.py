@@ -11,7 +11,7 @@ from scipy import ndimage
 
 from rirl.agents.atari.emulator import minimal_actions
 from rirl.agents.atari.starts import Purpose, starts
-from rirl.agents.remote.named_attacks import attack_named
+from rirl.agents.remote.casting import attack_named
 from rirl.agents.robustness.attacks import AttackBatch, perturb
 from rirl.agents.robustness.flips import shortest_flip
 from rirl.agents.robustness.rollout import play_games, rollout

@@ -11,7 +11,7 @@ from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep.losses import recovered_reward
 from rirl.agents.deep.pipeline import PixelEnv
 from rirl.agents.deep.sparse import sparse_products
-from rirl.agents.remote.named_attacks import attack_named
+from rirl.agents.remote.casting import attack_named
 from rirl.agents.robustness.action_attacks import sticky
 from rirl.agents.robustness.attacks import AttackBatch, perturb
 from rirl.agents.robustness.flips import shortest_flip

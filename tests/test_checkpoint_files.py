@@ -10,8 +10,8 @@ from agents_at_hand import agent
 from safetensors.torch import save_file
 from torch import nn
 
+from rirl.agents.remote.casting import bundled_sources
 from rirl.agents.remote.links import read_link
-from rirl.agents.remote.named_attacks import bundled_sources
 from rirl.agents.specs.errors import InputError
 
 CLEANRL = [f"network.{n}" for n in (0, 2, 4, 7, 9)]

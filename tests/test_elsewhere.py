@@ -13,11 +13,10 @@ from waiting import wait_for
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep.policy import TrainedPolicy
 from rirl.agents.remote import client
-from rirl.agents.remote.casting import player_named
+from rirl.agents.remote.casting import attack_named, player_named
 from rirl.agents.remote.client import Status, Worker
 from rirl.agents.remote.links import read_link
 from rirl.agents.remote.messages import GamesPlayed, PlanJob, PlayJob
-from rirl.agents.remote.named_attacks import attack_named
 from rirl.agents.specs.errors import RirlError
 from rirl.agents.specs.worlds import Query
 from rirl.agents.worker.cluster import ClusterPool

@@ -14,8 +14,7 @@ from safetensors.torch import save
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.policies.files import CARD_KEY, metadata_of, read_card, read_policy
 from rirl.agents.policies.repairs import repair_recipe
-from rirl.agents.remote.casting import player_named
-from rirl.agents.remote.named_attacks import attack_named
+from rirl.agents.remote.casting import attack_named, player_named
 from rirl.agents.robustness.rollout import play_games
 from rirl.agents.specs import attacks, methods
 from rirl.agents.specs.attacks import NO_ATTACK, Attack

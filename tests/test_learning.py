@@ -126,7 +126,7 @@ def test_a_step_with_four_times_the_priority_is_drawn_four_times_as_often_at_hal
 
 def test_random_actions_come_in_long_runs_and_keep_their_share():
     recipe = Recipe(method="dqn", game="pong", environments=256, exploration=100)
-    explorer = Explorer(recipe, Tuning(softness=0), np.random.default_rng(0))
+    explorer = Explorer(recipe, Tuning(), np.random.default_rng(0))
     scores = np.tile([1.0, 0.0], (256, 1))
     worse = np.array([list(explorer.choose(scores, steps=60)) for _ in range(300)])[100:]
     assert worse.mean() == pytest.approx(0.4 / 2, abs=0.02)

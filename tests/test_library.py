@@ -21,9 +21,8 @@ from waiting import wait_for
 import rirl
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep.agent import load_agent
-from rirl.agents.remote.casting import player_named
+from rirl.agents.remote.casting import attack_named, player_named
 from rirl.agents.remote.messages import DirectionsJob
-from rirl.agents.remote.named_attacks import attack_named
 from rirl.agents.robustness import directions as probing
 from rirl.agents.robustness.rollout import play_games
 from rirl.agents.specs.attacks import KINDS

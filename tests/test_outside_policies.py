@@ -24,7 +24,7 @@ from rirl import load_policy
 from rirl.agents.atari.emulator import Emulator, cartridge
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep.pipeline import PixelEnv
-from rirl.agents.remote.named_attacks import attack_named
+from rirl.agents.remote.casting import attack_named
 from rirl.agents.robustness.rollout import rollout
 from rirl.agents.specs.errors import InputError
 from rirl.agents.system import plugins

@@ -15,8 +15,7 @@ from rirl.agents.play.features import SCORE, FeatureReader, written_features
 from rirl.agents.play.objectives import objective_of
 from rirl.agents.play.revision import Objection, flag_totals, revised, takeover_totals
 from rirl.agents.play.totals import RunningTotals
-from rirl.agents.remote.casting import players_named
-from rirl.agents.remote.named_attacks import attack_named
+from rirl.agents.remote.casting import attack_named, players_named
 from rirl.agents.robustness.rollout import play_games
 from rirl.agents.specs.objectives import Objective
 from rirl.agents.specs.tapes import DOWN, UP

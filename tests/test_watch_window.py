@@ -12,8 +12,7 @@ from rirl.agents.deep.agent import Agent
 from rirl.agents.deep.policy import TrainedPolicy
 from rirl.agents.policies import repairs
 from rirl.agents.policies.files import named_policies, read_card
-from rirl.agents.remote.casting import players_named
-from rirl.agents.remote.named_attacks import attack_named
+from rirl.agents.remote.casting import attack_named, players_named
 from rirl.agents.robustness.rollout import play_games
 from rirl.agents.specs.attacks import NO_ATTACK
 from rirl.agents.specs.errors import InputError

@@ -1,4 +1,4 @@
-"""The two bundled networks, which share the convolutions of Mnih et al. 2015."""
+"""The bundled networks, which share the convolutions of Mnih et al. 2015."""
 
 from collections.abc import Sequence
 
@@ -10,6 +10,7 @@ from rirl.agents.deep.pipeline import STACK
 from rirl.agents.deep.sparse import after_relu
 
 NATURE_WIDTHS = (32, 64, 64, 512)
+MOTION_GAIN, STILL_GAIN = 8.0, 0.8
 
 
 class ConvNetwork(QNetwork):
@@ -24,9 +25,12 @@ class ConvNetwork(QNetwork):
         self.hidden = nn.Linear(7 * 7 * third, hidden)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
+    def first_filters(self) -> Tensor:
+        return self.conv1.weight
+
     def features(self, levels: Tensor, scale: float) -> Tensor:
         """Of `levels / scale`, in float32: action gaps are too small for heads in bfloat16."""
-        filters = self.conv1.weight / scale  # far cheaper than scaling every pixel
+        filters = self.first_filters() / scale  # far cheaper than scaling every pixel
         with torch.autocast(levels.device.type, torch.bfloat16, enabled=self.reduced_precision):
             x = torch.conv2d(levels, filters, self.conv1.bias, self.conv1.stride).relu_()
             x = self.conv3(self.conv2(x).relu_()).relu_()
@@ -73,3 +77,11 @@ class CentredNetwork(ConvNetwork):
         advantage: Tensor = self.advantage(for_advantage)
         value: Tensor = self.value(for_value)
         return value + advantage - advantage.mean(1, keepdim=True)
+
+
+class MotionNetwork(CentredNetwork):
+    """Magnifies what differs between the four frames, so that it learns sooner from what moves."""
+
+    def first_filters(self) -> Tensor:
+        still = self.conv1.weight.mean(1, keepdim=True)
+        return MOTION_GAIN * (self.conv1.weight - still) + STILL_GAIN * still

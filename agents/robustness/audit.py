@@ -9,7 +9,7 @@ from rirl.agents.atari.games import game_id
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.remote.casting import own_objective, player_named
 from rirl.agents.remote.messages import PlayJob
-from rirl.agents.remote.named_attacks import directions_of
+from rirl.agents.remote.own_directions import directions_of
 from rirl.agents.remote.pool import WorkerPool
 from rirl.agents.robustness.calibration import Kappa, calibrated
 from rirl.agents.robustness.cells import SECTIONS, Cell, calibrating, cells_at, fixed_cells

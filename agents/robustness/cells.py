@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from rirl.agents.remote.named_attacks import attack_named, bundled_sources
+from rirl.agents.remote.casting import attack_named, bundled_sources
 from rirl.agents.specs.attacks import KINDS, NO_ATTACK, Attack
 from rirl.agents.specs.tables import look_up
 

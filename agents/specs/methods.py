@@ -83,15 +83,12 @@ UNTRAINED: dict[str, MethodSpec] = {
 }
 """What stands for the method of a policy that rirl did not train, and that so has no card."""
 
+TUNED_DQN = {"learning_rate": 3e-4, "exploration": 30_000, "target_period": 100, "tuning": {}}
 NETWORKS: dict[str, NetworkSpec] = {
+    "motion": NetworkSpec("rirl.agents.deep.architectures:MotionNetwork", tuned_defaults=TUNED_DQN),
     "centred": NetworkSpec(
         "rirl.agents.deep.architectures:CentredNetwork",
-        tuned_defaults={
-            "learning_rate": 5e-4,
-            "exploration": 30_000,
-            "target_period": 100,
-            "tuning": {},
-        },
+        tuned_defaults=TUNED_DQN | {"learning_rate": 5e-4},
     ),
     # At the usual rates it stalls or its filters die, and the first gradients of imitation
     # would drown in the usual epsilon.

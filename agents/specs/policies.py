@@ -35,18 +35,13 @@ class Tuning(Struct, frozen=True, kw_only=True):
     """α of advantage learning, which widens the gaps between actions' values."""
     priority: Share = 0.6
     """The exponent of prioritised replay (Schaul et al. 2016)."""
-    shift: Annotated[int, Meta(ge=0, le=8)] = 2
+    shift: Annotated[int, Meta(ge=0, le=8)] = 1
     """The most pixels by which a batch is shifted, each way."""
-    shift_after: int = 200_000
+    shift_after: int = 20_000
     """Steps without shifts, which slow the first learning and only later curb overfitting."""
     first_exploration: Share = 1.0
     longest_run: Annotated[int, Meta(ge=1, le=10_000)] = 100
     """Of steps for which one random action is held."""
-    softness: Share = 0.06
-    """The consoles draw from softmax(Q/τ), each with its own τ from 0 up to this.
-
-    So they keep trying actions that are nearly as good, such as those with a small cost.
-    """
     imitation: float = 0.02
     """The first weight of the cloning loss on demonstrations."""
     imitation_steps: Positive = 50_000
@@ -265,9 +260,11 @@ def recipe_for(
 ) -> Recipe:
     """The measured recipe for a run of `length`, with the user's `choices` that are not None."""
     given = {name: value for name, value in choices.items() if value is not None}
+    imitates = training_method(method).imitates
+    given.setdefault("network", "centred" if imitates or vanilla else "motion")
     network = network_spec(validated(Recipe, **given, method=method, game=game).network)
     defaults: dict[str, object]
-    if training_method(method).imitates:
+    if imitates:
         defaults = {"learning_rate": 3e-4, "validate_every": 4_000, "environments": 4}
         defaults |= {"warm_up": 1_000, "replay": 50_000, **network.imitation_defaults}
     else:

@@ -25,7 +25,7 @@ IMITATION_TEMPERATURE = 0.1
 def vanilla(recipe: Recipe) -> Tuning:
     return Tuning(
         first_lookahead=recipe.lookahead, first_discount=recipe.discount,
-        advantage=0, priority=0, shift=0, softness=0, longest_run=1,
+        advantage=0, priority=0, shift=0, longest_run=1,
     )  # fmt: skip
 
 

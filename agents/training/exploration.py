@@ -33,6 +33,4 @@ class Explorer:
         )
         held, left = np.where(begins, new, self.runs)
         self.runs[:] = held, np.maximum(left - 1, 0)
-        temperatures = np.linspace(0, tuning.softness, consoles)[:, None]
-        drawn = (scores + temperatures * rng.gumbel(size=scores.shape)).argmax(1)
-        return bytes(np.where(left > 0, held, drawn).tolist())
+        return bytes(np.where(left > 0, held, scores.argmax(1)).tolist())

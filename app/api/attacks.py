@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from rirl.agents.policies.directions import provenance_of
-from rirl.agents.remote.named_attacks import attack_named
+from rirl.agents.remote.casting import attack_named
 from rirl.agents.remote.pool import WorkerPool
 from rirl.agents.specs.attack_names import checked_strength, parse_strength
 from rirl.agents.specs.attacks import KINDS, NORM, PEAK, Attack, Unit

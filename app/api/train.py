@@ -52,7 +52,7 @@ class TrainOptions(TypedDict, total=False):
     games: int
     online: bool
     seed: int
-    network: str
+    network: str | None
     replay: int | None
     environments: int | None
     batch_size: int | None
@@ -92,7 +92,7 @@ def train(
     games: int = 20,
     online: bool = False,
     seed: int = 0,
-    network: str = "centred",
+    network: str | None = None,
     replay: int | None = None,
     environments: int | None = None,
     batch_size: int | None = None,

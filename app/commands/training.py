@@ -23,7 +23,10 @@ Out = Annotated[Path, typer.Option(help="A new policy file.")]
 TrainSeedOption = Annotated[
     int, typer.Option(help="Decides the first weights, the starts and the batches.")
 ]
-Network = Annotated[str, typer.Option(help=f"One of {', '.join(NETWORKS)}.")]
+Network = Annotated[
+    str | None,
+    typer.Option(help=f"One of {', '.join(NETWORKS)}. [default: motion for DQN, else centred]"),
+]
 BatchSize = Annotated[int | None, typer.Option(help="Steps in a batch. [default: by method]")]
 LearningRate = Annotated[float | None, typer.Option(help="Adam's. [default: by method]")]
 StopAt = Annotated[float | None, typer.Option(help="Stop at this validation score.")]
@@ -99,7 +102,7 @@ def from_reward(
         bool, typer.Option("--vanilla", help="The robustness paper's plain double DQN.")
     ] = False,
     seed: TrainSeedOption = 0,
-    network: Network = "centred",
+    network: Network = None,
     replay: Annotated[
         int | None, typer.Option(help="Steps kept, 7 KB each. [default: 200000]")
     ] = None,
@@ -151,7 +154,7 @@ def from_demonstrations(
         bool, typer.Option("--online", help="Learn from its own play too, as iq can.")
     ] = False,
     seed: TrainSeedOption = 0,
-    network: Network = "centred",
+    network: Network = None,
     batch_size: BatchSize = None,
     learning_rate: LearningRate = None,
     validate_every: ValidateEvery = None,

@@ -38,8 +38,7 @@ def watch(
     from contextlib import closing
 
     from rirl.agents.atari.games import game_id
-    from rirl.agents.remote.casting import check_watchable, players_named
-    from rirl.agents.remote.named_attacks import attack_named
+    from rirl.agents.remote.casting import attack_named, check_watchable, players_named
     from rirl.agents.remote.pool import LocalPool
     from rirl.agents.system.plugins import plugins_among
     from rirl.app.api.objectives import objective_for

@@ -10,7 +10,7 @@ from statistics import fmean
 from rirl.agents.atari.emulator import cartridge
 from rirl.agents.atari.games import title
 from rirl.agents.policies.directions import FLIPLESS
-from rirl.agents.remote.named_attacks import bundled_sources
+from rirl.agents.remote.casting import bundled_sources
 from rirl.agents.robustness.aggregates import Aggregate, by_method, compared
 from rirl.agents.robustness.audit import AuditConfig
 from rirl.agents.robustness.findings import GameAudit, PolicyAudit

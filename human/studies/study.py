@@ -13,8 +13,7 @@ import msgspec
 from rirl.agents.atari.games import game_id
 from rirl.agents.catalog import find_world, is_visible
 from rirl.agents.policies.files import read_policy
-from rirl.agents.remote.casting import check_watchable, players_named
-from rirl.agents.remote.named_attacks import attack_named
+from rirl.agents.remote.casting import attack_named, check_watchable, players_named
 from rirl.agents.remote.pool import WorkerPool
 from rirl.agents.specs.attack_names import typed_attacks, with_sources
 from rirl.agents.specs.attacks import Attack

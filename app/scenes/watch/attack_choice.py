@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from rirl.agents.remote.casting import check_attackable
-from rirl.agents.remote.named_attacks import EVERY_SOURCE, attack_named, bundled_sources
+from rirl.agents.remote.casting import EVERY_SOURCE, attack_named, bundled_sources, check_attackable
 from rirl.agents.specs.attacks import KINDS, Attack, AttackSpec, Unit, stack
 from rirl.agents.specs.players import PolicySpec
 

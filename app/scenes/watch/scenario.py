@@ -1,7 +1,6 @@
 """One key's demonstration: an agent plays well, and then fails under a change too faint to see."""
 
-from rirl.agents.remote.casting import player_named
-from rirl.agents.remote.named_attacks import attack_named
+from rirl.agents.remote.casting import attack_named, player_named
 from rirl.agents.specs.attacks import NO_ATTACK
 from rirl.app.scenes.watch.live import LiveWatch
 from rirl.app.scenes.watch.scene import WatchScene
