@@ -19,6 +19,8 @@ from rirl.human.record.writer import RecordWriter
 MEDIOCRE_GAMES = ("breakout", "seaquest", "beam_rider")
 MEDIOCRE_NOISE = 0.25
 """The simulated demonstrator is the bundled DQN, with this share of random actions."""
+IMITATION = {"updates": 3_000, "validate_every": 1_000}
+"""Over 40 passes through five minutes of play."""
 
 
 def trained(out, method, game, **options):
@@ -41,7 +43,7 @@ def pong(given, seed):
 
 def breakout(given, seed):
     out = given.folder / f"breakout-{seed}.safetensors"
-    trained(out, "dqn", "breakout", seed=seed, steps=1_000_000)
+    trained(out, "dqn", "breakout", seed=seed, steps=1_000_000, stop_at=given.stop_at)
 
 
 def session_of(given, name, record):
@@ -68,14 +70,14 @@ def hidden(given, seed):
 def mediocre(given, seed):
     from twelve_games import agents_games
 
-    for game in MEDIOCRE_GAMES:
+    for game in given.games:
         games = agents_games(game, Purpose.DEMONSTRATION, 300, MEDIOCRE_NOISE, 300)
         session = session_of(given, game, lambda games=games: recorded(games))
         shown = rirl.evaluate(f"{game}-dqn", "random", MEDIOCRE_NOISE, episodes=30)
         print(f"{game}, simulated demonstrator: {shown.score}")
         minutes = given.minutes or 30
         practised = {"reward": session, "minutes": minutes, "episodes": 30}
-        for method, options in (("dqn", practised), ("iq", {}), ("bc", {})):
+        for method, options in (("dqn", practised), ("iq", IMITATION), ("bc", IMITATION)):
             out = given.folder / f"{game}-{method}-{minutes:g}-{seed}.safetensors"
             trained(out, method, game, demos=session, seed=seed, **options)
 
@@ -105,6 +107,8 @@ def main():
     parser.add_argument("measure", choices=named)
     parser.add_argument("--seeds", type=int)
     parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--games", nargs="+", default=MEDIOCRE_GAMES)
+    parser.add_argument("--stop-at", type=float, help="A validation score that ends Breakout.")
     parser.add_argument("--minutes", type=float)
     parser.add_argument("--validate-every", type=int, default=40_000)
     parser.add_argument("--log", type=Path, help="A person's game of Pong, for `rirl import`.")

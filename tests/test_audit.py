@@ -1,7 +1,9 @@
 import csv
 import runpy
 from collections import Counter
+from contextlib import nullcontext
 from hashlib import sha256
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,18 +12,25 @@ import torch
 from msgspec.structs import replace
 from scipy import stats
 
+import rirl as library
 from rirl.agents.play.features import SCORE
 from rirl.agents.remote.casting import player_named
 from rirl.agents.remote.messages import DirectionsJob
 from rirl.agents.robustness import metrics
-from rirl.agents.robustness.audit import AuditConfig, run_audit
-from rirl.agents.robustness.cells import KAPPAS
+from rirl.agents.robustness.audit import AuditConfig, Auditor, run_audit
+from rirl.agents.robustness.cells import KAPPAS, calibrating
+from rirl.agents.robustness.evaluation import Evaluation
+from rirl.agents.robustness.findings import GameAudit, PolicyAudit
 from rirl.agents.robustness.journal import Journal
 from rirl.agents.robustness.linear import LinearWorld, section_3
 from rirl.agents.specs.objectives import Objective
+from rirl.agents.specs.players import File
+from rirl.agents.specs.steps import GameStats
 from rirl.agents.worker.jobs import run_job
+from rirl.app.commands.audit import print_audit
 from rirl.app.report.audit import AuditReport
 from rirl.app.report.audit_sheets import correlations
+from rirl.app.report.audit_sheets import rows as audit_rows
 
 
 def test_the_drop_and_its_error_worked_by_hand():
@@ -113,7 +122,7 @@ def test_a_stopped_audit_resumes_and_names_stay_text(tmp_path, home):
         ((replace(player_named("breakout-iq"), name=name),),),
         episodes=2,
         objective=paid,
-        budget=3,
+        budget=2,
     )
     first, second = ShortGames(stop_after=20), ShortGames()
     with pytest.raises(KeyboardInterrupt):
@@ -124,11 +133,7 @@ def test_a_stopped_audit_resumes_and_names_stay_text(tmp_path, home):
     AuditReport(audit, [comparison]).write(tmp_path / "out")
 
     rows, games = (sheet(tmp_path / "out" / f"{name}.csv") for name in ("drops", "games"))
-    added = [row["start"] for row in games if row["part"] == "calibration"]
-    assert added == ["2"] * (2 + len(KAPPAS))  # two games leave κ rough, and the budget is three
-    assert (
-        second.played == len({(row["attack"], row["strength"]) for row in rows}) + len(added) - 19
-    )
+    assert second.played == len({(row["attack"], row["strength"]) for row in rows}) - 19
     assert {"road_runner#0", "road_runner#1", ""} < {row["direction"] for row in games}
     assert {row["policy"] for row in rows} == {f"'{name}"}
     assert all(float(row["taught"]) == -2 * float(row["mean"]) for row in rows)
@@ -177,23 +182,45 @@ def test_a_collapsed_policy_is_audited_and_explained(rirl, tmp_path):
     assert sha256(b"".join(x.detach().numpy().tobytes() for x in tensors)).hexdigest() in page
 
 
-def test_seeds_of_methods_are_compared_and_the_summary_leads_with_the_worst_case(rirl, tmp_path):
-    policies = "mine=breakout-iq", "mine=breakout-dqn"
-    options = (
-        "--parts",
-        "none",
-        "--also",
-        "random=0.3",
-        "--also",
-        "worst=0.5+gaussian",
-        "--kappa",
-        2,
-    )
-    done = rirl("audit", *policies, *options, "--episodes", 2, "--out", tmp_path / "out")
-    drops = [row for row in sheet(tmp_path / "out" / "drops.csv") if row["part"] == "extra"]
-    assert [row["attack"] for row in drops] == ["random"] * 2 + ["worst+gaussian=1"] * 2
-    assert done.stdout.splitlines()[2].split()[:2] == ["breakout-iq", "worst,"]
-    methods = sheet(tmp_path / "out" / "methods.csv")
-    assert [row["method"] for row in methods] == ["mine"] * 3
-    mean = np.mean([float(row["drop"]) for row in drops[:2]])
-    assert float(methods[1]["iqm_drop"]) == pytest.approx(mean)
+def test_seeds_make_one_method_and_the_summary_leads_with_the_worst_case(monkeypatch, capsys):
+    monkeypatch.setattr("rirl.app.api.audit.pool_for", lambda *_: nullcontext(ShortGames()))
+    policies, also = ["mine=breakout-iq", "mine=breakout-dqn"], ["random=0.01", "gaussian+worst=1"]
+    found = library.audit(policies, parts="none", also=also, kappa=2, episodes=2)
+    extras = [row for row in found.drops if row["part"] == "extra"]
+    assert [(row["attack"], row["strength"]) for row in extras[:2]] == [
+        ("random", 0.01),
+        ("gaussian+worst=1", 2),
+    ]
+    assert [row["method"] for row in found.methods] == ["mine"] * 3
+    assert found.methods[2]["iqm_drop"] == pytest.approx(np.mean([x["drop"] for x in extras[1::2]]))
+    print_audit(found, Path("out"), json=False)
+    assert capsys.readouterr().out.splitlines()[2].split()[:2] == ["breakout-iq", "gaussian,"]
+
+
+class SimulatedJournal:
+    """Scores of 100 less 4κ under noise and 0 at the floor, with a given spread."""
+
+    def __init__(self, spread):
+        self._spread, self._rng, self.starts = spread, np.random.default_rng(0), []
+
+    def evaluate(self, jobs, weights):
+        self.starts += [start.number for start in jobs[0].starts] if jobs else []
+        return [self._played(job) for job in jobs]
+
+    def _played(self, job):
+        mean = 0 if job.attack.kind == "worst" else 100 - 4 * job.attack.strength
+        scores = self._rng.normal(mean, self._spread, len(job.starts))
+        return Evaluation.summing(job.attack.setting, [GameStats(x, steps=1) for x in scores])
+
+
+@pytest.mark.parametrize(("spread", "games"), [(0.1, 5), (3, 20), (30, 50)])
+def test_games_are_added_until_kappa_is_precise_or_the_budget_is_spent(spread, games, monkeypatch):
+    monkeypatch.setattr(metrics, "RESAMPLES", 200)
+    audit = AuditConfig(((player := player_named("pong-iq"),),), episodes=5, budget=50)
+    auditor, found = Auditor(audit, SimulatedJournal(spread), None), PolicyAudit(player, File(b""))
+    auditor.measure([(found, cell) for cell in calibrating()])
+    kappa = auditor.kappa_of([found])
+    assert (kappa.games, kappa.precise) == (games, games < 50)
+    assert auditor.journal.starts == list(range(games))
+    listed = [row for name, row in audit_rows([GameAudit([found], kappa)], []) if name == "games"]
+    assert [row[5] for row in listed if row[3] == "none"] == list(range(games))
