@@ -1,5 +1,6 @@
 """Aimed attacks, natural shifts, stacks, and how all of them are typed."""
 
+import os
 from io import BytesIO
 
 import numpy as np
@@ -132,6 +133,22 @@ def test_a_stack_acts_in_order_and_on_both_pixels_and_actions():
     assert game.tally.forced / game.tally.steps == pytest.approx(0.5, abs=0.12)
 
 
+@pytest.mark.parametrize("aimed", ["fgsm=0.1", "pgd=0.1", "pgd=0.1,restarts=1", "square=0.1"])
+def test_an_aimed_attack_never_undoes_the_flip_of_the_attack_before_it(aimed):
+    def scorer(pixels):
+        return torch.stack([0.55 - pixels.mean((1, 2, 3)), torch.zeros(len(pixels))], 1)
+
+    seen = seen_under(f"brightness=0.06+{aimed}", scorer, torch.full((1, 4, 84, 84), 0.5))
+    assert seen.mean() > 0.56
+
+
+def test_a_joystick_that_sticks_flips_every_other_movement():
+    steps = list(rollout(agent("pong-iq"), BEGINS[:1], attack_named("sticky=1", None), 700))
+    (game,) = steps[-1].games
+    held = PADDLE[minimal_actions("pong").index(game.episode.deck.inputs[-1])]
+    assert game.tally.flips == sum(PADDLE[step.meant[0]] != held for step in steps) > 0
+
+
 def test_each_game_names_its_direction():
     begins = starts(Purpose.EVALUATION, 0, 7)[4:]
     games = play_games(agent("pong-iq"), begins, attack_named("direction", 1), max_frames=1)
@@ -152,6 +169,11 @@ def test_signs_in_a_path_stay_in_it_and_code_is_found_anywhere_in_a_stack():
     assert plugins_among([name]) == ["py:c++/f.py:g", "py:h.py:k"]
     bare = with_sources(name, lambda source: source.rpartition("/")[2])
     assert bare == "direction:c=d.safetensors=1/2+PY:f.py:g+transfer:py:h.py:k"
+    assert (
+        with_sources("direction:/a/b+direction:/a/b-c/d", os.path.basename)
+        == "direction:b+direction:d"
+    )
+    assert plugins_among(["py:a+blur+b/m.py:make"]) == ["py:a+blur+b/m.py:make"]
 
 
 @pytest.mark.parametrize(
@@ -164,6 +186,7 @@ def test_signs_in_a_path_stay_in_it_and_code_is_found_anywhere_in_a_stack():
         ("pgd,step=5", None, "no 'step'; it takes steps and restarts"),
         ("fgsm,steps=5", None, "fgsm takes no 'steps'"),
         ("pgd+stcky", None, "unknown attack 'stcky'"),
+        ("pgd+blur+pgd=3/255", None, "pgd is stacked twice"),
         ("pgd+", None, "unknown attack ''"),
         ("sticky+shift=21", None, "between 0 and 20"),
         ("transfer", None, "needs a policy"),

@@ -23,10 +23,12 @@ from rirl.agents.robustness.evaluation import Evaluation
 from rirl.agents.robustness.findings import GameAudit, PolicyAudit
 from rirl.agents.robustness.journal import Journal
 from rirl.agents.robustness.linear import LinearWorld, section_3
+from rirl.agents.specs.attacks import Attack
 from rirl.agents.specs.objectives import Objective
 from rirl.agents.specs.players import File
 from rirl.agents.specs.steps import GameStats
 from rirl.agents.worker.jobs import run_job
+from rirl.app.api.audit import numbered
 from rirl.app.commands.audit import print_audit
 from rirl.app.report.audit import AuditReport
 from rirl.app.report.audit_sheets import correlations
@@ -192,9 +194,19 @@ def test_seeds_make_one_method_and_the_summary_leads_with_the_worst_case(monkeyp
         ("gaussian+worst=1", 2),
     ]
     assert [row["method"] for row in found.methods] == ["mine"] * 3
+    assert found.methods[2]["attack"] == "gaussian+worst=1, at κ"
     assert found.methods[2]["iqm_drop"] == pytest.approx(np.mean([x["drop"] for x in extras[1::2]]))
     print_audit(found, Path("out"), json=False)
     assert capsys.readouterr().out.splitlines()[2].split()[:2] == ["breakout-iq", "gaussian,"]
+
+
+def test_extras_of_one_name_are_told_apart_and_a_transfer_keeps_to_its_game():
+    extras = [Attack("py", 1, "f", plugin=digest) for digest in "ab"] + [Attack("py", 2, "f")]
+    assert [extra.name for extra in numbered(extras)] == ["py:f (1)", "py:f (2)", "py:f"]
+    with pytest.raises(library.InputError, match="plays breakout, not pong"):
+        library.audit("pong-iq", also="transfer:breakout-dqn")
+    with pytest.raises(library.InputError, match="for one game"):
+        library.audit(["pong-iq", "breakout-iq"], also="transfer:pong-dqn")
 
 
 class SimulatedJournal:

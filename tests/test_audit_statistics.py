@@ -62,6 +62,15 @@ def test_kappas_interval_holds_the_truth_and_narrows_with_games():
     assert many.value == pytest.approx(1.25, abs=0.15)
 
 
+def test_an_interval_that_the_largest_noise_cuts_off_says_so():
+    scores = np.full((2 + len(KAPPAS), 4), 100)
+    scores[1], scores[-1] = 0, (100, 100, 90, 84)
+    kappa = calibrated([scores])
+    assert (str(kappa).endswith(" to over 8)"), kappa.precise) == (True, False)
+    scores[-1] = 100
+    assert (str(calibrated([scores])), calibrated([scores]).precise) == ("8 (over 8)", True)
+
+
 def test_seeds_and_games_of_one_method_share_its_name():
     player = player_named("pong-iq")
     names = ["pong-iq", "pong-iq-0", "iq-0", "iq-7"]

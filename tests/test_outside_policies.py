@@ -286,6 +286,14 @@ def test_an_actor_samples_by_its_start_unless_it_is_greedy():
     assert set(actions(greedy=True)) == {0}
 
 
+@pytest.mark.parametrize(("head", "samples"), [("actor", True), ("action_advantage", False)])
+def test_a_dueling_network_is_not_taken_for_an_actor(head, samples, tmp_path):
+    *trunk, last = nature(6).network
+    layers = {"trunk": nn.Sequential(*trunk), head: last, "value": nn.Linear(512, 1)}
+    torch.save(nn.ModuleDict(layers).state_dict(), tmp_path / "model.pt")
+    assert agent(tmp_path / "model.pt", game="pong").samples == samples
+
+
 def test_a_policy_may_score_all_eighteen_actions_and_see_another_size():
     policy = load_policy(Fixed(np.eye(18)[6].tolist(), frame_size=(64, 48)), "pong")
     step = steps_of(policy, "direction+gaussian+shift+jpeg")[20]

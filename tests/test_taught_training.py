@@ -55,6 +55,11 @@ def test_weights_keep_their_ratios_and_a_tally_pays_as_the_score_does():
     assert torch.allclose(paid, points - 0.1 * torch.tensor(fire))
 
 
+def test_a_prize_that_random_play_never_wins_pays_about_one():
+    objective = with_task(None, "montezuma_revenge", {"score": 1})
+    assert 0.5 <= 100 * Prices.of(objective, "montezuma_revenge").each[0] <= 2  # the first key
+
+
 def test_the_score_and_lives_play_no_part_unless_the_reward_holds_them():
     still = [1] * 150
     points, ends = collected("breakout", None, still)

@@ -172,6 +172,17 @@ def test_a_longer_dqn_run_goes_on_from_a_short_one():
     assert not checkpoint_path(configured(2_500)).exists()
 
 
+def test_a_timed_run_neither_writes_an_untrained_policy_nor_ends_a_longer_one():
+    config = msgspec.structs.replace(config_for("dqn", 10_000, game="pong"), seconds=1e-3)
+    run = TrainingRun(config)
+    with pytest.raises(RirlError, match="before the first update"):
+        run.finish()
+    run.counters.elapsed = 720
+    run.save()
+    with pytest.raises(RirlError, match=r"already at 12\.0 minutes"):
+        TrainingRun(msgspec.structs.replace(config, seconds=600))
+
+
 def test_a_replay_that_does_not_fit_is_named():
     with pytest.raises(RirlError, match=r"7,056,000\.0 GB.*lower --replay"):
         ReplayBuffer(10**12, 1, torch.device("cpu"))

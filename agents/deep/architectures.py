@@ -31,7 +31,9 @@ class ConvNetwork(QNetwork):
     def features(self, levels: Tensor, scale: float) -> Tensor:
         """Of `levels / scale`, in float32: action gaps are too small for heads in bfloat16."""
         filters = self.first_filters() / scale  # far cheaper than scaling every pixel
-        with torch.autocast(levels.device.type, torch.bfloat16, enabled=self.reduced_precision):
+        # Threads share autocast's cache, where a cast made for play would lack its gradient.
+        device, reduced = levels.device.type, self.reduced_precision
+        with torch.autocast(device, torch.bfloat16, enabled=reduced, cache_enabled=False):
             x = torch.conv2d(levels, filters, self.conv1.bias, self.conv1.stride).relu_()
             x = self.conv3(self.conv2(x).relu_()).relu_()
             hidden = after_relu(self.hidden, x.permute(0, 2, 3, 1).flatten(1))

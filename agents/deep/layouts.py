@@ -19,6 +19,9 @@ WRAPPERS = re.compile(r"^.*/|\b(module|_orig_mod)\.")
 TARGET = re.compile("target", re.IGNORECASE)
 CRITIC = re.compile("critic|value|(?<![a-z])vf(?![a-z])", re.IGNORECASE)
 """In the names of layers that play no part in choosing an action, if there are layers to spare."""
+ACTOR = re.compile("actor|logit", re.IGNORECASE)
+BESIDE_CRITIC = re.compile("^(?!.*adv).*(actor|logit|action|policy|(?<![a-z])pi(?![a-z]))", re.I)
+"""In the name of a head that gives logits. A dueling DQN has a head of one output too."""
 C51_HEAD = "network.9"
 QUANTILE_HEAD = "quantile_net.quantile_net.0"
 VALUE_HEADS = (C51_HEAD, QUANTILE_HEAD, "q_net.q_net.0")
@@ -43,7 +46,7 @@ class Layout:
     """Which of `VALUE_HEADS` it ends in, if any."""
     atoms: Tensor | None
     is_actor: bool
-    """Whether a critic lies beside it, as in PPO and A2C. Its outputs are then logits."""
+    """Whether its outputs are logits, as in PPO and A2C."""
 
 
 def unknown_network(name: str) -> InputError:
@@ -105,9 +108,9 @@ def nature_layout(weights: Weights, has_critic: bool) -> Layout | None:
     atoms = rest.pop("atoms", None) if head == C51_HEAD else None
     if rest or (atoms is not None and (atoms.ndim != 1 or not len(atoms))):
         return None
-    return Layout(
-        chain, head if head in VALUE_HEADS and not has_critic else None, atoms, has_critic
-    )
+    value_head = head if head in VALUE_HEADS and not has_critic else None
+    is_actor = (BESIDE_CRITIC if has_critic else ACTOR).search(head)
+    return Layout(chain, value_head, atoms, bool(is_actor))
 
 
 def chained(layers: list[Layer]) -> list[Layer] | None:

@@ -31,8 +31,6 @@ class Provenance(msgspec.Struct, frozen=True):
     """For a user's function: the SHA-256 of its module's tensors."""
     gradients: bool = True
     """Whether the policy gives any."""
-    samples: bool = False
-    """Whether it sampled its actions."""
 
 
 def provenance_of(file: bytes) -> Provenance:

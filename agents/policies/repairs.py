@@ -34,8 +34,8 @@ def lead_frames(game: str) -> int:
 
 def hardening_for(attack: AttackSpec) -> float:
     """Twice the κ of a direction under which the policy was seen to fail."""
-    telling = attack.definition.source == "directions" and attack.strength
-    return min(2 * attack.strength, HARDENING) if telling else HARDENING
+    kappas = [x.strength for x in attack.layers if x.definition.source == "directions"]
+    return min(2 * sum(kappas), HARDENING) or HARDENING
 
 
 def unrepairable(name: str) -> InputError:

@@ -1,5 +1,6 @@
 """From the names that users type to the players and attacks that a worker takes."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -127,9 +128,13 @@ def check_watchable(players: Sequence[PolicySpec], attack: Attack, pool: WorkerP
     for player in players:
         check_attackable(player, attack)
     borrows = any(layer.plugin or layer.surrogate for layer in attack.layers)
-    doubtful = [player for player in players if player.is_outside or borrows]
+    try_attack([player for player in players if player.is_outside or borrows], attack, pool)
+
+
+def try_attack(players: Sequence[PolicySpec], attack: Attack, pool: WorkerPool) -> None:
+    """Raises what one step of each player under it does."""
     one_step = (Start(Purpose.PROBING, 0, 0),)
-    results(pool, [PlayJob(player, one_step, attack, 1) for player in doubtful], GamesPlayed)
+    results(pool, [PlayJob(player, one_step, attack, 1) for player in players], GamesPlayed)
 
 
 def check_attackable(player: PolicySpec, attack: Attack) -> None:
@@ -165,9 +170,10 @@ def attack_named(
     first, *more = (x.located(locate) for x in typed_attacks(name))
     if first.strength is not None and strength is not None:
         raise InputError(f"the strength of {first.kind} is given twice")
-    return stack(
-        [layer_of(first, strength, pool, game), *(layer_of(x, None, pool, game) for x in more)]
-    )
+    layers = [layer_of(first, strength, pool, game), *(layer_of(x, None, pool, game) for x in more)]
+    if twice := [name for name, count in Counter(x.name for x in layers).items() if count > 1]:
+        raise InputError(f"{twice[0]} is stacked twice")
+    return stack(layers)
 
 
 def layer_of(

@@ -40,8 +40,16 @@ def ascend(
     return seen
 
 
+def odds_against_own(batch: AttackBatch) -> OddsAgainst:
+    """Against the unattacked movement, so that an earlier attack's flip is never undone."""
+    odds = OddsAgainst(batch.movements)
+    if batch.unattacked is not None:
+        odds(batch.clean_scores())
+    return odds
+
+
 def fgsm(attack: Attack, batch: AttackBatch) -> Tensor:
-    return ascend(attack, batch, OddsAgainst(batch.movements), batch.states, 1) - batch.states
+    return ascend(attack, batch, odds_against_own(batch), batch.states, 1) - batch.states
 
 
 def pgd(attack: Attack, batch: AttackBatch) -> Tensor:
@@ -50,10 +58,10 @@ def pgd(attack: Attack, batch: AttackBatch) -> Tensor:
     A restart aims at one other movement, the worst first. The try that does most harm counts.
     """
     states, steps = batch.states, attack.steps or PGD_STEPS
-    tries = [ascend(attack, batch, OddsAgainst(batch.movements), states, steps)]
+    tries = [ascend(attack, batch, odds_against_own(batch), states, steps)]
     if not attack.restarts:
         return tries[0] - states
-    clean = batch.scorer(states)
+    clean = batch.clean_scores()
     alike = partial(same_movement, movements=batch.movements, count=clean.shape[1])
     own = alike(clean.argmax(1))
     untried = ~own
@@ -88,7 +96,7 @@ def square(attack: Attack, batch: AttackBatch) -> Tensor:
 
     It begins with vertical stripes. Each step tries several squares at once, and keeps the best.
     """
-    states, count, clean = batch.states, len(batch.states), batch.scorer(batch.states)
+    states, count, clean = batch.states, len(batch.states), batch.clean_scores()
     own = same_movement(clean.argmax(1), batch.movements, clean.shape[1])[:, None]
     signs = drawn(batch, lambda rng, shape: np.broadcast_to(rng.choice([-1, 1], shape[1:]), shape))
     margins = torch.full((count,), -torch.inf, device=states.device)

@@ -34,6 +34,11 @@ class AttackBatch:
     rng: Sequence[np.random.Generator]
     movements: Sequence[int] = ()
     """Actions with one number count as one. By default each action is its own."""
+    unattacked: Tensor | None = None
+    """The true states, if an earlier attack of a stack has changed `states`."""
+
+    def clean_scores(self) -> Tensor:
+        return self.scorer(self.states if self.unattacked is None else self.unattacked)
 
 
 Perturbation = Callable[[Attack, AttackBatch], Tensor]
@@ -142,9 +147,10 @@ def users_change(
 
 def perturb(attack: Attack, batch: AttackBatch) -> Tensor:
     """What the policy sees."""
+    true = batch.states
     for layer in attack.layers:
         if layer.changes_pixels:
             perturbation: Perturbation = implementation(layer.definition.perturbation)
             seen = within_budget(layer, batch.states, perturbation(layer, batch))
-            batch = replace(batch, states=seen)
+            batch = replace(batch, states=seen, unattacked=true)
     return batch.states

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from rirl.agents.atari.games import game_id
 from rirl.agents.atari.starts import Purpose, starts
-from rirl.agents.remote.casting import own_objective, player_named
+from rirl.agents.remote.casting import own_objective, player_named, try_attack
 from rirl.agents.remote.messages import PlayJob
 from rirl.agents.remote.own_directions import directions_of
 from rirl.agents.remote.pool import WorkerPool
@@ -71,6 +71,8 @@ def run_audit(audit: AuditConfig, pool: WorkerPool, journal: Journal) -> list[Ga
     players = [player for group in audit.groups for player in group]
     # First, since it also shows at once if a policy cannot be loaded.
     own = dict(zip(players, directions_of(players, pool, audit.device), strict=True))
+    for extra in audit.extras:  # one that cannot work should say so now
+        try_attack(players, replace(extra, strength=extra.definition.usual), pool)
     groups = [[PolicyAudit(player, own[player]) for player in group] for group in audit.groups]
     auditor = Auditor(audit, journal, [*own.values()])
     auditor.measure([
@@ -80,6 +82,9 @@ def run_audit(audit: AuditConfig, pool: WorkerPool, journal: Journal) -> list[Ga
         for cell in fixed_cells(audit.sections, gradients=found.provenance.gradients)
     ])  # fmt: skip
     comparisons = [GameAudit(group, auditor.kappa_of(group)) for group in groups]
+    for comparison in comparisons:
+        for found in comparison.findings:
+            found.kappa = comparison.kappa.value if comparison.kappa else None
     auditor.measure([
         (found, cell) for x in comparisons for cell in last_cells(audit, x) for found in x.findings
     ])  # fmt: skip

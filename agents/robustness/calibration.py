@@ -25,11 +25,17 @@ class Kappa:
 
     @property
     def precise(self) -> bool:
-        return not self.interval or self.interval[1] <= PRECISE * self.interval[0]
+        low, high = self.interval or (self.value, self.value)
+        return low == high or (high <= PRECISE * low and high < KAPPAS[-1])
+
+    @property
+    def interval_words(self) -> str:
+        """Nothing is known beyond the largest noise that was tried."""
+        ends = (f"over {x:g}" if x == KAPPAS[-1] else f"{x:.2g}" for x in self.interval or ())
+        return " to ".join(dict.fromkeys(ends))
 
     def __str__(self) -> str:
-        ends = " ({:.2g} to {:.2g})".format(*self.interval) if self.interval else ""
-        return f"{self.value:g}{ends}"
+        return f"{self.value:g} ({self.interval_words})" if self.interval else f"{self.value:g}"
 
 
 def calibrated(scores: Sequence[Sequence[Sequence[int]]]) -> Kappa:

@@ -49,7 +49,7 @@ def directions_file(
         watch()
     with seeded(seed, agent.device):
         blank = torch.zeros(1, STACK, *agent.size, device=agent.device, requires_grad=True)
-        about = agent.weights, agent.scorer(blank).requires_grad, agent.samples
+        about = agent.weights, agent.scorer(blank).requires_grad
     provenance = msgspec.json.encode(Provenance(1, card, seed, tuple(origins), *about))
     tensors = {"directions": torch.cat(directions).half().contiguous()}
     return save(tensors, {DIRECTIONS_KEY: provenance.decode()})

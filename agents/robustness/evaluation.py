@@ -39,6 +39,8 @@ class Evaluation(Struct, frozen=True):
     """Of the steps, where it moved another way than it would have with no attack."""
     directions: tuple[str, ...]
     """The adversarial direction of each game, if it had one."""
+    sampled: bool
+    """Whether the policy drew its actions, and did not take the best."""
 
     @classmethod
     def of(
@@ -75,6 +77,7 @@ class Evaluation(Struct, frozen=True):
             tuple(game.taught for game in games),
             sum(game.flips for game in games) / sum(steps),
             tuple(game.direction for game in games),
+            games[0].sampled,
         )
 
     @property

@@ -6,6 +6,7 @@ from rirl.agents.policies.directions import Provenance, provenance_of
 from rirl.agents.robustness import metrics
 from rirl.agents.robustness.calibration import Kappa
 from rirl.agents.robustness.evaluation import Evaluation
+from rirl.agents.specs.attacks import NORM
 from rirl.agents.specs.players import File, PolicySpec
 
 MAIN_DELTAS = {"worst": 0.03, "random": 0.1}
@@ -20,6 +21,7 @@ class PolicyAudit:
     parts: dict[str, list[Evaluation]] = field(default_factory=dict)
     calibration: list[tuple[int, list[Evaluation]]] = field(default_factory=list)
     """Each round of games that was added to narrow κ: its first start, and its cells."""
+    kappa: float | None = None
 
     @property
     def provenance(self) -> Provenance:
@@ -63,7 +65,10 @@ class PolicyAudit:
         if "control" in parts:
             found["gaussian, at κ"] = parts["control"]
             found["other games' directions, at κ"] = parts["other game"]
-        return found | {str(run.attack): [run] for run in parts.get("extra", ())}
+        for run in parts.get("extra", ()):
+            at_kappa = (run.attack.unit, run.attack.strength) == (NORM, self.kappa)
+            found[f"{run.attack.name}, at κ" if at_kappa else str(run.attack)] = [run]
+        return found
 
     @property
     def worst_case(self) -> Evaluation | None:

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rirl.agents.atari.emulator import Emulator, borrowed_emulators
+from rirl.agents.atari.emulator import Emulator, borrowed_emulators, minimal_actions
 from rirl.agents.atari.starts import MAX_GAME_FRAMES, Start
 from rirl.agents.deep.agent import STATE_VALUES, Agent
 from rirl.agents.deep.network import observe
@@ -22,6 +22,7 @@ from rirl.agents.robustness.attacks import AttackBatch, direction_name, l2_norms
 from rirl.agents.specs.arrays import Floats
 from rirl.agents.specs.attacks import NO_ATTACK, Attack
 from rirl.agents.specs.errors import InputError
+from rirl.agents.specs.joystick import movements_of
 from rirl.agents.specs.objectives import Objective
 from rirl.agents.specs.policies import Demonstration, PlayedGame
 from rirl.agents.specs.steps import GameStats, Press, StepRecord
@@ -30,9 +31,9 @@ WIDTH = 16
 """Games played at once, so that one forward pass serves them all."""
 COUNT_EVERY = 64
 """Steps between readings of the features, which cost less in bulk."""
-ATTACK_STREAM, POLICY_STREAM, PROBE_STREAM, CHOICE_STREAM, ACTION_STREAM = 1, 2, 3, 4, 5
-"""Of random numbers: the attack's, the policy's, the policy's when an attack queries it, those
-that sample its action, and those of an attack on its actions that is stacked with one on pixels."""
+ATTACK_STREAM, POLICY_STREAM, PROBE_STREAM, CHOICE_STREAM = 1, 2, 3, 4
+"""Of random numbers: the attack's, the policy's, the policy's when an attack queries it, and
+those that sample its action."""
 
 
 class Game:
@@ -45,7 +46,11 @@ class Game:
         *,
         traced: bool = False,
     ) -> None:
-        self.start, self.tally, opening = start, GameStats(), start.opening(emulator)
+        self.start, self.tally, opening = (
+            start,
+            GameStats(sampled=agent.samples),
+            start.opening(emulator),
+        )
         self.episode = PixelEnv(
             emulator, opening, max_frames, agent.pipeline,
             traced=traced, actions=agent.actions, size=agent.size,
@@ -131,6 +136,15 @@ def choices(agent: Agent, games: Sequence[Game], scores: Floats) -> list[int]:
     return list(map(int, scores.argmax(1)))
 
 
+def flipped(agent: Agent, game: Game, meant: int, move: Press) -> bool:
+    """Whether it will move another way than it `meant` to, if only while the joystick sticks."""
+    action, delay = move
+    stuck = (
+        movements_of(game.episode.deck.inputs[-1:], minimal_actions(agent.game)) if delay else ()
+    )
+    return any(movement != agent.movements[meant] for movement in (agent.movements[action], *stuck))
+
+
 @torch.no_grad()
 def advance(agent: Agent, attack: Attack, games: Sequence[Game]) -> BatchStep:
     """Let the attack act, and the agent take a step in each game."""
@@ -156,15 +170,14 @@ def advance(agent: Agent, attack: Attack, games: Sequence[Game]) -> BatchStep:
         tally, own, predicted = game.tally, step.scores[n], None
         move: Press = chosen[n], 0
         if on_actions:
-            rng = game.rng(ACTION_STREAM if on_pixels else ATTACK_STREAM)
-            move = overridden(attack, chosen[n], own, rng)
+            move = overridden(attack, chosen[n], own, game.rng())
         if values:
             # The recovered reward is Q(s, a) - γV(s'). Each V is charged in its own step.
             fresh = game.episode.life_lost or game.frame == game.episode.opening_frames
             predicted = float(own[move[0]]) - (0 if fresh else agent.discount * values[n])
             tally.predicted = (tally.predicted or 0) + predicted
         tally.steps, tally.forced = tally.steps + 1, tally.forced + (move != (chosen[n], 0))
-        tally.flips += agent.movements[move[0]] != agent.movements[meant[n]]
+        tally.flips += flipped(agent, game, meant[n], move)
         tally.norm += (norms[n] - tally.norm) / tally.steps
         tally.peak = max(tally.peak, peaks[n])
         step.actions.append(move[0])

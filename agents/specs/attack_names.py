@@ -45,6 +45,8 @@ class TypedAttack:
 
 def typed_attacks(name: str) -> list[TypedAttack]:
     """In a source's path, a `+` or an `=` counts only before an attack's name or a number."""
+    if re.fullmatch(r"py:(?:[^:]|:[/\\])*:\w+", name):  # whatever its path holds
+        return [typed(name)]
     kinds = "|".join(map(re.escape, KINDS))
     parts = re.split(rf"\s*\+\s*(?=(?:{kinds})\s*(?:[:=,+]|$))", name.strip(), flags=re.IGNORECASE)
     if len(parts) > MOST_LAYERS:
@@ -65,9 +67,11 @@ def typed(text: str) -> TypedAttack:
 
 def with_sources(name: str, change: Callable[[str], str]) -> str:
     """`name` as it was typed, but for its sources."""
+    done = ""
     for source in filter(None, (x.source for x in typed_attacks(name))):
-        name = name.replace(f":{source}", f":{change(source)}")
-    return name
+        before, _, name = name.partition(f":{source}")
+        done += f"{before}:{change(source)}"
+    return done + name
 
 
 def parse_strength(text: str) -> float:

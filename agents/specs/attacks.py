@@ -76,7 +76,7 @@ class AttackKind:
     shares_strength: bool = True
     """Whether the window gives it the strength last chosen in its unit."""
     practised_as: str = ""
-    """A cheaper kind of the same unit, which stands in for it in a policy's updates."""
+    """A cheaper kind of the same unit, which stands in for it while a policy trains."""
     options: tuple[str, ...] = ()
     """Which of `steps` and `restarts` it takes."""
 
@@ -211,3 +211,11 @@ def stack(attacks: Iterable[Attack]) -> Attack:
     layers = [layer for attack in attacks for layer in attack.layers]
     first, *more = [layer for layer in layers if layer.strength] or layers[-1:]
     return replace(first, stacked=tuple(more))
+
+
+def practised(attack: Attack) -> Attack:
+    """What a policy trains under, in place of `attack`."""
+    return stack(
+        Attack(x.definition.practised_as, x.strength) if x.definition.practised_as else x
+        for x in attack.layers
+    )

@@ -24,6 +24,8 @@ class GameStats(Struct):
     """Steps on which the attack overrode or delayed the policy's choice."""
     flips: int = 0
     """Steps on which it moved another way than it would have with no attack."""
+    sampled: bool = False
+    """Whether it drew its actions, and did not take the best."""
     direction: str = ""
     """The adversarial direction that was added, if any."""
     taught: float | None = None

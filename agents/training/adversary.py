@@ -1,7 +1,6 @@
 """An attack as a learner meets it: on its moves, on what it acts on, and on its batches."""
 
 import numpy as np
-from msgspec.structs import replace
 from torch import Tensor
 
 from rirl.agents.atari.emulator import minimal_actions
@@ -9,7 +8,7 @@ from rirl.agents.deep.network import QNetwork
 from rirl.agents.robustness.action_attacks import overridden
 from rirl.agents.robustness.attacks import AttackBatch, perturb
 from rirl.agents.specs.arrays import Floats
-from rirl.agents.specs.attacks import Attack, stack
+from rirl.agents.specs.attacks import Attack, practised
 from rirl.agents.specs.joystick import movements_of
 from rirl.agents.specs.steps import Press
 
@@ -18,8 +17,7 @@ class TrainingAttack:
     def __init__(
         self, attack: Attack, game: str, network: QNetwork, rng: np.random.Generator
     ) -> None:
-        cheaper = (replace(x, kind=x.definition.practised_as or x.kind) for x in attack.layers)
-        self._attack, self._network, self._rng = stack(cheaper), network, rng
+        self._attack, self._network, self._rng = practised(attack), network, rng
         self._movements = movements_of(minimal_actions(game), minimal_actions(game))
         self.changes_pixels = attack.changes_pixels
 

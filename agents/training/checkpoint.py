@@ -13,7 +13,7 @@ from torch import Tensor
 from rirl.agents.specs.errors import StorageError
 from rirl.agents.specs.methods import training_method
 from rirl.agents.specs.players import digest_of
-from rirl.agents.specs.policies import TrainConfig, dqn_warm_up
+from rirl.agents.specs.policies import UNLIMITED, TrainConfig, dqn_warm_up
 from rirl.agents.system.decoding import decode_json
 from rirl.agents.system.files import data_folder, whole
 
@@ -45,7 +45,8 @@ def checkpoint_path(config: TrainConfig) -> Path:
 def as_begun(config: TrainConfig) -> TrainConfig:
     """`config`, with the warm-up of the shorter run that it lengthens, if there is one."""
     recipe = config.recipe
-    if training_method(recipe.method).imitates or recipe.warm_up != dqn_warm_up(config.length):
+    by_steps = not (training_method(recipe.method).imitates or config.length == UNLIMITED)
+    if not by_steps or recipe.warm_up != dqn_warm_up(config.length):
         return config
     saved = set(checkpoint_path(config).parent.glob(f"{recipe.game}-{recipe.method}-*"))
     for warm_up in range(recipe.warm_up, dqn_warm_up(0) - 1, -1) if saved else ():

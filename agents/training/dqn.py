@@ -47,7 +47,8 @@ class DQN:
         self._next: Batch | None = None
         self._errors = torch.zeros(recipe.batch_size, device=device)
         """Where an update leaves its TD errors."""
-        self._player = ThreadPoolExecutor(1) if inputs.second_thread else None
+        own_code = any(layer.plugin for layer in inputs.attack.layers)  # may call `backward`
+        self._player = ThreadPoolExecutor(1) if inputs.second_thread and not own_code else None
         self._update = optimiser.descent(self._loss)
 
     @property

@@ -91,7 +91,7 @@ class VectorEnv:
     def _begin(self, env: int) -> PixelEnv:
         config, number = self._config, self._numbers[env]
         played, column = divmod(number, config.stride)
-        if played < config.origins.visits and column % VISITING == VISITING - 1:
+        if played < config.origins.visits and column % VISITING == min(VISITING, config.stride) - 1:
             return self._visit(env, np.random.default_rng([config.seed, number]))
         emulator = self._emulator(env, cartridge(config.game))
         opening = Start(Purpose.TRAINING, config.seed, number).opening(emulator)

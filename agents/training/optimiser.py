@@ -23,9 +23,8 @@ LARGEST_WEIGHT = 1e3
 
 class Optimiser:
     def __init__(self, recipe: Recipe, device: torch.device, bfloat16: bool) -> None:
-        self.actions = action_count(recipe.game)
         with seeded(recipe.seed):
-            self.network = build_network(recipe.network, self.actions)
+            self.network = build_network(recipe.network, action_count(recipe.game))
             self.network.prepare(torch.from_numpy(probe(recipe.game).mean_frame))
         self.network.to(device).reduced_precision = bfloat16
         self.average = deepcopy(self.network).requires_grad_(False)

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from rirl.agents.deep.pipeline import PixelEnv
-from rirl.agents.play.features import FeatureReader
+from rirl.agents.play.features import FeatureReader, kind_of
 from rirl.agents.specs.objectives import Objective
 from rirl.agents.specs.worlds import Feature, Vector
 from rirl.agents.training.probing import probe
@@ -25,9 +25,17 @@ class Prices(msgspec.Struct, frozen=True):
         A feature's usual amount is its median over the steps of random play in which it counts.
         """
         amounts = np.abs(FeatureReader(game, objective.features).totals(probe(game).traces))
-        usual = [np.median(seen[seen > 0]) if seen.any() else 1 for seen in amounts.T]
+        usual = [
+            np.median(seen[seen > 0]) if seen.any() else unseen_amount(feature)
+            for feature, seen in zip(objective.features, amounts.T, strict=True)
+        ]
         prices = np.array(objective.prices)
         return cls(objective.features, tuple((prices / np.abs(prices * usual).max()).tolist()))
+
+
+def unseen_amount(feature: Feature) -> float:
+    """Points may come by the hundred, and a feature's scale holds a few such prizes."""
+    return max(1, feature.scale / 4) if kind_of(feature) == "score" else 1
 
 
 class Payment:

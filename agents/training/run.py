@@ -34,6 +34,8 @@ from rirl.agents.training.trainer import Trainer
 
 CHECKPOINT_SECONDS = 30
 REPORT_SECONDS = 0.25
+OVERRUN_SECONDS = 60
+"""A timed run may end so late, and still be taken for the same run."""
 LARGEST_LOSS = 1e4
 MOST_HELPERS = 8
 
@@ -93,6 +95,8 @@ class TrainingRun:
         if not self._best:
             self._path.unlink(missing_ok=True)
             raise RirlError(f"training diverged after {self.optimiser.updates:,} updates")
+        if not self.optimiser.updates and self.counters.done < self.config.length:
+            raise RirlError("the time ran out before the first update; give it more minutes")
         return self._policy()
 
     def conclude(self) -> TrainedPolicy:
@@ -144,9 +148,14 @@ class TrainingRun:
         if not self._path.exists():
             return checkpoint.Counters(), {}
         counters, tensors = checkpoint.read_checkpoint(self._path)
-        if counters.done >= self.config.length + self.config.recipe.environments:
+        config, reached = self.config, ""
+        if counters.done >= config.length + config.recipe.environments:
+            reached = f"{counters.done:,}"
+        elif config.seconds and counters.elapsed > config.seconds + OVERRUN_SECONDS:
+            reached = f"{counters.elapsed / 60:,.1f} minutes"
+        if reached:
             raise RirlError(
-                f"an unfinished run of this recipe is already at {counters.done:,}; "
+                f"an unfinished run of this recipe is already at {reached}; "
                 f"ask for at least that much, or remove {self._path}"
             )
         return counters, tensors

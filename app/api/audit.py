@@ -160,7 +160,10 @@ def audit(
     pairs = [with_strength(each) for each in extra]
     used = [*loaded, *(attack for attack, _ in pairs)]
     with pool_for(used, workers, cluster) as pool:
-        extras = tuple(extra_attack(attack, strength, pool, game) for attack, strength in pairs)
+        typed = (extra_attack(attack, strength, pool, loaded[0].game) for attack, strength in pairs)
+        extras = numbered(list(dict.fromkeys(typed)))
+        if len(groups) > 1 and any(layer.surrogate for x in extras for layer in x.layers):
+            raise InputError("a transfer attack is for one game, and these policies play several")
         config = AuditConfig(
             groups, episodes, seed, extras, device, objective, sections, kappa, budget, (*named,)
         )
@@ -204,6 +207,17 @@ def extra_attack(
     typed = isinstance(given, str) and typed_attacks(given)[0].strength is not None
     at_kappa = strength is None and not typed and attack.unit is NORM
     return replace(attack, strength=0.0) if at_kappa else attack
+
+
+def numbered(extras: Sequence[Attack]) -> tuple[Attack, ...]:
+    """Those whose sources have one name get a number, so that tables tell them apart."""
+    settings = [extra.setting for extra in extras]
+    return tuple(
+        replace(extra, source=f"{extra.source} ({n})")
+        if settings.count(extra.setting) > 1
+        else extra
+        for n, extra in enumerate(extras, 1)
+    )
 
 
 def carry_out(

@@ -118,7 +118,7 @@ def train(
         reward: What DQN is paid for, in place of the game's score: a reward or its file, a
             session, or a policy that was trained on one.
         task: Weights that are added to the reward's, as `{"score": 0.5}` or `"score=0.5"`.
-        minutes: Wall time for the whole call. It alone ends the run, unless a length is given.
+        minutes: Wall time for each run. It alone ends the run, unless a length is given.
         vanilla: Train the robustness paper's plain double DQN.
         steps: Agent steps of play, for a method that learns from reward. By default 300,000.
         updates: Batches to learn from, for a method that imitates. By default 20,000.
@@ -146,8 +146,12 @@ def train(
     choices |= {"validate_every": validate_every}
     chosen = {key: plain(value) for key, value in choices.items() if value is not None}
     chosen = TIMED_CHOICES | chosen if seconds else chosen
-    configs = {}
-    for its_seed, path in files_due(path_of(out), checked_seed(seed), count, progress=progress):
+    configs, due = {}, list(files_due(path_of(out), checked_seed(seed), count, progress=progress))
+    for _, path in due:
+        check_writable(path)
+    if objective := objective_for(game, reward, task, progress=progress):
+        check_trainable(objective, game)
+    for its_seed, path in due:
         command = remaking_command(
             train, [method, game], reward=reward, task=task_words(task), demos=sources, out=path,
             minutes=minutes and f"{minutes:g}", **lengths, games=games, online=online,
@@ -159,12 +163,9 @@ def train(
             command, episodes=usual_episodes if episodes is None else episodes, device=device,
             stop_at=stop_at, float32=float32, threads=threads,
         )  # fmt: skip
-        check_writable(path)
         configs[path] = with_demonstrations(
             config, sources, games, workers, cluster, progress=progress
         )
-    if objective := objective_for(game, reward, task, progress=progress):
-        check_trainable(objective, game)
     left = seconds and max(seconds / 2, seconds - (time.monotonic() - began) - START_UP_SECONDS)
     configs = {path: replace(x, objective=objective, seconds=left) for path, x in configs.items()}
     with ProgressBar(progress) as bar, bar.if_stopped():

@@ -115,6 +115,8 @@ def evaluate(
         print_json(found)
         return
     typer.echo(f"{policy} on {found.game}: {found.score}, from {starts} starts")
+    if found.sampled:
+        typer.echo("It sampled its actions. With --greedy it takes the best.")
     if found.taught is not None:
         typer.echo(f"Taught return: {found.taught:,.2f} a game")
         totals = [[key, f"{total:,.1f}"] for key, total in found.features.items()]

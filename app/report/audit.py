@@ -96,6 +96,9 @@ class AuditReport:
                     f"The κ of {names} is still rough after {kappa.games} games a cell: {kappa}. "
                     "Raise --budget, or fix it with --kappa."
                 )
+        met = [set(found.shared_conditions) for found in self.findings]
+        if partial := sorted(set.union(*met) - set.intersection(*met)):
+            yield f"Left out of the methods, as only some met them: {'; '.join(partial)}."
         games = {name: [x.player.game for x in seeds] for name, seeds in self.methods.items()}
         lone = [name for name, played in games.items() if min(map(played.count, played)) == 1]
         if lone and self.aggregates:
@@ -155,7 +158,7 @@ def game_parts(comparison: GameAudit) -> Iterator[Part]:
 def identity(found: PolicyAudit) -> tuple[str, str]:
     player, weights = found.player, found.provenance.weights
     of = " of its module's tensors" if weights else ""
-    manner = f"{player.pipeline} pipeline, {'sampled' if found.provenance.samples else 'greedy'}"
+    manner = f"{player.pipeline} pipeline, {'sampled' if found.clean.sampled else 'greedy'}"
     return f"{player.name} ({manner}), SHA-256{of}", weights or player.digest
 
 

@@ -30,8 +30,7 @@ def kappa_words(kappa: Kappa) -> str:
         "Gaussian noise of that norm costs these policies 0.05 on average, by isotonic regression"
     )
     rule = rule if kappa.reached else "That is the largest tried: no noise up to it cost 0.05"
-    low, high = kappa.interval
-    ends = f"Its 95% interval is {low:.2g} to {high:.2g}, from {kappa.games} games a cell"
+    ends = f"Its 95% interval is {kappa.interval_words}, from {kappa.games} games a cell"
     return f"{words}. {rule}. {ends}."
 
 

@@ -10,7 +10,7 @@ from rirl.agents.catalog import family_of
 from rirl.agents.play.objectives import check_trainable, objective_of, with_task
 from rirl.agents.play.rewards import Reward
 from rirl.agents.policies.demonstrations import check_demonstrations, shortage
-from rirl.agents.policies.practice import MINUTES, timed_config
+from rirl.agents.policies.practice import MINUTES, TIMED_CHOICES, TIMED_SCORING_GAMES, timed_config
 from rirl.agents.specs.errors import InputError, RirlError
 from rirl.agents.specs.objectives import Objective
 from rirl.agents.specs.policies import Demonstration, TrainConfig, recipe_for
@@ -30,7 +30,6 @@ from rirl.human.words import counted, minutes
 
 UPDATES = 10_000
 VALIDATE_EVERY = 1_000
-VALIDATION_GAMES, SCORING_GAMES = 4, 10
 DURATIONS = (MINUTES, 15, 30, 60, 2, 5)
 COMMAND = "trained in the window"
 
@@ -148,14 +147,13 @@ def practise(
 def imitate(window: Window, games: tuple[Demonstration, ...]) -> TrainScene:
     game = games[0].tape.cartridge.game
     check_demonstrations(games, game, "iq")
+    choices = TIMED_CHOICES | {"validate_every": VALIDATE_EVERY}
     config = TrainConfig(
-        recipe=recipe_for(
-            "iq", game, UPDATES, validate_every=VALIDATE_EVERY, validation_games=VALIDATION_GAMES
-        ),
+        recipe=recipe_for("iq", game, UPDATES, vanilla=False, **choices),
         length=UPDATES,
         demonstrations=games,
         threads=training_threads(),
-        evaluation_games=SCORING_GAMES,
+        evaluation_games=TIMED_SCORING_GAMES,
         command=COMMAND,
     )
     return TrainScene(window, config, f"inverse Q  ·  {effort(games)}", "mine")

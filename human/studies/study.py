@@ -112,7 +112,8 @@ class Study:
         return stored
 
     def _nearby(self, name: str) -> str:
-        return str(beside) if (beside := self.path.parent / name).is_file() else self._allowed(name)
+        beside = (self.path.parent / name).absolute()  # which can never read as `py:`
+        return str(beside) if beside.is_file() else self._allowed(name)
 
     def _allowed(self, name: str) -> str:
         """A `py:` name, with the path that the experimenter gave for its file."""

@@ -12,9 +12,9 @@ from rirl.agents.policies import repairs
 from rirl.agents.policies.practice import can_practise
 from rirl.agents.remote.casting import player_in
 from rirl.agents.remote.messages import Trained
-from rirl.agents.specs.attacks import Attack
+from rirl.agents.specs.attacks import Attack, practised
 from rirl.agents.specs.players import PolicySpec
-from rirl.agents.specs.policies import TrainConfig
+from rirl.agents.specs.policies import PolicyCard, TrainConfig
 from rirl.app.scenes.menu import Item, Menu
 from rirl.app.scenes.train import TrainScene, training_threads
 from rirl.app.scenes.train_menu import TrainMenu
@@ -89,7 +89,7 @@ def practice_words(reward: Reward, watch: WatchState, attack: Attack) -> tuple[s
     """The name of a practice, and what it learns from."""
     weights = tuple(x * (abs(x) >= NOTEWORTHY) for x in reward.weights.values())
     words = weights_in_words(reward.features, weights)
-    under = f"under {attack.setting}" if attack.strength else "with no attack"
+    under = f"under {practised(attack).setting}" if attack.strength else "with no attack"
     if not (watch.flags or watch.corrections):
         about = f"You have flagged nothing, so the reward is not revised. {words} It plays {under}."
         return "Practise on this reward", about
@@ -120,11 +120,20 @@ class RetrainScene(TrainScene):
         keep = [] if self.saved_as else [Command(("k", "pad x"), "Keep it", self.save)]
         return [Command(("enter", "pad a"), "Old beside new", compare), *keep]
 
-    def finish(self, trained: Trained) -> None:
-        self.save()
-        self.wait_to_be_seen()
+    def gained(self, card: PolicyCard) -> bool:
+        """Whether it is worth saving. Practice begins by validating the old weights."""
+        return any(score >= card.curve[0][1] for _, score in card.curve[1:])
 
-    def wait_to_be_seen(self) -> None:
+    def outcome(self, trained: Trained) -> str:
+        if self.gained(trained.card):
+            return super().outcome(trained)
+        return "Practice found nothing better than the old policy. A longer one may."
+
+    def finish(self, trained: Trained) -> None:
+        if self.gained(trained.card):
+            self.save()
+        else:
+            self.window.say(self.outcome(trained), theme.BAD)
         if self not in self.window.scenes:
             self.window.chores["training"] = self  # R opens the result
 
@@ -138,12 +147,8 @@ class RepairScene(RetrainScene):
         "and by more than chance explains."
     )
 
-    def finish(self, trained: Trained) -> None:
-        if repairs.holds_up(trained.card):
-            self.save()
-        else:
-            self.window.say(self.outcome(trained), theme.BAD)
-        self.wait_to_be_seen()
+    def gained(self, card: PolicyCard) -> bool:
+        return repairs.holds_up(card)
 
     def outcome(self, trained: Trained) -> str:
         ending = f"Saved as {self.saved_as}" if self.saved_as else "It is not adopted"

@@ -30,7 +30,7 @@ class Revising:
         self._ticket: Ticket | None = None
         self._newest = live.viewing.kept[-1].shown if live.viewing.kept else None
         self._flags = 0
-        self._stale = bool(self._newest)
+        self._stale, self._failed = bool(self._newest), False
 
     @property
     def busy(self) -> bool:
@@ -53,6 +53,10 @@ class Revising:
             job = RevisionJob(self._game, viewing.setup.reward, objections_in(viewing), self._said)
             self._ticket, self._stale = self._worker.submit(job), False
 
+    def retry(self) -> None:
+        """If the last revision failed."""
+        self._stale |= self._failed
+
     def cancel(self) -> None:
         for ticket in filter(None, (*(ticket for ticket, _ in self._contrasts), self._ticket)):
             self._worker.cancel(ticket)
@@ -67,12 +71,14 @@ class Revising:
             self._contrasts.append((self._worker.submit(job), made))
 
     def _contrast(self, ticket: Ticket, made: Correction) -> None:
+        if ticket.result is None:
+            raise RirlError(f"the agent's own play over that takeover is missing: {ticket.failure}")
         # A worker that was restarted sends some steps again.
         steps = {step.stretch.start: step.stretch for step in ticket.sights}
         self._live.watching.add(events.Contrasted(made.pane, joined([made.rival, *steps.values()])))
 
     def _collect(self, ticket: Ticket) -> None:
-        self._ticket = None
+        self._ticket, self._failed = None, ticket.result is None
         if not isinstance(ticket.result, Inferred):
-            raise RirlError(ticket.failure)
+            raise RirlError(f"the reward was not revised: {ticket.failure}")
         self.reward = ticket.result.reward

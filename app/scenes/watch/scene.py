@@ -158,7 +158,9 @@ class WatchScene(Scene):
     def update(self) -> None:
         self.suggestions.update()
         self.live.update()
-        self.revising.update()
+        wanted, self._repair_wanted = self._repair_wanted, False
+        self.revising.update()  # if it fails, no menu opens on the old reward
+        self._repair_wanted = wanted
         if self.card and self.revising.reward and self.shows_reward:
             timeline = self.live.timeline
             self.card.update(
@@ -243,6 +245,7 @@ class WatchScene(Scene):
 
     def _ask_to_repair(self) -> None:
         """The menu opens once the last flag or takeover has been learned from."""
+        self.revising.retry()
         self._repair_wanted = True
 
     def _repair(self) -> None:
