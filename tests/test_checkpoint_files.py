@@ -79,7 +79,7 @@ def test_the_order_of_the_layers_comes_from_their_shapes(tmp_path):
         (named("abcde", outputs=12) | {"atoms": torch.ones(2)}, "does not know"),
         (named() | head("deeper", 16), "does not know"),
         (named(frames=1), "sees one frame at a time"),
-        (named(outputs=18), "another game, or for the full action space"),
+        (named(outputs=17), "it scores 17 actions, and that game has 6"),
         ({"step": 5}, "holds no network's weights"),
     ],
 )

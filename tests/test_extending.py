@@ -87,7 +87,7 @@ def test_a_new_attack_is_played_and_has_a_key_in_the_watch(extended):
     choice = AttackChoice(NO_ATTACK)
     (key,) = (x for x in AttackPanel(choice).commands() if x.label == "Glare")
     key.run()
-    assert (key.keys, choice.attack) == (("9",), Attack("glare", 2 / 255))
+    assert (key.keys, choice.attack) == (("0",), Attack("glare", 2 / 255))
     (game,) = play_games(agent("pong-iq"), BEGIN, attack_named("glare", None), 400)
     assert game.tally.peak == pytest.approx(2 / 255, rel=1e-4)
     assert game.tally.norm == pytest.approx(2 / 255 * (4 * 84 * 84) ** 0.5, rel=1e-3)
@@ -96,9 +96,10 @@ def test_a_new_attack_is_played_and_has_a_key_in_the_watch(extended):
 def test_the_last_key_steps_through_the_attacks_that_are_left_over(extended):
     choice = AttackChoice(Attack("py", 1, "mine.py:f"))
     assert [family.attack.kind for family in choice.families] == [
-        *("none", "gaussian", "direction", "fgsm-l2", "pgd-l2", "worst", "random", "sticky", "py")
+        *("none", "gaussian", "direction", "fgsm-l2", "pgd-l2", "worst", "random", "sticky"),
+        *("brightness", "py"),
     ]
-    choice.pick_family(8)
+    choice.pick_family(9)
     assert choice.attack.kind == "glare"
 
 

@@ -5,6 +5,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 from agents_at_hand import agent
+from msgspec.structs import replace
 
 import rirl
 from rirl.agents.atari.deck import Deck
@@ -19,6 +20,7 @@ from rirl.agents.remote.casting import attack_named, players_named
 from rirl.agents.robustness.rollout import play_games
 from rirl.agents.specs.objectives import Objective
 from rirl.agents.specs.tapes import DOWN, UP
+from rirl.app.scenes.watch.repairing import RetrainScene
 from rirl.app.scenes.watch.scene import watch
 from rirl.human import events
 from rirl.human.sessions.kinds import finished_parts, read_session
@@ -159,3 +161,10 @@ def test_a_takeover_moves_the_belief_and_r_practises_on_it(driver):
     driver.window.quit()
     assert verify(live.watching.log.path).ok
     assert rirl.infer_reward(live.watching.log.path).weights == pytest.approx(reward.weights)
+
+
+def test_practice_that_never_beats_the_old_weights_is_not_worth_saving():
+    card = rirl.load_policy("freeway-careful").card
+    curves = {((0, 2), (900, 1), (1800, 1.5)): False, ((0, 2), (900, 3), (1800, 1)): True}
+    for curve, gained in curves.items():
+        assert RetrainScene.gained(None, replace(card, curve=curve)) == gained

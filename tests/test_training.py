@@ -17,7 +17,7 @@ from stable_baselines3.common.torch_layers import NatureCNN
 from rirl.agents.atari.starts import Purpose, starts
 from rirl.agents.deep import graphs
 from rirl.agents.deep.agent import Agent
-from rirl.agents.deep.architectures import PlainNetwork
+from rirl.agents.deep.architectures import CentredNetwork, MotionNetwork, PlainNetwork
 from rirl.agents.deep.policy import TrainedPolicy
 from rirl.agents.deep.replay import ReplayBuffer
 from rirl.agents.play.revision import BY_SCORE
@@ -223,6 +223,15 @@ def test_a_run_lets_go_of_its_replay_without_waiting_for_the_collector(method):
     learner = weakref.ref(run._trainer)
     del run
     assert learner() is None
+
+
+def test_the_motion_network_is_the_centred_one_on_magnified_differences():
+    motion, centred = MotionNetwork(6), CentredNetwork(6)
+    centred.load_state_dict(motion.state_dict())
+    levels = 40 * torch.rand(2, 4, 84, 84, generator=torch.Generator().manual_seed(0))
+    still = levels.mean(1, keepdim=True)
+    expected = centred.from_centred(8 * (levels - still) + 0.8 * still)
+    assert torch.allclose(motion.from_centred(levels), expected, atol=1e-4)
 
 
 def test_the_plain_network_is_stable_baselines_nature_network():

@@ -63,7 +63,7 @@ class SoftCuts:
         self._log_guesses, self._fallible = np.zeros(1), 0
         self._normals, self._loadings = np.zeros((1, dim)), np.zeros((1, wavering))
         self._cuts, self._count, self._answers = PADDING[None].copy(), 1, 0
-        self._steady = Sites(np.zeros((0, 1, dim)), np.zeros((0, 1, 0)), np.zeros((0, 1, 7)))
+        self._steady: Sites | None = None
         self._first, self._due = 1, 0.0
         """Cuts before the first are left as they are, until so many answers are in."""
         self._settled: tuple[Floats | float, ...] = 0.0, 0.0, 0.0
@@ -87,7 +87,11 @@ class SoftCuts:
         Each counts as `power` of an independent one.
         """
         cuts = table(thresholds, softness, power, 0, self.claims + np.arange(len(normals)))
-        self._steady = self._steady.extended(normals[:, None], cuts[:, None])
+        dim = len(self.mean)
+        before = self._steady or Sites(
+            np.zeros((0, 1, dim)), np.zeros((0, 1, 0)), np.zeros((0, 1, 7))
+        )
+        self._steady = before.extended(normals[:, None], cuts[:, None])
         self._open_claims(len(normals), guess)
         self.fit_closely()
 
@@ -187,7 +191,7 @@ class SoftCuts:
         self._first, self._due = int(rows.max()) + 1, GROWTH * self._answers
 
     def _sweep(self, sites: Sites) -> None:
-        for each in (self._steady, sites):
+        for each in filter(None, (self._steady, sites)):
             claims, log_fits = each.refit(self.mean, self.covariance, self._log_slips)
             self._misses[claims] = -np.expm1(log_fits)
         if self.prior:
@@ -203,7 +207,8 @@ class SoftCuts:
 
     def _combine(self, sites: Sites) -> None:
         precision, shift = sites.natural_parameters(self.waver)
-        for more in (self._steady.natural_parameters(0.0), self._settled[:2]):
+        steady = self._steady.natural_parameters(0.0) if self._steady else (0.0, 0.0)
+        for more in (steady, self._settled[:2]):
             precision, shift = precision + more[0], shift + more[1]
         precision += np.diag(self.prior.precision) if self.prior else np.eye(len(shift))
         shift += self.prior.shift if self.prior else 0
