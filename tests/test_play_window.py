@@ -182,7 +182,8 @@ def test_remapped_keys_steer_and_are_remembered(driver):
 
 
 def test_train_on_my_games_and_watch_the_result(driver, tmp_path, monkeypatch):
-    for name, value in {"UPDATES": 10, "VALIDATION_GAMES": 1, "SCORING_GAMES": 1}.items():
+    small = {"UPDATES": 10, "TIMED_CHOICES": {"validation_games": 1}, "TIMED_SCORING_GAMES": 1}
+    for name, value in small.items():
         monkeypatch.setattr(train_menu, name, value)
     (tmp_path / "log.csv").write_text("action\n" + "NOOP\n" * 2000)
     import_actions(tmp_path / "log.csv", "pong")

@@ -44,8 +44,8 @@ def test_training_on_a_policys_games_keeps_them_in_the_file(rirl, tmp_path):
 
 
 def test_a_policy_keeps_the_reward_that_it_was_trained_on(rirl, tmp_path):
-    out, options = tmp_path / "idler.safetensors", ["--minutes", 60, "--episodes", 1]
-    options += ["--steps", 64]
+    out = tmp_path / "idler.safetensors"
+    options = "--minutes", 60, "--steps", 64, "--episodes", 1
     trained = rirl.json("train", "dqn", "pong", "--task", "score=-1", *options, "--out", out)
     found = rirl.json("evaluate", out, "--episodes", 1)
     assert found["features"] == trained["features"] == {"score": found["mean"]}

@@ -46,6 +46,8 @@ class QNetwork(nn.Module, ABC):
     def for_play(self, device: torch.device) -> Self:
         """A frozen copy on `device`."""
         copy = deepcopy(self).requires_grad_(False).to(device)
+        # On a CPU, casting the weights at every step costs more than a few games' batch saves.
+        copy.reduced_precision &= device.type != "cpu"
         for layer in copy.modules():
             if isinstance(layer, nn.Linear) and device.type == "cpu":
                 # With its weights stored input by input, a batch of a few takes half the time.

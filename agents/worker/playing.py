@@ -15,6 +15,7 @@ from rirl.agents.robustness.live import live_steps
 from rirl.agents.robustness.rollout import play_games
 from rirl.agents.specs.policies import Progress
 from rirl.agents.specs.steps import LiveStep
+from rirl.agents.system.processes import keep_freed_memory
 
 PlayingJob = (
     messages.PlayJob | messages.WatchJob | messages.FailuresJob | messages.CorrectJob
@@ -26,6 +27,7 @@ def run_playing_job(
     job: PlayingJob, report: Callable[[Progress | LiveStep | None], None]
 ) -> messages.Result:
     torch.set_num_threads(1)  # the emulator sets the pace, and other workers need their cores
+    keep_freed_memory()
     device, watch = pick_device(getattr(job, "device", "auto")), partial(report, None)
     if isinstance(job, messages.WatchJob):
         for step in live_steps(job.panes, job.start, job.until, device):
