@@ -41,7 +41,7 @@ LONG = (
     ("train dqn breakout --steps {n} --episodes 2 --out {out}", 2000),
     ("train iq breakout --demos breakout-dqn --updates {n} --episodes 2 --out {out}", 200),
     ("repair pong-iq --updates {n} --episodes 2 --keep-worse --out {out}", 100),
-    ("audit breakout-iq --episodes {n} --out {out}", 2),
+    ("audit breakout-iq --parts paper --episodes {n} --budget {n} --out {out}", 2),
     ("study example --simulate {n}", 1),
 )
 ON_A_RECORDING = (

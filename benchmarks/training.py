@@ -68,6 +68,7 @@ def main():
     del run
     full = ours(threads, float32=True)[0]
     print(f"{threads} threads: rirl {default:.0f} steps a second, {full:.0f} in float32")
+    torch.set_num_threads(threads)  # rirl leaves half of them to its second thread
     for games, batch in ((1, 32), (16, 64)):
         peer = theirs(games, batch)
         ratios = f"{default / peer:.2f} times, {full / peer:.2f} in float32"
