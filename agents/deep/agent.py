@@ -20,7 +20,7 @@ from rirl.agents.deep.shrinking import USUAL_SIZE, Size
 from rirl.agents.play.policy import PlannerPolicy, pixelless
 from rirl.agents.play.rewards import Reward
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.joystick import CLOSED, movements_of
+from rirl.agents.specs.joystick import CLOSED, movements_of, scored_actions
 from rirl.agents.specs.methods import StateValue, training_method
 from rirl.agents.specs.players import PipelineName, PolicySpec
 from rirl.agents.specs.policies import Recipe
@@ -55,13 +55,14 @@ class Agent:
     """For a reward file. It chooses in place of the `scorer`."""
     samples: bool = False
     """Whether it draws its action from the softmax of its scores."""
-    all_actions: bool = False
-    """Whether it scores all 18 of ALE's actions, in place of the game's minimal set."""
+    outputs: int = 0
+    """How many actions it scores, once that is known."""
     size: Size = USUAL_SIZE
 
     @property
     def actions(self) -> tuple[int, ...]:
-        return tuple(range(len(CLOSED))) if self.all_actions else minimal_actions(self.game)
+        known = minimal_actions(self.game)
+        return tuple(scored_actions(self.outputs or len(known), known))
 
     @cached_property
     def movements(self) -> tuple[int, ...]:
@@ -88,8 +89,8 @@ def kept_agent(player: PolicySpec, device: torch.device, visit: int) -> Agent:
     with seeded(0, device):
         scores = agent.scorer(torch.zeros(2, STACK, *agent.size, device=device))
     check_scores(player, scores)
-    samples, all_actions = agent.samples and not player.greedy, scores.shape[1] == len(CLOSED)
-    return replace(agent, pipeline=player.pipeline, samples=samples, all_actions=all_actions)
+    samples = agent.samples and not player.greedy
+    return replace(agent, pipeline=player.pipeline, samples=samples, outputs=scores.shape[1])
 
 
 def from_file(player: PolicySpec, device: torch.device) -> Agent:

@@ -22,7 +22,7 @@ from rirl.agents.robustness.attacks import AttackBatch, direction_name, l2_norms
 from rirl.agents.specs.arrays import Floats
 from rirl.agents.specs.attacks import NO_ATTACK, Attack
 from rirl.agents.specs.errors import InputError
-from rirl.agents.specs.joystick import movements_of
+from rirl.agents.specs.joystick import moves_differ
 from rirl.agents.specs.objectives import Objective
 from rirl.agents.specs.policies import Demonstration, PlayedGame
 from rirl.agents.specs.steps import GameStats, Press, StepRecord
@@ -138,11 +138,10 @@ def choices(agent: Agent, games: Sequence[Game], scores: Floats) -> list[int]:
 
 def flipped(agent: Agent, game: Game, meant: int, move: Press) -> bool:
     """Whether it will move another way than it `meant` to, if only while the joystick sticks."""
-    action, delay = move
-    stuck = (
-        movements_of(game.episode.deck.inputs[-1:], minimal_actions(agent.game)) if delay else ()
-    )
-    return any(movement != agent.movements[meant] for movement in (agent.movements[action], *stuck))
+    (action, delay), actions = move, agent.actions
+    stuck = game.episode.deck.inputs[-1:] if delay else b""
+    played = actions[meant], actions[action], *stuck
+    return move != (meant, 0) and moves_differ(played, minimal_actions(agent.game))
 
 
 @torch.no_grad()

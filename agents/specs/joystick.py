@@ -29,3 +29,8 @@ def movements_of(actions: Sequence[int], known: Sequence[int]) -> tuple[int, ...
 def scored_actions(count: int, known: Sequence[int]) -> Sequence[int]:
     """What a policy's `count` scores stand for: the game's `known` actions, or else all 18."""
     return known if count == len(known) else range(len(JOYSTICK))
+
+
+def moves_differ(actions: Sequence[int], known: Sequence[int]) -> bool:
+    """Whether `actions` hold more than one movement, which is what makes a change a flip."""
+    return len(set(movements_of(actions, known))) > 1

@@ -1,12 +1,13 @@
 """One watched game: its tapes, and the frame and pane that the person is looking at."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from rirl.agents.atari.deck import Deck
 from rirl.agents.atari.emulator import Emulator
 from rirl.agents.atari.starts import FRAME_SKIP, Purpose, Start
 from rirl.agents.specs.attacks import AttackSpec
-from rirl.agents.specs.joystick import movements_of, scored_actions
+from rirl.agents.specs.joystick import moves_differ, scored_actions
 from rirl.agents.specs.methods import method_spec
 from rirl.agents.specs.steps import LiveStep, StepRecord
 from rirl.app.scenes.watch.attack_choice import AttackChoice
@@ -24,6 +25,11 @@ def pane_headings(seats: Sequence[events.Seat]) -> list[str]:
     notes = notes if seats[0].attacked else ["clean", "attacked"]
     pairs = zip(seats, notes, strict=True)
     return ["  ·  ".join(filter(None, (seat.name, note))) for seat, note in pairs]
+
+
+@cache
+def names_of(game: str, actions: tuple[int, ...]) -> tuple[str, ...]:
+    return tuple("+".join(switches_of(game, [action])) or "none" for action in actions)
 
 
 class WatchTimeline:
@@ -58,19 +64,14 @@ class WatchTimeline:
             return None
         return track.moments[index], track.attacks[index]
 
-    def action_names(self, moment: StepRecord) -> list[str]:
-        game, actions = (
-            self._state.setup.cartridge.game,
-            scored_actions(len(moment.scores), self._known),
-        )
-        return ["+".join(switches_of(game, [action])) or "none" for action in actions]
+    def action_names(self, moment: StepRecord) -> tuple[str, ...]:
+        actions = scored_actions(len(moment.scores), self._known)
+        return names_of(self._state.setup.cartridge.game, tuple(actions))
 
     def flipped(self, moment: StepRecord) -> bool:
         """Whether an attack made the agent move another way."""
         actions = scored_actions(len(moment.scores), self._known)
-        return (
-            len(set(movements_of([actions[moment.meant], actions[moment.taken]], self._known))) > 1
-        )
+        return moves_differ([actions[moment.meant], actions[moment.taken]], self._known)
 
     def observation(self, pane: int) -> LiveStep | None:
         """What the policy saw at the cursor, if that is at hand."""
